@@ -38,16 +38,17 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(if $(STRICT),-Werror) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
+PACKAGES := yaml-0.1 gsl sqlite3 yajl zlib libzstd liblz4
 PUBLIC_INCLUDES := -Ilibroof/include
 LIB_INCLUDES := $(PUBLIC_INCLUDES) -iquote libroof -iquote $(BUILD)/embedded \
-	$(shell pkg-config --cflags yaml-0.1 gsl sqlite3 2>/dev/null)
+	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
 CLI_INCLUDES := $(PUBLIC_INCLUDES) -iquote cli
 TEST_INCLUDES := $(LIB_INCLUDES) -iquote tests -isystem $(CUDA_HOME)/include
-LIBS := $(shell pkg-config --libs yaml-0.1 gsl sqlite3 2>/dev/null) -lsupc++ -lm
-# Loading three shared libraries takes longer than an answer, so roofcalc takes their archives where
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lsupc++ -lm
+# Loading shared libraries takes longer than an answer, so roofcalc takes their archives where
 # the system has them all. ARCHIVES= links them dynamically, as a distribution may prefer.
-found_archives := $(filter /%,$(foreach l,yaml gsl gslcblas sqlite3,$(shell $(CC) -print-file-name=lib$l.a)))
-ARCHIVES ?= $(if $(word 4,$(found_archives)),$(found_archives))
+found_archives := $(filter /%,$(foreach l,yaml gsl gslcblas sqlite3 yajl_s z zstd lz4,$(shell $(CC) -print-file-name=lib$l.a)))
+ARCHIVES ?= $(if $(word 8,$(found_archives)),$(found_archives))
 CLI_LIBS := $(if $(ARCHIVES),$(ARCHIVES) -lsupc++ -lm -pthread -ldl,$(LIBS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -59,7 +60,7 @@ DEVICES := $(sort $(wildcard devices/*/*.yaml))
 ASSETS := $(patsubst libroof/%,$(BUILD)/embedded/%.inc,$(wildcard libroof/*/*.css libroof/*/*.js))
 EMBEDDED := $(ASSETS) $(if $(DEVICES),$(BUILD)/embedded/catalogue.inc)
 LIB_OBJECTS := $(call objects,$(sort $(wildcard libroof/*/*.c libroof/*/*/*.c)))
-CLI_OBJECTS := $(call objects,$(sort $(wildcard cli/*.c cli/*/*.c)))
+CLI_OBJECTS := $(call objects,$(sort $(filter-out cli/runtime/%,$(wildcard cli/*.c cli/*/*.c))))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(call programs,tests/unit/test_*.c)
 BENCHMARKS := $(call programs,tests/bench/bench_*.c)
@@ -224,4 +225,5 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # One line a step; V=1 shows the commands.
 say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $@' >&2;))
 
+include $(wildcard cli/runtime/*.mk python/*.mk web/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
