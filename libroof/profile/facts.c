@@ -63,6 +63,14 @@ const rf_fact_info rf_facts[RF_FACT_COUNT] = {
     FACT(PEAK_BANDWIDTH, "peak_bandwidth", BYTES_PER_SECOND),
     FACT(PEAK_FP32_FLOPS, "peak_fp32_flops", FLOPS_PER_SECOND),
     FACT(PEAK_FP64_FLOPS, "peak_fp64_flops", FLOPS_PER_SECOND),
+    FACT(DRAM_IDEAL_BYTES, "dram_ideal_bytes", BYTES),
+    FACT(REPEATED_STORES, "repeated_stores", COUNT),
+    FACT(ATOMIC_REQUESTS, "atomic_requests", COUNT),
+    FACT(ATOMIC_QUEUE, "atomic_queue", SHARE),
+    FACT(ASYNC_BYTES, "async_bytes", BYTES),
+    FACT(ASYNC_STAGES, "async_stages", NUMBER),
+    FACT(ASYNC_WAIT, "async_wait", SHARE),
+    FACT(SPILL_BYTES, "spill_bytes", BYTES),
 };
 
 static rf_fact fact_of(const char *key) {

@@ -79,6 +79,16 @@ typedef enum rf_fact {
     RF_PEAK_FP32_FLOPS,
     RF_PEAK_FP64_FLOPS,
 
+    /* Signs of work that is done twice or in turn. */
+    RF_DRAM_IDEAL_BYTES, /* each global sector read at most once and written at most once */
+    RF_REPEATED_STORES,  /* global store requests to addresses that the warp has stored to before */
+    RF_ATOMIC_REQUESTS,  /* warp instructions: atomics and reductions on global memory */
+    RF_ATOMIC_QUEUE,     /* the share of the time for which the busiest line has atomics queued */
+    RF_ASYNC_BYTES,      /* from global to shared memory, by cp.async, bulk and tensor copies */
+    RF_ASYNC_STAGES,     /* groups of those copies that a block has in flight at once */
+    RF_ASYNC_WAIT,       /* the share of the time for which a block can only wait for them */
+    RF_SPILL_BYTES,      /* of spill stores in a thread's code, as ptxas counts them */
+
     RF_FACT_COUNT
 } rf_fact;
 
@@ -116,11 +126,14 @@ typedef struct rf_source_line {
     double global_sectors, global_ideal_sectors;
     double shared_wavefronts, shared_ideal_wavefronts;
     double local_sectors;
+    double repeated_stores, atomic_requests;
+    const char *bank_fix; /* a sentence or a command line that ends its conflicts; may be NULL */
 } rf_source_line;
 
 /* A line of which nothing is known. */
 static inline rf_source_line rf_source_line_init(void) {
-    return (rf_source_line){NULL, NULL, -1, RF_STALL_COUNT, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    return (rf_source_line){NULL, NULL, -1, RF_STALL_COUNT, NAN, NAN, NAN, NAN, NAN,
+                            NAN,  NAN,  NAN, NAN};
 }
 
 /* Starts as {0}, with every fact missing. It owns nothing, and may be copied. */
