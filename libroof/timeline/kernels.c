@@ -205,6 +205,9 @@ void rf_page_kernels(const rf_page *page) {
         rf_page_tally(row, "Kernel", name_of(page, kernel), &kernel->tally);
         add_launch(page, row, kernel, i < page->query->top);
         rf_text(row, "ncu_command", NULL, command);
+        if (page->extras->kernel_row)
+            page->extras->kernel_row(page->extras->context, row, kernel->launch.kernel,
+                                     kernel->launch_index);
         bool profiled = i < COMMANDS_SHOWN && page->query->profiles &&
                         profile_of(page->query->profiles, kernel);
         if (i < COMMANDS_SHOWN && command && !profiled && !strstr(commands, command) &&
@@ -213,7 +216,7 @@ void rf_page_kernels(const rf_page *page) {
     }
     if (page->query->profiles)
         add_gains(page);
-    if (commands[0])
+    if (commands[0] && !page->extras->simulated)
         rf_note(page->section,
                 "To look inside the top kernels, run this and give the .ncu-rep to 'roofcalc "
                 "diagnose', or add it to these files to rank the kernels by gain:%s",

@@ -85,17 +85,20 @@ static void add_result(rf_page *page, const roof_device *given) {
     rf_page_idle(page);
     rf_page_copies(page);
     rf_page_api(page);
-    rf_page_caveats(page);
+    if (!page->extras->simulated)
+        rf_page_caveats(page);
     rf_page_kernels(page);
     add_headline(page, rf_timeline_findings(page->section, page->usage, page->link));
     rf_page_strip(page);
+    if (page->extras->result)
+        page->extras->result(page->extras->context, page->section);
 }
 
-static roof_status report_gpu(roof_report *report, const roof_timeline_query *query,
-                              const roof_device *given, const rf_host *host, const rf_gpu *gpu,
+static roof_status report_gpu(rf_page page, const rf_host *host, const rf_gpu *gpu,
                               roof_error *error) {
+    const roof_device *given = page.device;
     roof_device named;
-    if (query->device_is_fallback && gpu && gpu->facts.name.length > 0)
+    if (page.query->device_is_fallback && gpu && gpu->facts.name.length > 0)
         given = NULL;
     if (gpu && !given)
         RF_TRY(rf_device_from_facts(&gpu->facts, &named, error));
@@ -103,10 +106,10 @@ static roof_status report_gpu(roof_report *report, const roof_timeline_query *qu
     rf_usage usage;
     bool measured = rf_usage_measure(&usage, host, gpu);
     if (measured) {
-        rf_page page = {
-            report, rf_result(report),
-            query,  &usage,
-            device, device && device->link_bandwidth > 0 ? device->link_bandwidth : NAN};
+        page.section = rf_result(page.report);
+        page.usage = &usage;
+        page.device = device;
+        page.link = device && device->link_bandwidth > 0 ? device->link_bandwidth : NAN;
         add_result(&page, given);
     }
     rf_arena_free(&usage.arena);
@@ -125,15 +128,14 @@ static const rf_gpu *next_gpu(const rf_gpu_trace *trace, const rf_gpu *previous)
     return next;
 }
 
-static roof_status report_gpus(roof_report *report, const roof_timeline_query *query,
-                               const roof_device *given, const rf_host *host, roof_error *error) {
+static roof_status report_gpus(rf_page page, const rf_host *host, roof_error *error) {
     const rf_gpu *gpu = next_gpu(&host->run->gpu, NULL);
-    if (isnan(query->from) && isnan(query->to))
-        rf_warn_of_missing_work(host, report);
+    if (isnan(page.query->from) && isnan(page.query->to))
+        rf_warn_of_missing_work(host, page.report);
     if (!gpu)
-        return report_gpu(report, query, given, host, NULL, error);
+        return report_gpu(page, host, NULL, error);
     for (; gpu; gpu = next_gpu(&host->run->gpu, gpu))
-        RF_TRY(report_gpu(report, query, given, host, gpu, error));
+        RF_TRY(report_gpu(page, host, gpu, error));
     return ROOF_OK;
 }
 
@@ -164,13 +166,16 @@ static roof_status cut(rf_run *run, const roof_timeline_query *query, roof_error
     return ROOF_OK;
 }
 
-static roof_status report_run(roof_report *report, const roof_timeline_query *query,
-                              const roof_device *given, rf_run *run, roof_error *error) {
-    RF_TRY(rf_run_read(run, query->inputs, query->input_count, report, error));
+roof_status rf_timeline_add_results(roof_report *report, rf_run *run, const roof_device *device,
+                                    const roof_timeline_query *query,
+                                    const rf_timeline_extras *extras, roof_error *error) {
+    static const rf_timeline_extras none = {0};
+    rf_page page = {
+        .report = report, .query = query, .extras = extras ? extras : &none, .device = device};
     RF_TRY(cut(run, query, error));
     rf_host host;
-    roof_status status = rf_host_index(&host, run) ? report_gpus(report, query, given, &host, error)
-                                                   : rf_fail_memory(error);
+    roof_status status =
+        rf_host_index(&host, run) ? report_gpus(page, &host, error) : rf_fail_memory(error);
     rf_host_free(&host);
     return status;
 }
@@ -206,7 +211,10 @@ roof_status roof_timeline_report(const roof_device *const *devices, size_t devic
     RF_TRY(check_query(&asked, device_count, error));
     roof_report *made = rf_report_new("timeline");
     rf_run run = {0};
-    roof_status status = report_run(made, &asked, device_count ? devices[0] : NULL, &run, error);
+    roof_status status = rf_run_read(&run, asked.inputs, asked.input_count, made, error);
+    if (status == ROOF_OK)
+        status = rf_timeline_add_results(made, &run, device_count ? devices[0] : NULL, &asked, NULL,
+                                         error);
     rf_run_free(&run);
     if (status == ROOF_OK && asked.profiles)
         rf_warn_of_profiles(asked.profiles, made);

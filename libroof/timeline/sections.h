@@ -2,15 +2,14 @@
 #ifndef RF_TIMELINE_SECTIONS_H
 #define RF_TIMELINE_SECTIONS_H
 
-#include <roof/timeline.h>
-
-#include "report/report.h"
+#include "timeline/timeline.h"
 #include "timeline/usage.h"
 
 typedef struct rf_page {
     roof_report *report;
     roof_value *section;
     const roof_timeline_query *query;
+    const rf_timeline_extras *extras; /* never NULL */
     const rf_usage *usage;
     const roof_device *device; /* NULL if nothing is known of the GPU */
     double link;               /* bytes a second, one way; NaN if not known */

@@ -131,8 +131,10 @@ static bool tally_traced_kernels(rf_usage *usage) {
     for (size_t i = 0; i < launch_count; i++) {
         rf_kernel_launch launch = rf_launch_at(run, i);
         rf_kernel_usage *kernel = &usage->kernels[launch.kernel];
-        if (launches[i].time > kernel->launch_time) {
+        if (launches[i].seen &&
+            (launches[i].time > kernel->launch_time || kernel->launch_time == 0)) {
             kernel->launch = launch;
+            kernel->launch_index = (uint32_t)i;
             kernel->launch_time = launches[i].time;
             kernel->skip = launches[i].skip;
         }

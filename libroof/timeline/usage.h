@@ -44,6 +44,7 @@ typedef struct rf_kernel_usage {
     /* The shape of launch that took the most time, and how many launches of `function` came before
      * its first. All 0 from summaries. */
     rf_kernel_launch launch;
+    uint32_t launch_index;
     double launch_time;
     size_t skip;
 } rf_kernel_usage;

@@ -9,6 +9,8 @@
 #define MEMSETS "CUPTI_ACTIVITY_KIND_MEMSET"
 #define CALLS "CUPTI_ACTIVITY_KIND_RUNTIME"
 #define RANGES "NVTX_EVENTS"
+#define GPUS "TARGET_INFO_GPU"
+#define GPU_COLUMNS "?id ?name ?smCount ?computeMajor ?computeMinor"
 
 /* Every table of GPU activities is read with these columns first. */
 #define ACTIVITY "start end ?deviceId ?streamId ?correlationId ?globalPid "
@@ -56,18 +58,21 @@ static roof_status read_numbering(rf_sql_row row, void *context, roof_error *err
     return rf_memo_remember(&from->gpus, key, unsigned_at(row, 2), error);
 }
 
+static rf_device_facts facts_of(rf_sql_row row, rf_arena *arena) {
+    rf_device_facts facts = rf_device_facts_init();
+    facts.name = rf_str_of(rf_arena_copy(arena, rf_sql_text(row[1])));
+    facts.sms = positive_at(row, 2);
+    uint32_t major = unsigned_at(row, 3), minor = unsigned_at(row, 4);
+    if (major > 0 && major < 100 && minor < 10)
+        facts.compute_capability = (int32_t)(major * 10 + minor);
+    return facts;
+}
+
 static roof_status read_gpu(rf_sql_row row, void *context, roof_error *error) {
     rf_gpu_trace *trace = &((reader *)context)->run->gpu;
-    for (size_t i = 0; i < trace->gpus.count; i++) {
-        rf_device_facts *facts = &trace->gpus.items[i].facts;
-        if (trace->gpus.items[i].id != unsigned_at(row, 0) || facts->name.length > 0)
-            continue;
-        facts->name = rf_str_of(rf_arena_copy(&trace->arena, rf_sql_text(row[1])));
-        facts->sms = positive_at(row, 2);
-        uint32_t major = unsigned_at(row, 3), minor = unsigned_at(row, 4);
-        if (major > 0 && major < 100 && minor < 10)
-            facts->compute_capability = (int32_t)(major * 10 + minor);
-    }
+    for (rf_gpu *gpu = trace->gpus.items; gpu && gpu < trace->gpus.items + trace->gpus.count; gpu++)
+        if (gpu->id == unsigned_at(row, 0) && gpu->facts.name.length == 0)
+            gpu->facts = facts_of(row, &trace->arena);
     return trace->arena.failed ? rf_fail_memory(error) : ROOF_OK;
 }
 
@@ -217,7 +222,7 @@ static const struct {
     {MEMSETS, ACTIVITY "bytes", read_memset, true},
     {CALLS, "start end nameId ?correlationId ?globalTid", read_call, true},
     {RANGES, "start ?end ?text ?textId ?globalTid", read_range, true},
-    {"TARGET_INFO_GPU", "?id ?name ?smCount ?computeMajor ?computeMinor", read_gpu, false},
+    {GPUS, GPU_COLUMNS, read_gpu, false},
 };
 
 static roof_status refuse_empty(const reader *from, roof_error *error) {
@@ -272,6 +277,45 @@ roof_status rf_read_export(rf_run *run, const roof_input *input, roof_error *err
     rf_memo_free(&from.threads);
     rf_memo_free(&from.kernels);
     rf_memo_free(&from.functions);
+    if (status != ROOF_OK && status != ROOF_ERROR_MEMORY)
+        rf_error_locate(error, input->name, 0);
+    return status;
+}
+
+typedef struct gpu_list {
+    rf_device_facts *facts;
+    size_t capacity, count;
+    rf_arena *arena;
+} gpu_list;
+
+static roof_status list_gpu(rf_sql_row row, void *context, roof_error *error) {
+    enum { CLOCK = 5, MEMORY_SIZE, BANDWIDTH, L2_SIZE };
+    gpu_list *list = context;
+    if (list->count == list->capacity)
+        return ROOF_OK;
+    rf_device_facts *facts = &list->facts[list->count++];
+    *facts = facts_of(row, list->arena);
+    facts->clock = positive_at(row, CLOCK);
+    facts->memory_size = positive_at(row, MEMORY_SIZE);
+    facts->peak_bandwidth = positive_at(row, BANDWIDTH);
+    facts->l2_size = positive_at(row, L2_SIZE);
+    return list->arena->failed ? rf_fail_memory(error) : ROOF_OK;
+}
+
+roof_status rf_export_gpus(const roof_input *input, rf_device_facts *facts, size_t capacity,
+                           size_t *count, rf_arena *arena, roof_error *error) {
+    rf_database database = {0};
+    gpu_list list = {facts, capacity, 0, arena};
+    roof_status status = rf_database_open(&database, input, error);
+    if (status == ROOF_OK)
+        status = rf_database_each(
+            &database, GPUS, GPU_COLUMNS " ?clockRate ?totalMemory ?memoryBandwidth ?l2CacheSize",
+            list_gpu, &list, error);
+    rf_database_close(&database);
+    *count = list.count;
+    if (status == ROOF_OK && list.count == 0)
+        status = rf_fail(error,
+                         "this database describes no GPU: the table " GPUS " is missing or empty");
     if (status != ROOF_OK && status != ROOF_ERROR_MEMORY)
         rf_error_locate(error, input->name, 0);
     return status;

@@ -13,6 +13,11 @@ roof_status rf_run_read(rf_run *run, const roof_input *const *inputs, size_t cou
 /* Fills an empty run. */
 roof_status rf_read_export(rf_run *run, const roof_input *input, roof_error *error);
 
+/* What a SQLite export says of its GPUs, whether or not they did any work. At most `capacity` are
+ * stored, and their names go into `arena`. */
+roof_status rf_export_gpus(const roof_input *input, rf_device_facts *facts, size_t capacity,
+                           size_t *count, rf_arena *arena, roof_error *error);
+
 /* Merges each table of the text into the run. */
 roof_status rf_read_stats(rf_run *run, const roof_input *input, roof_report *report,
                           roof_error *error);
