@@ -12,6 +12,7 @@ memory_bus_bits: 384
 peak_bandwidth: 600 GB/s
 l2_size: 6 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.488 TFLOP/s

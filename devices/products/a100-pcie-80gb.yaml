@@ -13,6 +13,7 @@ memory_bus_bits: 5120
 peak_bandwidth: 1935 GB/s
 l2_size: 40 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 9.7 TFLOP/s

@@ -14,6 +14,9 @@ memory_bus_bits: 5120
 peak_bandwidth: 1555 GB/s
 l2_size: 40 MiB
 link: PCIe 4.0 x16
+gpu_link: NVLink 3
+gpu_link_bandwidth: 300 GB/s  # one way
+gpu_link_gpus: 8
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 9.7 TFLOP/s

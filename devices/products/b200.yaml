@@ -14,6 +14,9 @@ memory_bus_bits: 7680
 peak_bandwidth: 7672 GB/s
 l2_size: 126.5 MiB
 link: PCIe 5.0 x16
+gpu_link: NVLink 5
+gpu_link_bandwidth: 900 GB/s  # one way
+gpu_link_gpus: 8
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 37.2 TFLOP/s

@@ -13,6 +13,7 @@ memory_clock: 4266 MHz  # two transfers a cycle
 memory_bus_bits: 256
 peak_bandwidth: 273 GB/s
 l2_size: 24 MiB
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.464 TFLOP/s

@@ -15,6 +15,9 @@ peak_bandwidth: 4023 GB/s
 l2_size: 60 MiB
 link: NVLink-C2C
 link_bandwidth: 450 GB/s  # one way
+gpu_link: NVLink 4
+gpu_link_bandwidth: 450 GB/s  # one way
+gpu_link_gpus: 4
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 33.5 TFLOP/s

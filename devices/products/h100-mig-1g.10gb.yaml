@@ -9,5 +9,6 @@ sms: 16
 memory_size: 10 GB  # as sold
 memory_bus_bits: 640
 l2_size: 6.25 MiB
+gpu_link: none
 
 ceiling_source: Scaled from the probe's run on a whole H100 SXM5.

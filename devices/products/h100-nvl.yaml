@@ -15,6 +15,9 @@ memory_bus_bits: 6016
 peak_bandwidth: 3938 GB/s
 l2_size: 60 MiB
 link: PCIe 5.0 x16
+gpu_link: NVLink 4 bridge
+gpu_link_bandwidth: 300 GB/s  # one way
+gpu_link_gpus: 2
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 30 TFLOP/s

@@ -14,6 +14,7 @@ memory_bus_bits: 5120
 peak_bandwidth: 2039 GB/s
 l2_size: 50 MiB
 link: PCIe 5.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 25.6 TFLOP/s

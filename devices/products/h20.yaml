@@ -16,6 +16,9 @@ memory_bus_bits: 6144
 peak_bandwidth: 4000 GB/s
 l2_size: 60 MiB
 link: PCIe 5.0 x16
+gpu_link: NVLink 4
+gpu_link_bandwidth: 450 GB/s  # one way
+gpu_link_gpus: 8
 
 lanes:
   fp64: unknown

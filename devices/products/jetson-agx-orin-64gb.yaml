@@ -14,6 +14,7 @@ memory_clock: 3200 MHz  # two transfers a cycle
 memory_bus_bits: 256
 peak_bandwidth: 204.8 GB/s
 l2_size: 4 MiB
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.083 TFLOP/s

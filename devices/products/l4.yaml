@@ -14,6 +14,7 @@ memory_bus_bits: 192
 peak_bandwidth: 300 GB/s
 l2_size: 48 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.473 TFLOP/s

@@ -14,6 +14,7 @@ memory_bus_bits: 384
 peak_bandwidth: 864 GB/s
 l2_size: 96 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 1.43 TFLOP/s

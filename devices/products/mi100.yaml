@@ -11,6 +11,7 @@ memory_size: 32 GB  # as sold
 peak_bandwidth: 1228 GB/s
 l2_size: 8 MiB
 l1_size: 16 KiB  # per compute unit
+gpu_link: none
 
 lanes:  # FMAs per compute unit and cycle
   fp64: 32

@@ -8,3 +8,5 @@ sms: 110  # compute units
 memory_size: 64 GB  # as sold
 peak_bandwidth: 1638.5 GB/s
 l2_size: 8 MiB
+gpu_link_bandwidth: 150 GB/s  # one way, to other packages
+gpu_link_gpus: 8

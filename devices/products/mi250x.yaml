@@ -14,6 +14,9 @@ memory_size: 128 GB  # as sold
 peak_bandwidth: 3277 GB/s
 l2_size: 16 MiB
 l1_size: 16 KiB  # per compute unit
+gpu_link: Infinity Fabric
+gpu_link_bandwidth: 300 GB/s  # one way
+gpu_link_gpus: 4
 
 lanes:  # FMAs per compute unit and cycle
   fp64: 64

@@ -12,6 +12,9 @@ memory_size: 192 GB  # as sold
 peak_bandwidth: 5300 GB/s
 l2_size: 32 MiB
 l1_size: 32 KiB  # per compute unit
+gpu_link: Infinity Fabric
+gpu_link_bandwidth: 448 GB/s  # one way
+gpu_link_gpus: 8
 
 lanes:  # FMAs per compute unit and cycle
   fp64: 64

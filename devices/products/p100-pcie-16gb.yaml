@@ -13,6 +13,7 @@ memory_bus_bits: 4096
 peak_bandwidth: 732 GB/s
 l2_size: 4 MiB
 link: PCIe 3.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 4.67 TFLOP/s

@@ -15,6 +15,9 @@ memory_bus_bits: 4096
 peak_bandwidth: 732 GB/s
 l2_size: 4 MiB
 link: PCIe 3.0 x16
+gpu_link: NVLink 1
+gpu_link_bandwidth: 80 GB/s  # one way
+gpu_link_gpus: 8
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 5.3 TFLOP/s

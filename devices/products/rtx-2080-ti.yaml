@@ -14,6 +14,7 @@ memory_bus_bits: 352
 peak_bandwidth: 616 GB/s
 l2_size: 5.5 MiB
 link: PCIe 3.0 x16
+gpu_link: none
 
 flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
   tensor_fp16: 512

@@ -15,6 +15,7 @@ memory_bus_bits: 192
 peak_bandwidth: 360 GB/s
 l2_size: 2.25 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
   tensor_tf32: 256

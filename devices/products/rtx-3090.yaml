@@ -13,6 +13,7 @@ memory_bus_bits: 384
 peak_bandwidth: 936 GB/s
 l2_size: 6 MiB
 link: PCIe 4.0 x16
+gpu_link: none
 
 flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
   tensor_tf32: 256

@@ -13,6 +13,7 @@ memory_bus_bits: 512
 peak_bandwidth: 1792 GB/s
 l2_size: 96 MiB
 link: PCIe 5.0 x16
+gpu_link: none
 
 flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
   tensor_tf32: 256

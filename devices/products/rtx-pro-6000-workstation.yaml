@@ -13,6 +13,7 @@ memory_bus_bits: 512
 peak_bandwidth: 1792 GB/s
 l2_size: 128 MiB
 link: PCIe 5.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 1.97 TFLOP/s

@@ -15,6 +15,7 @@ memory_bus_bits: 256
 peak_bandwidth: 320 GB/s
 l2_size: 4 MiB
 link: PCIe 3.0 x16
+gpu_link: none
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.254 TFLOP/s

@@ -14,6 +14,9 @@ memory_bus_bits: 4096
 peak_bandwidth: 900 GB/s
 l2_size: 6 MiB
 link: PCIe 3.0 x16
+gpu_link: NVLink 2
+gpu_link_bandwidth: 150 GB/s  # one way
+gpu_link_gpus: 8
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 7.8 TFLOP/s

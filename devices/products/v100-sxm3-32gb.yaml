@@ -12,3 +12,6 @@ memory_clock: 958 MHz  # two transfers a cycle
 memory_bus_bits: 4096
 l2_size: 6 MiB
 link: PCIe 3.0 x16
+gpu_link: NVLink 2
+gpu_link_bandwidth: 150 GB/s  # one way
+gpu_link_gpus: 16

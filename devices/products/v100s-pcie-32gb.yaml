@@ -12,3 +12,4 @@ memory_clock: 1107 MHz  # two transfers a cycle
 memory_bus_bits: 4096
 l2_size: 6 MiB
 link: PCIe 3.0 x16
+gpu_link: none

@@ -40,6 +40,13 @@ static void derive_identity(const rf_edit *edit, roof_device *device) {
     device->integrated = rf_str_equals_nocase(rf_str_of(device->link), "integrated");
     if (rf_edit_states(edit, stated->link) && !rf_edit_states(edit, &stated->link_bandwidth))
         device->link_bandwidth = pcie_bandwidth(device->link);
+    if (rf_edit_states(edit, stated->gpu_link) &&
+        !rf_edit_states(edit, &stated->gpu_link_bandwidth)) {
+        device->gpu_link_bandwidth =
+            rf_str_equals_nocase(rf_str_of(device->gpu_link), "none") ? 0 : NAN;
+        if (!rf_edit_states(edit, &stated->gpu_link_gpus))
+            device->gpu_link_gpus = NAN;
+    }
 }
 
 static void derive_memory(const rf_edit *edit, roof_device *device) {

@@ -34,6 +34,7 @@ struct roof_device {
     char architecture[RF_NAME_SIZE]; /* "sm_80", "gfx942" */
     char family[RF_NAME_SIZE];       /* "Ampere" */
     char link[RF_NAME_SIZE];         /* "PCIe 4.0 x16", "integrated" */
+    char gpu_link[RF_NAME_SIZE];     /* to other GPUs: "NVLink 4", "Infinity Fabric" */
     char source[RF_REMARK_SIZE];     /* of the datasheet figures */
     char ceiling_source[RF_REMARK_SIZE];
     char note[RF_REMARK_SIZE];  /* what a user of its peaks should know */
@@ -56,6 +57,9 @@ struct roof_device {
     double l2_fetch_size;  /* bytes that a miss in L2 reads from DRAM */
     double peak_bandwidth; /* of DRAM */
     double link_bandwidth; /* one way; unknown for an integrated GPU */
+    /* One way, over all of a GPU's links. 0 where GPUs reach each other only through PCIe. */
+    double gpu_link_bandwidth;
+    double gpu_link_gpus; /* the most GPUs that the link joins in the usual system */
     bool integrated;
 
     /* Dense FLOP/s, 0 where the device lacks the unit. Read them with rf_device_peak(). */

@@ -185,6 +185,15 @@ static void add_sources(roof_value *result, const roof_device *device) {
         rf_note(result, "Ceilings: %s", device->ceiling_source);
 }
 
+static void add_gpu_link(roof_value *result, const roof_device *device) {
+    add_figure(result, device, "gpu_link");
+    if (device->gpu_link_bandwidth == 0)
+        rf_number(result, "gpu_link_bandwidth", NULL, ROOF_UNIT_BYTES_PER_SECOND, 0);
+    else
+        add_figure(result, device, "gpu_link_bandwidth");
+    add_figure(result, device, "gpu_link_gpus");
+}
+
 static void describe(roof_report *report, const roof_device *device, size_t of) {
     static const char *const FIGURES[] = {
         "clock",   "memory_size", "memory_clock", "memory_bus_bits",
@@ -194,6 +203,7 @@ static void describe(roof_report *report, const roof_device *device, size_t of) 
         rf_headline(result, "An architecture alone: enough for occupancy, but it has no peaks.");
     for (size_t i = 0; i < RF_COUNT(FIGURES); i++)
         add_figure(result, device, FIGURES[i]);
+    add_gpu_link(result, device);
     add_peaks(result, device);
     add_limits(result, device, of == 1);
     add_ceilings(result, device);

@@ -61,6 +61,10 @@ const rf_spec rf_specs[] = {
     NUMBER(l1_size, "L1 per SM", BINARY_BYTES, MOST_BYTES),
     TEXT(link, "Host link", RF_NAME_SIZE),
     NUMBER(link_bandwidth, "Host link, one way", BYTES_PER_SECOND, MOST_RATE),
+    TEXT(gpu_link, "GPU link", RF_NAME_SIZE),
+    {"gpu_link_bandwidth", "GPU link, one way", RF_SPEC_RATE, ROOF_UNIT_BYTES_PER_SECOND,
+     AT(gpu_link_bandwidth), MOST_RATE},
+    NUMBER(gpu_link_gpus, "GPUs on the link", COUNT, MOST_UNITS),
 
     LIMIT(threads_per_block, "Threads per block", COUNT, RF_SM_MAX_BLOCK_WARPS * 32),
     LIMIT(threads_per_sm, "Threads per SM", COUNT, 8192),
