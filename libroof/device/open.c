@@ -1,4 +1,6 @@
 /* From a name or a path to a device, through the chain of files that extend each other. */
+#include "device/open.h"
+
 #include "device/catalogue.h"
 #include "device/file.h"
 #include "device/folders.h"
@@ -8,7 +10,8 @@ enum { MAX_CHAIN = 16, MAX_PATH = 4096 };
 
 /* A file being read, and the one that extends it. */
 typedef struct chain {
-    const char *path, *search_path;
+    const char *path;
+    const rf_device_source *source;
     const struct chain *child;
     size_t length;
 } chain;
@@ -82,7 +85,8 @@ static roof_status read_text(rf_str text, const chain *link, roof_device *device
 }
 
 static roof_status read_entry(const rf_entry *entry, roof_device *device, roof_error *error) {
-    chain link = {.path = entry->path};
+    static const rf_device_source NO_FILES = {0};
+    chain link = {entry->path, &NO_FILES};
     RF_TRY(read_text((rf_str){(const char *)entry->text, entry->length}, &link, device, error));
     rf_format(device->id, sizeof device->id, "%s", entry->id);
     memcpy(device->base, device->id, sizeof device->base);
@@ -91,7 +95,7 @@ static roof_status read_entry(const rf_entry *entry, roof_device *device, roof_e
 
 static roof_status read_input(const roof_input *input, const chain *from, roof_device *device,
                               roof_error *error) {
-    chain link = {input->name, from->search_path, from, from->length + 1};
+    chain link = {input->name, from->source, from, from->length + 1};
     roof_status status = read_text(input->text, &link, device, error);
     bool other_kind = status != ROOF_OK && status != ROOF_ERROR_MEMORY &&
                       !rf_input_is(input, "device") && !rf_input_is(input, "text");
@@ -104,7 +108,9 @@ static roof_status read_input(const roof_input *input, const chain *from, roof_d
 static roof_status read_path(const char *path, const chain *from, roof_device *device,
                              roof_error *error) {
     roof_input *input = NULL;
-    RF_TRY(roof_input_open(path, &input, error));
+    const rf_device_source *source = from->source;
+    RF_TRY(source->open ? source->open(source->context, path, &input, error)
+                        : roof_input_open(path, &input, error));
     roof_status status = read_input(input, from, device, error);
     roof_input_free(input);
     return status;
@@ -159,7 +165,7 @@ static roof_status open_named(rf_str name, const chain *from, roof_device *devic
         return read_path(path, from, device, error);
     }
     rf_device_files files = {0};
-    roof_status status = rf_device_files_list(from->search_path, &files, error);
+    roof_status status = rf_device_files_list(from->source->search_path, &files, error);
     if (status == ROOF_OK)
         status = search(name, &files, from, device, error);
     rf_device_files_free(&files);
@@ -178,16 +184,29 @@ roof_status rf_device_architecture(int32_t compute_capability, roof_device *devi
     return rf_device_builtin(rf_str_of(name), device, error);
 }
 
+roof_status rf_device_search(const char *name, const rf_device_source *source, roof_device **device,
+                             roof_error *error) {
+    roof_device opened;
+    chain start = {.source = source};
+    RF_TRY(open_named(rf_str_of(name), &start, &opened, error));
+    return rf_device_store(&opened, device, error);
+}
+
+roof_status rf_device_read(const roof_input *input, const rf_device_source *source,
+                           roof_device **device, roof_error *error) {
+    roof_device read;
+    chain start = {.source = source};
+    RF_TRY(read_input(input, &start, &read, error));
+    return rf_device_store(&read, device, error);
+}
+
 roof_status roof_device_search(const char *name, const char *search_path, roof_device **device,
                                roof_error *error) {
     if (device)
         *device = NULL;
     if (!name || !device)
         return rf_fail_null(error);
-    roof_device opened;
-    chain start = {.search_path = search_path};
-    RF_TRY(open_named(rf_str_of(name), &start, &opened, error));
-    return rf_device_store(&opened, device, error);
+    return rf_device_search(name, &(rf_device_source){search_path}, device, error);
 }
 
 roof_status roof_device_open(const char *name, roof_device **device, roof_error *error) {
@@ -200,8 +219,5 @@ roof_status roof_device_read(const roof_input *input, const char *search_path, r
         *device = NULL;
     if (!input || !device)
         return rf_fail_null(error);
-    roof_device read;
-    chain start = {.search_path = search_path};
-    RF_TRY(read_input(input, &start, &read, error));
-    return rf_device_store(&read, device, error);
+    return rf_device_read(input, &(rf_device_source){search_path}, device, error);
 }
