@@ -142,16 +142,28 @@ static int by_saving(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-static gain gain_of(const rf_usage *usage, const rf_kernel_usage *kernel,
-                    const rf_profile *profile) {
-    rf_diagnosis diagnosis = rf_diagnose(profile);
-    if (diagnosis.count == 0)
-        return (gain){kernel, NULL, NAN, NAN};
-    double speedup = diagnosis.findings[0].max_speedup;
+/* False if there is neither a profile nor a prediction of the kernel. */
+static bool find_gain(const rf_page *page, const rf_kernel_usage *kernel, gain *found) {
+    const rf_timeline_extras *extras = page->extras;
+    *found = (gain){kernel, NULL, NAN, NAN};
+    if (extras->kernel_gain) {
+        if (!extras->kernel_gain(extras->context, kernel->launch.kernel, &found->finding,
+                                 &found->max_speedup))
+            return false;
+    } else {
+        const rf_profile *profile = profile_of(page->query->profiles, kernel);
+        if (!profile)
+            return false;
+        rf_diagnosis diagnosis = rf_diagnose(profile);
+        if (diagnosis.count > 0) {
+            found->finding = rf_cause_ids[diagnosis.findings[0].cause];
+            found->max_speedup = diagnosis.findings[0].max_speedup;
+        }
+    }
     /* Launches that run side by side cannot save more than the time in which any kernel runs. */
-    double time = fmin(kernel->tally.total, usage->kernel_busy);
-    return (gain){kernel, rf_cause_ids[diagnosis.findings[0].cause], speedup,
-                  time * (1 - 1 / speedup)};
+    double time = fmin(kernel->tally.total, page->usage->kernel_busy);
+    found->saving = time * (1 - 1 / found->max_speedup);
+    return true;
 }
 
 static void add_gain(const rf_page *page, roof_value *row, const gain *found) {
@@ -174,14 +186,10 @@ static void add_gain(const rf_page *page, roof_value *row, const gain *found) {
 static void add_gains(const rf_page *page) {
     enum { JOINED_KERNELS = 200 };
     const rf_usage *usage = page->usage;
-    const roof_profiles *profiles = page->query->profiles;
     gain gains[JOINED_KERNELS];
     size_t count = 0;
-    for (size_t i = 0; i < usage->kernel_count && i < JOINED_KERNELS; i++) {
-        const rf_profile *profile = profile_of(profiles, &usage->kernels[i]);
-        if (profile)
-            gains[count++] = gain_of(usage, &usage->kernels[i], profile);
-    }
+    for (size_t i = 0; i < usage->kernel_count && i < JOINED_KERNELS; i++)
+        count += find_gain(page, &usage->kernels[i], &gains[count]);
     if (!rf_sort(gains, count, sizeof *gains, by_saving))
         rf_report_out_of_memory(page->report);
     roof_value *table =
@@ -214,7 +222,7 @@ void rf_page_kernels(const rf_page *page) {
             kernel->tally.total >= usage->kernel_time / 20)
             commands = rf_phrase(page->section, "%s\n  %s", commands, command);
     }
-    if (page->query->profiles)
+    if (page->query->profiles || page->extras->kernel_gain)
         add_gains(page);
     if (commands[0] && !page->extras->simulated)
         rf_note(page->section,

@@ -54,8 +54,10 @@ static void add_span(const rf_page *page) {
 
 static void add_headline(const rf_page *page, const char *lead) {
     const rf_usage *usage = page->usage;
+    const char *prefix = page->extras->headline_prefix;
     if (usage->span > 0)
-        rf_headline(page->section, "The GPU is busy for %s of %s, and runs kernels for %s. %s",
+        rf_headline(page->section, "%s%sThe GPU is busy for %s of %s, and runs kernels for %s. %s",
+                    prefix ? prefix : "", prefix ? " " : "",
                     RF_SHOW(usage->busy / usage->span, SHARE), RF_SHOW(usage->span, SECONDS),
                     RF_SHOW(usage->kernel_busy / usage->span, SHARE), lead);
     else if (!usage->gpu)
@@ -71,14 +73,16 @@ static const char *name_of(roof_value *section, const rf_gpu *gpu, const roof_de
 static void add_result(rf_page *page, const roof_device *given) {
     const rf_gpu *gpu = page->usage->gpu;
     const char *name = name_of(page->section, gpu, given);
-    if (gpu)
+    if (page->extras->simulated && name)
+        rf_title(page->section, "%s", name);
+    else if (gpu)
         rf_title(page->section, "GPU %u%s%s", gpu->id, name ? ": " : "", name ? name : "");
     else
         rf_title(page->section, "The whole run%s%s, from its totals", name ? " on " : "",
                  name ? name : "");
     rf_text(page->section, "device", NULL, name);
     rf_number(page->section, "gpu", NULL, ROOF_UNIT_COUNT, gpu ? (double)gpu->id : NAN);
-    if (given && gpu)
+    if (given && gpu && !page->extras->simulated)
         rf_remark(rf_text(page->section, NULL, "Taken as", given->name),
                   "for the link and occupancy");
     add_span(page);
