@@ -16,6 +16,9 @@ memory_bus_bits: 6016
 peak_bandwidth: 4800 GB/s
 l2_size: 60 MiB
 link: PCIe 5.0 x16
+gpu_link: NVLink 4
+gpu_link_bandwidth: 450 GB/s  # one way
+gpu_link_gpus: 8
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 33.5 TFLOP/s

@@ -37,10 +37,10 @@ static const char *const labels[RF_TOTAL_COUNT] = {
     [RF_TOTAL_LOCAL_REQUESTS] = "Local requests",
 };
 
-roof_value *rf_resting_on(const rf_subject *subject, uint32_t grounds, roof_value *field) {
+roof_value *rf_resting_on(const rf_prediction *prediction, uint32_t grounds, roof_value *field) {
     bool doubted =
-        (subject->assumed | subject->unknown) & grounds && subject->assumptions.count > 0;
-    return doubted ? rf_assumed(field, subject->assumptions.items[0]) : field;
+        (prediction->assumed | prediction->unknown) & grounds && prediction->assumptions.count > 0;
+    return doubted ? rf_assumed(field, prediction->assumptions.items[0]) : field;
 }
 
 static double active_lanes(const rf_line_totals *totals) {
@@ -58,50 +58,50 @@ static void remark(const rf_line_totals *totals, rf_total total, roof_value *fie
         rf_remark(field, "%.3g of 32 lanes active", active_lanes(totals));
 }
 
-static void write_totals(const rf_subject *subject, const rf_line_totals *totals,
+static void write_totals(const rf_prediction *prediction, const rf_line_totals *totals,
                          roof_value *record, bool labelled) {
     for (rf_total total = 0; total < RF_TOTAL_COUNT; total++) {
         if (!keys[total])
             continue;
         bool work = total >= RF_TOTAL_FP16 && total <= RF_TOTAL_TENSOR;
-        double value = rf_if_known(subject, rf_grounds_of(total), totals->of[total]);
+        double value = rf_if_known(prediction, rf_grounds_of(total), totals->of[total]);
         const char *label = labelled && totals->of[total] > 0 ? labels[total] : NULL;
         roof_value *field =
             rf_number(record, keys[total], label, work ? ROOF_UNIT_FLOPS : ROOF_UNIT_COUNT, value);
-        rf_resting_on(subject, rf_grounds_of(total), field);
+        rf_resting_on(prediction, rf_grounds_of(total), field);
         if (label && !isnan(value))
             remark(totals, total, field);
     }
-    rf_resting_on(subject, RF_ON_FLOW,
+    rf_resting_on(prediction, RF_ON_FLOW,
                   rf_number(record, "active_lanes", NULL, ROOF_UNIT_NUMBER,
-                            rf_if_known(subject, RF_ON_FLOW, active_lanes(totals))));
+                            rf_if_known(prediction, RF_ON_FLOW, active_lanes(totals))));
 }
 
-void rf_write_counts(const rf_subject *subject, roof_value *result) {
-    write_totals(subject, &subject->total, result, true);
+void rf_write_counts(const rf_prediction *prediction, roof_value *result) {
+    write_totals(prediction, &prediction->total, result, true);
 }
 
-static void add_excess(const rf_subject *subject, roof_value *record, const char *key,
+static void add_excess(const rf_prediction *prediction, roof_value *record, const char *key,
                        rf_total total, double excess) {
     uint32_t grounds = rf_grounds_of(total);
     rf_resting_on(
-        subject, grounds,
-        rf_number(record, key, NULL, ROOF_UNIT_COUNT, rf_if_known(subject, grounds, excess)));
+        prediction, grounds,
+        rf_number(record, key, NULL, ROOF_UNIT_COUNT, rf_if_known(prediction, grounds, excess)));
 }
 
-void rf_write_lines(const rf_subject *subject, roof_value *result) {
+void rf_write_lines(const rf_prediction *prediction, roof_value *result) {
     roof_value *list = rf_list(result, "source_lines", NULL);
-    for (size_t i = 0; i < subject->line_count; i++) {
+    for (size_t i = 0; i < prediction->line_count; i++) {
         roof_value *record = rf_record(list, NULL, NULL);
-        rf_text(record, "file", NULL, subject->source_lines[i].file);
-        rf_number(record, "line", NULL, ROOF_UNIT_COUNT, subject->lines[i].line);
-        rf_text(record, "source", NULL, subject->source_lines[i].text);
-        write_totals(subject, &subject->lines[i], record, false);
+        rf_text(record, "file", NULL, prediction->source_lines[i].file);
+        rf_number(record, "line", NULL, ROOF_UNIT_COUNT, prediction->lines[i].line);
+        rf_text(record, "source", NULL, prediction->source_lines[i].text);
+        write_totals(prediction, &prediction->lines[i], record, false);
         /* Under the names that a measured profile's lines have. */
-        const double *of = subject->lines[i].of;
-        add_excess(subject, record, "excess_sectors", RF_TOTAL_SECTORS,
+        const double *of = prediction->lines[i].of;
+        add_excess(prediction, record, "excess_sectors", RF_TOTAL_SECTORS,
                    of[RF_TOTAL_SECTORS] - of[RF_TOTAL_IDEAL_SECTORS]);
-        add_excess(subject, record, "excess_wavefronts", RF_TOTAL_WAVEFRONTS,
+        add_excess(prediction, record, "excess_wavefronts", RF_TOTAL_WAVEFRONTS,
                    of[RF_TOTAL_EXCESS_WAVEFRONTS]);
     }
 }
@@ -129,17 +129,17 @@ static void add_cell(roof_value *row, const char *label, double count) {
         rf_textf(row, NULL, label, "%.3g%s", count, prefixes[power]);
 }
 
-static void show_line(const rf_subject *subject, size_t index, roof_value *row) {
-    const rf_line_totals *line = &subject->lines[index];
-    const rf_source_line *source = &subject->source_lines[index];
-    const double *all = subject->total.of;
-    double global = rf_if_known(subject, RF_ON_GLOBAL, 1);
-    double shared = rf_if_known(subject, RF_ON_SHARED, 1);
+static void show_line(const rf_prediction *prediction, size_t index, roof_value *row) {
+    const rf_line_totals *line = &prediction->lines[index];
+    const rf_source_line *source = &prediction->source_lines[index];
+    const double *all = prediction->total.of;
+    double global = rf_if_known(prediction, RF_ON_GLOBAL, 1);
+    double shared = rf_if_known(prediction, RF_ON_SHARED, 1);
     rf_textf(row, NULL, "Line", "%s:%u", source->file, line->line);
     add_cell(row, "Instr.", line->of[RF_TOTAL_WARPS]);
-    if (active_lanes(&subject->total) < RF_LANES - 1)
+    if (active_lanes(&prediction->total) < RF_LANES - 1)
         add_cell(row, "Lanes", round(active_lanes(line)));
-    if (flops_of(&subject->total) > 0)
+    if (flops_of(&prediction->total) > 0)
         add_cell(row, "FLOPs", flops_of(line));
     if (all[RF_TOTAL_SECTORS] > 0) {
         add_cell(row, "Sectors", global * line->of[RF_TOTAL_SECTORS]);
@@ -152,22 +152,22 @@ static void show_line(const rf_subject *subject, size_t index, roof_value *row) 
     rf_optional(rf_text(row, NULL, "Source", source->text));
 }
 
-void rf_show_lines(const rf_subject *subject, roof_value *section) {
-    if (subject->unknown & RF_ON_FLOW)
+void rf_show_lines(const rf_prediction *prediction, roof_value *section) {
+    if (prediction->unknown & RF_ON_FLOW)
         return;
     double heaviest[SHOWN_LINES] = {0};
-    for (size_t i = 0; i < subject->line_count; i++) {
-        double weight = weight_of(&subject->lines[i]);
+    for (size_t i = 0; i < prediction->line_count; i++) {
+        double weight = weight_of(&prediction->lines[i]);
         for (size_t rank = 0; rank < SHOWN_LINES; rank++) {
             double displaced = fmin(weight, heaviest[rank]);
             heaviest[rank] = fmax(weight, heaviest[rank]);
             weight = displaced;
         }
     }
-    double least = fmax(heaviest[SHOWN_LINES - 1], weight_of(&subject->total) / 100);
+    double least = fmax(heaviest[SHOWN_LINES - 1], weight_of(&prediction->total) / 100);
     roof_value *table = rf_optional(rf_list(section, NULL, "Costliest lines"));
-    for (size_t i = 0; i < subject->line_count; i++)
-        if (weight_of(&subject->lines[i]) >= least)
-            show_line(subject, i, rf_record(table, NULL, NULL));
+    for (size_t i = 0; i < prediction->line_count; i++)
+        if (weight_of(&prediction->lines[i]) >= least)
+            show_line(prediction, i, rf_record(table, NULL, NULL));
     rf_at_most(table, SHOWN_LINES + 2);
 }

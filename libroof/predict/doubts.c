@@ -24,128 +24,131 @@ static const struct {
      "an address depends on what is not modelled, so its traffic is unknown"},
 };
 
-static void list_once(rf_subject *subject, bool names, const char *text) {
-    size_t count = names ? subject->unmodelled.count : subject->assumptions.count;
-    const char **items = names ? subject->unmodelled.items : subject->assumptions.items;
+static void list_once(rf_prediction *prediction, bool names, const char *text) {
+    size_t count = names ? prediction->unmodelled.count : prediction->assumptions.count;
+    const char **items = names ? prediction->unmodelled.items : prediction->assumptions.items;
     for (size_t i = 0; i < count; i++)
         if (strcmp(items[i], text) == 0)
             return;
     if (count > MOST_LISTED)
         return;
-    const char **added = names ? rf_push(&subject->unmodelled) : rf_push(&subject->assumptions);
-    subject->arena->failed |= !added;
+    const char **added =
+        names ? rf_push(&prediction->unmodelled) : rf_push(&prediction->assumptions);
+    prediction->arena->failed |= !added;
     if (added)
         *added = count < MOST_LISTED ? text : "and more";
 }
 
-static void assume(rf_subject *subject, const rf_instruction *instruction, const char *words) {
-    if (subject->assumptions.count <= MOST_LISTED)
-        list_once(subject, false,
-                  rf_arena_printf(subject->arena, "%s: %s", rf_where(subject, instruction), words));
+static void assume(rf_prediction *prediction, const rf_instruction *instruction,
+                   const char *words) {
+    if (prediction->assumptions.count <= MOST_LISTED)
+        list_once(
+            prediction, false,
+            rf_arena_printf(prediction->arena, "%s: %s", rf_where(prediction, instruction), words));
 }
 
-static void name_unmodelled(rf_subject *subject, const rf_instruction *instruction) {
+static void name_unmodelled(rf_prediction *prediction, const rf_instruction *instruction) {
     bool heavy = rf_is_heavy(instruction->name);
-    subject->assumed |= RF_ON_COSTS;
-    subject->unknown |= heavy ? RF_ON_BYTES | RF_ON_COSTS : 0;
-    if (subject->unmodelled.count > MOST_LISTED)
+    prediction->assumed |= RF_ON_COSTS;
+    prediction->unknown |= heavy ? RF_ON_BYTES | RF_ON_COSTS : 0;
+    if (prediction->unmodelled.count > MOST_LISTED)
         return;
     rf_str name = rf_str_fit(instruction->name, 100);
     bool call = rf_str_take(&name, "call.");
     const char *text =
-        rf_arena_printf(subject->arena, "%s%.*s", call ? "call " : "", RF_STR_ARGS(name));
-    list_once(subject, true, text);
-    assume(subject, instruction,
-           rf_arena_printf(subject->arena, "%s is not modelled%s", text,
+        rf_arena_printf(prediction->arena, "%s%.*s", call ? "call " : "", RF_STR_ARGS(name));
+    list_once(prediction, true, text);
+    assume(prediction, instruction,
+           rf_arena_printf(prediction->arena, "%s is not modelled%s", text,
                            heavy ? ", so the bytes and the time are unknown"
                                  : "; assumed to cost one instruction, with an unknown result"));
 }
 
-static void warn_stray(const rf_subject *subject, const rf_instruction *instruction,
+static void warn_stray(const rf_prediction *prediction, const rf_instruction *instruction,
                        rf_stray stray) {
-    const rf_program *program = subject->flow->program;
-    const char *where = rf_where(subject, instruction);
+    const rf_program *program = prediction->flow->program;
+    const char *where = rf_where(prediction, instruction);
     long long offset = stray.offset;
-    uint64_t shared = program->dynamic_start + subject->setup.dynamic_shared;
+    uint64_t shared = program->dynamic_start + prediction->setup.dynamic_shared;
     if (stray.space == RF_SHARED)
-        rf_warn(subject->report,
+        rf_warn(prediction->report,
                 "%s: an access at byte %lld of shared memory, which has %llu bytes%s", where,
                 offset, (unsigned long long)shared,
-                subject->setup.dynamic_shared ? "" : "; is --dynamic-shared missing?");
+                prediction->setup.dynamic_shared ? "" : "; is --dynamic-shared missing?");
     else if (stray.space != RF_GLOBAL)
-        rf_warn(subject->report, "%s: an access outside %s memory", where,
+        rf_warn(prediction->report, "%s: an access outside %s memory", where,
                 stray.space == RF_LOCAL ? "the thread's local" : "constant");
     else if (!stray.buffer)
-        rf_warn(subject->report,
+        rf_warn(prediction->report,
                 "%s: an access through a pointer that is in no buffer; is a number given for a "
                 "pointer?",
                 where);
     else if (offset < 0)
-        rf_warn(subject->report, "%s: an access before the start of %s, at byte %lld", where,
+        rf_warn(prediction->report, "%s: an access before the start of %s, at byte %lld", where,
                 stray.buffer->name, offset);
     else
-        rf_warn(subject->report, "%s: an access past the end of %s, at byte %lld of %llu", where,
+        rf_warn(prediction->report, "%s: an access past the end of %s, at byte %lld of %llu", where,
                 stray.buffer->name, offset, (unsigned long long)stray.buffer->bytes);
 }
 
-static void warn(const rf_subject *subject, size_t index, unsigned doubts) {
-    const rf_instruction *instruction = &subject->flow->program->code.items[index];
+static void warn(const rf_prediction *prediction, size_t index, unsigned doubts) {
+    const rf_instruction *instruction = &prediction->flow->program->code.items[index];
     if (doubts & RF_OUT_OF_BOUNDS)
-        warn_stray(subject, instruction, subject->census->machine.strays[index]);
+        warn_stray(prediction, instruction, prediction->sample->machine.strays[index]);
     if (doubts & RF_PARTIAL_BARRIER)
-        rf_warn(subject->report, "%s: only some threads of a block reach this barrier",
-                rf_where(subject, instruction));
+        rf_warn(prediction->report, "%s: only some threads of a block reach this barrier",
+                rf_where(prediction, instruction));
     if (doubts & RF_TRAPS)
-        rf_warn(subject->report, "%s: the kernel traps here with these arguments",
-                rf_where(subject, instruction));
+        rf_warn(prediction->report, "%s: the kernel traps here with these arguments",
+                rf_where(prediction, instruction));
 }
 
-static void weigh(rf_subject *subject, size_t index, unsigned doubts) {
-    const rf_counts *counts = &subject->census->machine.tally.counts[index];
+static void weigh(rf_prediction *prediction, size_t index, unsigned doubts) {
+    const rf_counts *counts = &prediction->sample->machine.tally.counts[index];
     uint32_t addresses = (counts->requests + counts->local_requests > 0 ? RF_ON_GLOBAL : 0) |
                          (counts->shared_requests > 0 ? RF_ON_SHARED : 0) | RF_ON_COSTS;
-    subject->assumed |= doubts & (RF_LOADED_BRANCH | RF_HELD_LOOP) ? RF_ON_FLOW : 0;
-    subject->assumed |= doubts & RF_LOADED_ADDRESS ? addresses : 0;
-    subject->unknown |= doubts & RF_UNMODELLED_BRANCH ? RF_ON_FLOW : 0;
-    subject->unknown |= doubts & RF_UNMODELLED_ADDRESS ? addresses : 0;
-    subject->rests_on_data |= (doubts & (RF_LOADED_ADDRESS | RF_LOADED_BRANCH)) != 0;
-    subject->unbounded |= (doubts & (RF_CAPPED_LOOP | RF_POLLING_LOOP)) != 0;
+    prediction->assumed |= doubts & (RF_LOADED_BRANCH | RF_HELD_LOOP) ? RF_ON_FLOW : 0;
+    prediction->assumed |= doubts & RF_LOADED_ADDRESS ? addresses : 0;
+    prediction->unknown |= doubts & RF_UNMODELLED_BRANCH ? RF_ON_FLOW : 0;
+    prediction->unknown |= doubts & RF_UNMODELLED_ADDRESS ? addresses : 0;
+    prediction->rests_on_data |= (doubts & (RF_LOADED_ADDRESS | RF_LOADED_BRANCH)) != 0;
+    prediction->unbounded |= (doubts & (RF_CAPPED_LOOP | RF_POLLING_LOOP)) != 0;
     if (doubts & (RF_CAPPED_LOOP | RF_POLLING_LOOP))
         doubts &= ~(unsigned)RF_LOADED_BRANCH;
     for (size_t i = 0; i < RF_COUNT(assumptions); i++)
         if (doubts & assumptions[i].doubt)
-            assume(subject, &subject->flow->program->code.items[index], assumptions[i].words);
+            assume(prediction, &prediction->flow->program->code.items[index], assumptions[i].words);
 }
 
-void rf_weigh_doubts(rf_subject *subject) {
-    const rf_program *program = subject->flow->program;
+void rf_weigh_doubts(rf_prediction *prediction) {
+    const rf_program *program = prediction->flow->program;
     const char *warned = "";
     unsigned warned_of = 0;
     size_t warnings = 0;
     for (size_t i = 0; i < program->code.count; i++) {
         const rf_instruction *instruction = &program->code.items[i];
-        unsigned doubts = subject->census->machine.doubts[i];
-        if (instruction->opcode == RF_OP_UNMODELLED && rf_enabled_lanes(subject->census, i) > 0)
-            name_unmodelled(subject, instruction);
-        weigh(subject, i, doubts);
+        unsigned doubts = prediction->sample->machine.doubts[i];
+        if (instruction->opcode == RF_OP_UNMODELLED && rf_enabled_lanes(prediction->sample, i) > 0)
+            name_unmodelled(prediction, instruction);
+        weigh(prediction, i, doubts);
         if (doubts < RF_OUT_OF_BOUNDS || warnings == MOST_LISTED)
             continue;
         /* The copies of an unrolled access make one warning. */
-        const char *where = rf_where(subject, instruction);
+        const char *where = rf_where(prediction, instruction);
         warned_of = strcmp(where, warned) == 0 ? warned_of : 0;
-        warn(subject, i, doubts & ~warned_of);
+        warn(prediction, i, doubts & ~warned_of);
         warnings += (doubts & ~warned_of) != 0;
         warned_of |= doubts;
         warned = where;
     }
-    const rf_census *census = subject->census;
-    if (census->sampling_error > TOLERATED_SAMPLING) {
-        subject->assumed |= RF_ON_FLOW;
-        list_once(subject, false,
+    const rf_sample *sample = prediction->sample;
+    if (sample->sampling_error > TOLERATED_SAMPLING) {
+        prediction->assumed |= RF_ON_FLOW;
+        list_once(prediction, false,
                   rf_arena_printf(
-                      subject->arena,
+                      prediction->arena,
                       "the blocks differ, and %s of %s stand for all; the counts may be off by %s",
-                      RF_SHOW(census->blocks_run, COUNT), RF_SHOW(census->blocks, COUNT),
-                      RF_SHOW(2 * census->sampling_error, SHARE)));
+                      RF_SHOW(sample->blocks_run, COUNT), RF_SHOW(sample->blocks, COUNT),
+                      RF_SHOW(2 * sample->sampling_error, SHARE)));
     }
 }

@@ -5,10 +5,10 @@
 
 enum { MOST_THREADS = 1024, MOST_BARRIERS = 16 };
 
-roof_status rf_check_shapes(rf_subject *subject, roof_error *error) {
-    const rf_function *kernel = subject->flow->program->kernel;
-    roof_shape grid = subject->setup.grid;
-    roof_shape *block = &subject->setup.block;
+roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error) {
+    const rf_function *kernel = prediction->flow->program->kernel;
+    roof_shape grid = prediction->setup.grid;
+    roof_shape *block = &prediction->setup.block;
     roof_shape required = kernel->required_block;
     if (block->x == 0 && block->y == 0 && block->z == 0)
         *block = required;
@@ -80,13 +80,13 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
     return ROOF_OK;
 }
 
-static void check_target(const rf_subject *subject, const roof_device *device) {
-    const rf_program *program = subject->flow->program;
+static void check_target(const rf_prediction *prediction, const roof_device *device) {
+    const rf_program *program = prediction->flow->program;
     const rf_unit *unit = &program->module->units.items[program->kernel->unit];
     bool exact = rf_str_ends(unit->target, "a");
     if (unit->capability > device->compute_capability ||
         (exact && unit->capability != device->compute_capability))
-        rf_warn(subject->report,
+        rf_warn(prediction->report,
                 "this PTX is for %.*s, so %s (%s) would need another build; the prediction takes "
                 "the code to be the same",
                 RF_STR_ARGS(unit->target), device->name, device->architecture);
@@ -105,17 +105,18 @@ static roof_status check_tensor_cores(const rf_flow *flow, const roof_device *de
     return ROOF_OK;
 }
 
-static roof_status read_logs(const rf_subject *subject, rf_forecast *forecast, roof_error *error) {
+static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forecast,
+                             roof_error *error) {
     rf_entries entries = {.typed = {.launch = roof_launch_init()},
-                          .report = subject->report,
-                          .arena = subject->arena};
+                          .report = prediction->report,
+                          .arena = prediction->arena};
     roof_status status = ROOF_OK;
-    for (size_t i = 0; status == ROOF_OK && i < subject->query->compiler_log_count; i++)
-        status = rf_read_compiler_log(&entries, subject->query->compiler_logs[i], error);
+    for (size_t i = 0; status == ROOF_OK && i < prediction->query->compiler_log_count; i++)
+        status = rf_read_compiler_log(&entries, prediction->query->compiler_logs[i], error);
     for (size_t i = 0; status == ROOF_OK && i < entries.list.count; i++) {
         const rf_entry *entry = &entries.list.items[i];
         bool own = entry->compute_capability == forecast->device->compute_capability;
-        if (!entry->kernel || strcmp(entry->kernel, subject->name) != 0 ||
+        if (!entry->kernel || strcmp(entry->kernel, prediction->name) != 0 ||
             entry->launch.registers < 1 || (forecast->launch.registers > 0 && !own))
             continue;
         forecast->launch.registers = entry->launch.registers;
@@ -126,30 +127,30 @@ static roof_status read_logs(const rf_subject *subject, rf_forecast *forecast, r
 }
 
 /* ptxas keeps to what the launch bounds and the block's size allow. */
-static int32_t capped_estimate(const rf_subject *subject, const roof_device *device,
+static int32_t capped_estimate(const rf_prediction *prediction, const roof_device *device,
                                int32_t estimate) {
-    const rf_function *kernel = subject->flow->program->kernel;
-    double threads = fmax(rf_shape_volume(subject->setup.block), kernel->most_threads);
+    const rf_function *kernel = prediction->flow->program->kernel;
+    double threads = fmax(rf_shape_volume(prediction->setup.block), kernel->most_threads);
     double warps = 4 * ceil(threads / (4 * RF_LANES)) * fmax(kernel->least_blocks, 1);
     double most = fmax(8 * floor(device->limits.registers_per_block / warps / RF_LANES / 8), 16);
     return (int32_t)fmin(fmin(estimate, most),
                          kernel->most_registers ? kernel->most_registers : most);
 }
 
-static roof_status find_registers(const rf_subject *subject, rf_forecast *forecast,
+static roof_status find_registers(const rf_prediction *prediction, rf_forecast *forecast,
                                   roof_error *error) {
-    forecast->launch.registers = subject->query->registers;
+    forecast->launch.registers = prediction->query->registers;
     forecast->registers_from = RF_REGISTERS_GIVEN;
     if (forecast->launch.registers > 0)
         return ROOF_OK;
     forecast->registers_from = RF_REGISTERS_COMPILED;
-    RF_TRY(read_logs(subject, forecast, error));
+    RF_TRY(read_logs(prediction, forecast, error));
     if (forecast->launch.registers > 0)
         return ROOF_OK;
-    int32_t estimate = rf_flow_registers(subject->flow);
+    int32_t estimate = rf_flow_registers(prediction->flow);
     if (estimate < 0)
         return rf_fail_memory(error);
-    forecast->launch.registers = capped_estimate(subject, forecast->device, estimate);
+    forecast->launch.registers = capped_estimate(prediction, forecast->device, estimate);
     forecast->registers_from = RF_REGISTERS_ESTIMATED;
     return ROOF_OK;
 }
@@ -177,25 +178,26 @@ static double l1_size(const roof_device *device, const roof_occupancy_result *oc
                 device->l1_size / 16);
 }
 
-roof_status rf_place_launch(const rf_subject *subject, rf_forecast *forecast, roof_error *error) {
-    const rf_program *program = subject->flow->program;
+roof_status rf_place_launch(const rf_prediction *prediction, rf_forecast *forecast,
+                            roof_error *error) {
+    const rf_program *program = prediction->flow->program;
     const roof_device *device = forecast->device;
     RF_TRY(check_device(device, error));
-    RF_TRY(check_tensor_cores(subject->flow, device, error));
-    check_target(subject, device);
+    RF_TRY(check_tensor_cores(prediction->flow, device, error));
+    check_target(prediction, device);
     forecast->launch = roof_launch_init();
-    forecast->launch.threads = (int32_t)rf_shape_volume(subject->setup.block);
+    forecast->launch.threads = (int32_t)rf_shape_volume(prediction->setup.block);
     forecast->launch.static_shared = (int32_t)fmin((double)program->shared_bytes, INT32_MAX);
-    forecast->launch.dynamic_shared = subject->query->dynamic_shared;
+    forecast->launch.dynamic_shared = prediction->query->dynamic_shared;
     forecast->launch.barriers = count_barriers(program);
-    RF_TRY(find_registers(subject, forecast, error));
+    RF_TRY(find_registers(prediction, forecast, error));
     forecast->occupancy = roof_occupancy_result_init();
     RF_TRY(roof_occupancy_compute(device, &forecast->launch, &forecast->occupancy, error));
     double fitting = forecast->occupancy.blocks_per_sm;
     if (fitting == 0)
         return rf_fail(error, "the launch cannot run on %s: %s", device->name,
                        rf_launch_obstacle(device, &forecast->launch).text);
-    double blocks = rf_shape_volume(subject->setup.grid);
+    double blocks = rf_shape_volume(prediction->setup.grid);
     forecast->placement = (rf_placement){NULL,
                                          device,
                                          forecast->launch.registers,

@@ -6,14 +6,14 @@
 enum { MOST_DEVICES = 256, THINNING = 5 };
 static const double MOST_BUDGET = 1e12;
 
-/* Takes a census with one kind of contents in the buffers, and times it on each device. */
-static roof_status forecast_all(const rf_subject *subject, const rf_census *census,
+/* Takes a sample with one kind of contents in the buffers, and times it on each device. */
+static roof_status forecast_all(const rf_prediction *prediction, const rf_sample *sample,
                                 rf_forecast *forecasts, size_t count, roof_error *error) {
-    bool likely = census == subject->census;
+    bool likely = sample == prediction->sample;
     for (rf_forecast *forecast = forecasts; forecast < forecasts + count; forecast++) {
         rf_arena scratch = {0};
         rf_forecast made = *forecast;
-        made.placement.census = census;
+        made.placement.sample = sample;
         rf_model_traffic(&made.placement, &made.traffic, &scratch);
         if (!scratch.failed)
             rf_model_time(&made.placement, &made.traffic, &made.timing, &scratch);
@@ -32,59 +32,91 @@ static roof_status forecast_all(const rf_subject *subject, const rf_census *cens
 
 /* Other contents of the buffers give the range around the time. They are sampled more thinly, and
  * one that spends its part of the budget leaves the range open. */
-static roof_status try_other_fills(rf_subject *subject, rf_forecast *forecasts, size_t count,
+static roof_status try_other_fills(rf_prediction *prediction, rf_forecast *forecasts, size_t count,
                                    roof_error *error) {
-    rf_launch_setup setup = subject->setup;
+    rf_launch_setup setup = prediction->setup;
     setup.budget /= THINNING;
     for (setup.fill = RF_FILL_SCATTERED + 1; setup.fill < RF_FILL_COUNT; setup.fill++) {
-        rf_census census;
-        roof_status status = rf_census_take(&setup, &census, NULL);
+        rf_sample sample;
+        roof_status status = rf_sample_take(&setup, &sample, NULL);
         if (status == ROOF_OK)
-            status = forecast_all(subject, &census, forecasts, count, NULL);
+            status = forecast_all(prediction, &sample, forecasts, count, NULL);
 
-        rf_census_free(&census);
+        rf_sample_free(&sample);
         if (status == ROOF_ERROR_MEMORY)
             return rf_fail_memory(error);
-        subject->unbounded |= status != ROOF_OK;
+        prediction->unbounded |= status != ROOF_OK;
     }
     return ROOF_OK;
 }
 
-static roof_status answer(rf_subject *subject, rf_forecast *forecasts, size_t count,
+static roof_status answer(rf_prediction *prediction, rf_forecast *forecasts, size_t count,
                           roof_error *error) {
-    rf_add_up(subject);
-    rf_weigh_doubts(subject);
-    if (subject->arena->failed)
+    rf_add_up(prediction);
+    rf_weigh_doubts(prediction);
+    if (prediction->arena->failed)
         return rf_fail_memory(error);
-    RF_TRY(forecast_all(subject, subject->census, forecasts, count, error));
-    if (subject->rests_on_data)
-        RF_TRY(try_other_fills(subject, forecasts, count, error));
+    RF_TRY(forecast_all(prediction, prediction->sample, forecasts, count, error));
+    if (prediction->rests_on_data)
+        RF_TRY(try_other_fills(prediction, forecasts, count, error));
     for (size_t i = 0; i < count; i++)
-        rf_write_result(subject, &forecasts[i], count == 1);
+        rf_write_result(prediction, &forecasts[i], count == 1);
+    if (prediction->in_stream)
+        prediction->in_stream->time = rf_if_known(prediction, RF_ON_ALL, forecasts->timing.time);
     if (count > 1)
-        rf_write_comparison(subject, forecasts, count);
+        rf_write_comparison(prediction, forecasts, count);
     return ROOF_OK;
 }
 
-static roof_status run_launch(rf_subject *subject, const roof_device *const *devices, size_t count,
-                              roof_error *error) {
-    rf_forecast *forecasts = rf_arena_new(subject->arena, rf_forecast, count);
+static roof_status run_launch(rf_prediction *prediction, const roof_device *const *devices,
+                              size_t count, roof_error *error) {
+    rf_forecast *forecasts = rf_arena_new(prediction->arena, rf_forecast, count);
     if (!forecasts)
         return rf_fail_memory(error);
-    RF_TRY(rf_check_shapes(subject, error));
+    RF_TRY(rf_check_shapes(prediction, error));
     for (size_t i = 0; i < count; i++) {
         forecasts[i].device = devices[i];
-        RF_TRY(rf_place_launch(subject, &forecasts[i], error));
+        RF_TRY(rf_place_launch(prediction, &forecasts[i], error));
     }
-    rf_census census;
-    subject->census = &census;
-    roof_status status = rf_census_take(&subject->setup, &census, error);
+    rf_sample sample;
+    prediction->sample = &sample;
+    roof_status status = rf_sample_take(&prediction->setup, &sample, error);
     if (status == ROOF_OK)
-        status = answer(subject, forecasts, count, error);
-    subject->census = NULL;
-    rf_census_free(&census);
-    free(subject->assumptions.items);
-    free(subject->unmodelled.items);
+        status = answer(prediction, forecasts, count, error);
+    prediction->sample = NULL;
+    rf_sample_free(&sample);
+    free(prediction->assumptions.items);
+    free(prediction->unmodelled.items);
+    return status;
+}
+
+roof_status rf_predict_kernel(const rf_module *module, const rf_function *kernel,
+                              const roof_device *const *devices, size_t count,
+                              const roof_predict_query *query, rf_stream_launch *in_stream,
+                              roof_report *report, roof_error *error) {
+    rf_program program;
+    rf_flow flow = {0};
+    rf_arguments arguments = {0};
+    rf_arena *arena = rf_value_arena(rf_summary(report));
+    rf_prediction prediction = {query,
+                                report,
+                                arena,
+                                &flow,
+                                rf_demangle(arena, kernel->name),
+                                (rf_launch_setup){&flow, &arguments, query->grid, query->block,
+                                                  (uint32_t)query->dynamic_shared,
+                                                  RF_FILL_SCATTERED, query->budget}};
+    prediction.in_stream = in_stream;
+    roof_status status = rf_program_decode(module, kernel, &program, error);
+    if (status == ROOF_OK)
+        status = rf_flow_analyse(&program, &flow, error);
+    if (status == ROOF_OK)
+        status = rf_arguments_read(&flow, query->args ? query->args : "", &arguments, error);
+    if (status == ROOF_OK)
+        status = run_launch(&prediction, devices, count, error);
+    rf_arguments_free(&arguments);
+    rf_flow_free(&flow);
+    rf_program_free(&program);
     return status;
 }
 
@@ -93,29 +125,7 @@ static roof_status predict(const rf_module *module, const roof_device *const *de
                            roof_error *error) {
     const rf_function *kernel;
     RF_TRY(rf_choose_kernel(module, query->kernel, devices[0]->compute_capability, &kernel, error));
-    rf_program program;
-    rf_flow flow = {0};
-    rf_arguments arguments = {0};
-    rf_arena *arena = rf_value_arena(rf_summary(report));
-    rf_subject subject = {query,
-                          report,
-                          arena,
-                          &flow,
-                          rf_demangle(arena, kernel->name),
-                          (rf_launch_setup){&flow, &arguments, query->grid, query->block,
-                                            (uint32_t)query->dynamic_shared, RF_FILL_SCATTERED,
-                                            query->budget}};
-    roof_status status = rf_program_decode(module, kernel, &program, error);
-    if (status == ROOF_OK)
-        status = rf_flow_analyse(&program, &flow, error);
-    if (status == ROOF_OK)
-        status = rf_arguments_read(&flow, query->args ? query->args : "", &arguments, error);
-    if (status == ROOF_OK)
-        status = run_launch(&subject, devices, count, error);
-    rf_arguments_free(&arguments);
-    rf_flow_free(&flow);
-    rf_program_free(&program);
-    return status;
+    return rf_predict_kernel(module, kernel, devices, count, query, NULL, report, error);
 }
 
 static roof_status check_query(const roof_device *const *devices, size_t count,

@@ -47,15 +47,29 @@ typedef enum rf_ground {
     RF_ON_ALL = 31,
 } rf_ground;
 
+/* A launch that is one of a program's, as against one that is profiled on its own. */
+typedef struct rf_stream_launch {
+    const struct rf_recording *recording; /* its arguments; NULL takes those of the query */
+    bool warm;                            /* its buffers are in L2 when it starts */
+    double time; /* the result: its duration as Nsight Systems shows it; NaN if unknown */
+} rf_stream_launch;
+
+/* Adds a result for each device to the report. `in_stream` may be NULL. The module is only read,
+ * so threads may share it. */
+roof_status rf_predict_kernel(const rf_module *module, const rf_function *kernel,
+                              const roof_device *const *devices, size_t count,
+                              const roof_predict_query *query, rf_stream_launch *in_stream,
+                              roof_report *report, roof_error *error);
+
 /* The launch, whatever the device. Texts live in the report's arena. */
-typedef struct rf_subject {
+typedef struct rf_prediction {
     const roof_predict_query *query;
     roof_report *report;
     rf_arena *arena;
     const rf_flow *flow;
     const char *name; /* demangled */
     rf_launch_setup setup;
-    const rf_census *census;
+    const rf_sample *sample;
 
     rf_line_totals total;
     rf_line_totals *lines; /* in the order of the source */
@@ -65,10 +79,11 @@ typedef struct rf_subject {
 
     RF_VECTOR(const char *) assumptions;
     RF_VECTOR(const char *) unmodelled;
-    uint32_t assumed, unknown; /* sets of rf_ground */
-    bool rests_on_data;        /* so that other contents of the buffers give another time */
-    bool unbounded;            /* loaded data could make it any amount slower */
-} rf_subject;
+    uint32_t assumed, unknown;   /* sets of rf_ground */
+    rf_stream_launch *in_stream; /* or NULL */
+    bool rests_on_data;          /* so that other contents of the buffers give another time */
+    bool unbounded;              /* loaded data could make it any amount slower */
+} rf_prediction;
 
 typedef enum rf_registers_origin {
     RF_REGISTERS_GIVEN,
@@ -96,35 +111,38 @@ roof_status rf_list_kernels(const rf_module *module, const roof_predict_query *q
                             const roof_device *device, roof_report *report, roof_error *error);
 
 /* placing.c */
-roof_status rf_check_shapes(rf_subject *subject, roof_error *error);
-roof_status rf_place_launch(const rf_subject *subject, rf_forecast *forecast, roof_error *error);
+roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error);
+roof_status rf_place_launch(const rf_prediction *prediction, rf_forecast *forecast,
+                            roof_error *error);
 
 /* totals.c: these leave the arena's `failed` set if memory runs out. */
-void rf_add_up(rf_subject *subject);
-const char *rf_where(const rf_subject *subject, const rf_instruction *instruction);
+void rf_add_up(rf_prediction *prediction);
+const char *rf_where(const rf_prediction *prediction, const rf_instruction *instruction);
 
 /* doubts.c: fills in the assumptions, and gives the warnings. */
-void rf_weigh_doubts(rf_subject *subject);
+void rf_weigh_doubts(rf_prediction *prediction);
 
 /* profile.c */
-rf_profile rf_predicted_profile(const rf_subject *subject, const rf_forecast *forecast);
+rf_profile rf_predicted_profile(const rf_prediction *prediction, const rf_forecast *forecast);
 
 /* `value`, or unknown if any of `grounds` is. */
-static inline double rf_if_known(const rf_subject *subject, uint32_t grounds, double value) {
-    return subject->unknown & grounds ? ROOF_UNKNOWN : value;
+static inline double rf_if_known(const rf_prediction *prediction, uint32_t grounds, double value) {
+    return prediction->unknown & grounds ? ROOF_UNKNOWN : value;
 }
 
 /* What each total rests on. */
 uint32_t rf_grounds_of(rf_total total);
 
 /* result.c, counts.c and steps.c */
-void rf_write_result(const rf_subject *subject, const rf_forecast *forecast, bool alone);
-void rf_write_comparison(const rf_subject *subject, const rf_forecast *forecasts, size_t count);
-roof_value *rf_resting_on(const rf_subject *subject, uint32_t grounds, roof_value *field);
-void rf_write_counts(const rf_subject *subject, roof_value *result);
-void rf_write_lines(const rf_subject *subject, roof_value *result); /* all, for programs */
-void rf_show_lines(const rf_subject *subject, roof_value *section); /* the costliest */
-void rf_write_steps(const rf_subject *subject, const rf_forecast *forecast, roof_value *result);
+void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecast, bool alone);
+void rf_write_comparison(const rf_prediction *prediction, const rf_forecast *forecasts,
+                         size_t count);
+roof_value *rf_resting_on(const rf_prediction *prediction, uint32_t grounds, roof_value *field);
+void rf_write_counts(const rf_prediction *prediction, roof_value *result);
+void rf_write_lines(const rf_prediction *prediction, roof_value *result); /* all, for programs */
+void rf_show_lines(const rf_prediction *prediction, roof_value *section); /* the costliest */
+void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast,
+                    roof_value *result);
 
 extern const char *const rf_limit_ids[RF_LIMIT_COUNT + 1];
 extern const char *const rf_limit_labels[RF_LIMIT_COUNT];

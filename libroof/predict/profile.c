@@ -4,7 +4,7 @@
 #define SET(fact, value) rf_profile_set(profile, RF_##fact, value, ROOF_ORIGIN_MODELLED)
 #define GIVEN(fact, value) rf_profile_set(profile, RF_##fact, value, ROOF_ORIGIN_GIVEN)
 #define TOTAL(id) \
-    rf_if_known(subject, rf_grounds_of(RF_TOTAL_##id), subject->total.of[RF_TOTAL_##id])
+    rf_if_known(prediction, rf_grounds_of(RF_TOTAL_##id), prediction->total.of[RF_TOTAL_##id])
 
 static void set_launch(const rf_forecast *forecast, rf_profile *profile) {
     const roof_device *device = forecast->device;
@@ -27,9 +27,10 @@ static void set_launch(const rf_forecast *forecast, rf_profile *profile) {
     GIVEN(PEAK_FP64_FLOPS, device->peak_flops[RF_FP64][RF_CUDA_CORES]);
 }
 
-static void set_counts(const rf_subject *subject, const rf_traffic *traffic, rf_profile *profile) {
+static void set_counts(const rf_prediction *prediction, const rf_traffic *traffic,
+                       rf_profile *profile) {
     SET(WARP_INSTRUCTIONS, TOTAL(WARPS));
-    SET(ACTIVE_LANES, TOTAL(LANES) / subject->total.of[RF_TOTAL_WARPS]);
+    SET(ACTIVE_LANES, TOTAL(LANES) / prediction->total.of[RF_TOTAL_WARPS]);
     SET(FP16_WORK, TOTAL(FP16));
     SET(FP32_WORK, TOTAL(FP32));
     SET(FP64_WORK, TOTAL(FP64));
@@ -52,12 +53,12 @@ static void set_counts(const rf_subject *subject, const rf_traffic *traffic, rf_
     SET(DRAM_WRITE_BYTES, round(traffic->dram_written));
 }
 
-static void set_throughputs(const rf_subject *subject, const rf_forecast *forecast,
+static void set_throughputs(const rf_prediction *prediction, const rf_forecast *forecast,
                             rf_profile *profile) {
     const rf_timing *timing = &forecast->timing;
     const roof_device *device = forecast->device;
     double time = timing->time;
-    double blocks_per_sm = subject->census->blocks / device->sms;
+    double blocks_per_sm = prediction->sample->blocks / device->sms;
     SET(TIME, time);
     SET(SM_ACTIVE,
         blocks_per_sm / ceil(blocks_per_sm) * (1 - timing->limits[RF_LIMIT_LAUNCH] / time));
@@ -72,18 +73,18 @@ static void set_throughputs(const rf_subject *subject, const rf_forecast *foreca
     SET(TENSOR_THROUGHPUT, timing->busy[RF_LIMIT_TENSOR] / time);
 }
 
-rf_profile rf_predicted_profile(const rf_subject *subject, const rf_forecast *forecast) {
-    rf_profile profile = {.kernel = subject->name,
+rf_profile rf_predicted_profile(const rf_prediction *prediction, const rf_forecast *forecast) {
+    rf_profile profile = {.kernel = prediction->name,
                           .device = forecast->device->name,
                           .capability = forecast->device->compute_capability,
-                          .grid = subject->setup.grid,
-                          .block = subject->setup.block,
-                          .lines = subject->source_lines,
-                          .line_count = subject->line_count};
+                          .grid = prediction->setup.grid,
+                          .block = prediction->setup.block,
+                          .lines = prediction->source_lines,
+                          .line_count = prediction->line_count};
     set_launch(forecast, &profile);
-    set_counts(subject, &forecast->traffic, &profile);
-    if (!subject->unknown)
-        set_throughputs(subject, forecast, &profile);
+    set_counts(prediction, &forecast->traffic, &profile);
+    if (!prediction->unknown)
+        set_throughputs(prediction, forecast, &profile);
     rf_profile_derive(&profile);
     return profile;
 }

@@ -35,7 +35,7 @@ const char *const rf_limit_labels[RF_LIMIT_COUNT] = {"instruction issue",
                                                      "the launch"};
 
 typedef struct writer {
-    const rf_subject *subject;
+    const rf_prediction *prediction;
     const rf_forecast *forecast;
     const rf_profile *profile;
     roof_value *result;
@@ -54,24 +54,24 @@ static roof_value *on_registers(const writer *w, roof_value *field) {
 static roof_value *on_everything(const writer *w, roof_value *field) {
     if (w->forecast->spilled > 0)
         rf_assumed(field, "the registers that ptxas spills are not modelled");
-    return rf_resting_on(w->subject, RF_ON_ALL, on_registers(w, field));
+    return rf_resting_on(w->prediction, RF_ON_ALL, on_registers(w, field));
 }
 
-static const char *title_of(const rf_subject *subject) {
-    rf_str name = rf_function_name(rf_str_of(subject->name));
-    return rf_arena_printf(subject->arena, "%.*s<<<%s, %s>>>", RF_STR_ARGS(name),
-                           rf_shape_show(subject->setup.grid).text,
-                           rf_shape_show(subject->setup.block).text);
+static const char *title_of(const rf_prediction *prediction) {
+    rf_str name = rf_function_name(rf_str_of(prediction->name));
+    return rf_arena_printf(prediction->arena, "%.*s<<<%s, %s>>>", RF_STR_ARGS(name),
+                           rf_shape_show(prediction->setup.grid).text,
+                           rf_shape_show(prediction->setup.block).text);
 }
 
 static void write_time(const writer *w, bool alone) {
-    const rf_subject *subject = w->subject;
+    const rf_prediction *prediction = w->prediction;
     const rf_timing *timing = &w->forecast->timing;
     double time = rf_profile_get(w->profile, RF_TIME);
     double range = is_measured(w->forecast->device) ? MODEL_RANGE : MODEL_RANGE * MODEL_RANGE;
-    range *= 1 + 2 * subject->census->sampling_error;
+    range *= 1 + 2 * prediction->sample->sampling_error;
     double low = isnan(time) ? NAN : w->forecast->fastest / range;
-    double high = isnan(time) || subject->unbounded ? NAN : w->forecast->slowest * range;
+    double high = isnan(time) || prediction->unbounded ? NAN : w->forecast->slowest * range;
     const char *span = isnan(high) ? rf_phrase(w->result, "%s or more", RF_SHOW(low, SECONDS))
                                    : rf_phrase(w->result, "%s to %s", RF_SHOW(low, SECONDS),
                                                RF_SHOW(high, SECONDS));
@@ -121,8 +121,8 @@ static void write_launch(const writer *w) {
     static const char *const remarks[] = {"given", "from ptxas", "estimated"};
     const rf_forecast *forecast = w->forecast;
     roof_value *result = w->result;
-    rf_text(result, "grid", NULL, rf_shape_show(w->subject->setup.grid).text);
-    rf_text(result, "block", NULL, rf_shape_show(w->subject->setup.block).text);
+    rf_text(result, "grid", NULL, rf_shape_show(w->prediction->setup.grid).text);
+    rf_text(result, "block", NULL, rf_shape_show(w->prediction->setup.block).text);
     roof_value *registers =
         rf_number(result, "registers", "Registers", ROOF_UNIT_COUNT, forecast->launch.registers);
     on_registers(w, rf_remark(registers, "%s", remarks[forecast->registers_from]));
@@ -152,7 +152,7 @@ static void write_bytes(const writer *w) {
                   {"dram_read_bytes", NULL, RF_DRAM_READ_BYTES},
                   {"dram_write_bytes", NULL, RF_DRAM_WRITE_BYTES}};
     for (size_t i = 0; i < RF_COUNT(levels); i++)
-        rf_resting_on(w->subject, rf_grounds_of(RF_TOTAL_SECTORS),
+        rf_resting_on(w->prediction, rf_grounds_of(RF_TOTAL_SECTORS),
                       rf_number(w->result, levels[i].key, levels[i].label, ROOF_UNIT_BYTES,
                                 rf_profile_get(w->profile, levels[i].fact)));
 }
@@ -176,31 +176,32 @@ static void write_roofline(const writer *w) {
             best = i;
     bool tensor = kinds[best].unit == RF_LIMIT_TENSOR;
     roof_kernel kernel = roof_kernel_init();
-    kernel.name = rf_arena_copy(w->subject->arena, rf_function_name(rf_str_of(w->subject->name)));
+    kernel.name =
+        rf_arena_copy(w->prediction->arena, rf_function_name(rf_str_of(w->prediction->name)));
     kernel.precision =
-        rf_precision_names[tensor ? w->subject->tensor_precision : kinds[best].precision];
+        rf_precision_names[tensor ? w->prediction->tensor_precision : kinds[best].precision];
     kernel.cores = tensor ? ROOF_CORES_TENSOR : ROOF_CORES_CUDA;
     kernel.flops = rf_profile_get(w->profile, kinds[best].work);
     kernel.bytes = rf_profile_get(w->profile, RF_DRAM_BYTES);
     kernel.l2_bytes = rf_profile_get(w->profile, RF_L2_BYTES);
     kernel.l1_bytes = rf_profile_get(w->profile, RF_L1_BYTES);
-    rf_resting_on(w->subject, rf_grounds_of(RF_TOTAL_SECTORS),
+    rf_resting_on(w->prediction, rf_grounds_of(RF_TOTAL_SECTORS),
                   rf_roofline_add(w->result, w->forecast->device, &kernel, 0));
 }
 
 static void write_assumptions(const writer *w, bool alone) {
-    const rf_subject *subject = w->subject;
+    const rf_prediction *prediction = w->prediction;
     roof_value *list =
         rf_optional(rf_bullets(rf_list(w->result, "assumptions", alone ? "Assumptions" : NULL)));
-    for (size_t i = 0; i < subject->assumptions.count; i++)
-        rf_text(list, NULL, NULL, subject->assumptions.items[i]);
+    for (size_t i = 0; i < prediction->assumptions.count; i++)
+        rf_text(list, NULL, NULL, prediction->assumptions.items[i]);
     if (w->forecast->spilled > 0)
         rf_textf(list, NULL, NULL,
                  "ptxas spills %s a thread, which is not in the PTX and is not counted",
                  RF_SHOW(w->forecast->spilled, BYTES));
     roof_value *names = rf_list(w->result, "unmodelled", NULL);
-    for (size_t i = 0; i < subject->unmodelled.count; i++)
-        rf_text(names, NULL, NULL, subject->unmodelled.items[i]);
+    for (size_t i = 0; i < prediction->unmodelled.count; i++)
+        rf_text(names, NULL, NULL, prediction->unmodelled.items[i]);
 }
 
 static void note_unverified(roof_value *section, const roof_device *device) {
@@ -211,22 +212,22 @@ static void note_unverified(roof_value *section, const roof_device *device) {
                 device->name);
 }
 
-void rf_write_result(const rf_subject *subject, const rf_forecast *forecast, bool alone) {
-    rf_profile profile = rf_predicted_profile(subject, forecast);
-    writer w = {subject, forecast, &profile, rf_result(subject->report)};
+void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecast, bool alone) {
+    rf_profile profile = rf_predicted_profile(prediction, forecast);
+    writer w = {prediction, forecast, &profile, rf_result(prediction->report)};
     if (alone)
-        rf_title(w.result, "%s on %s", title_of(subject), forecast->device->name);
+        rf_title(w.result, "%s on %s", title_of(prediction), forecast->device->name);
     else
         rf_title(w.result, "%s", forecast->device->name);
-    rf_text(w.result, "kernel", NULL, subject->name);
+    rf_text(w.result, "kernel", NULL, prediction->name);
     rf_text(w.result, "device", NULL, forecast->device->name);
     write_time(&w, alone);
     write_launch(&w);
-    rf_write_counts(subject, w.result);
+    rf_write_counts(prediction, w.result);
     write_bytes(&w);
-    if (alone && !subject->unknown)
+    if (alone && !prediction->unknown)
         draw_limits(&w);
-    rf_write_steps(subject, forecast, w.result);
+    rf_write_steps(prediction, forecast, w.result);
     write_roofline(&w);
     rf_diagnosis diagnosis = rf_diagnose(&profile);
     diagnosis.unchecked[RF_REGISTER_SPILLS] |= forecast->spilled > 0;
@@ -238,29 +239,31 @@ void rf_write_result(const rf_subject *subject, const rf_forecast *forecast, boo
                 diagnosis.count ? rf_cause_ids[diagnosis.findings[0].cause] : "none");
     write_assumptions(&w, alone);
     on_everything(&w, rf_diagnosis_findings(w.result, forecast->device, &profile, &diagnosis));
-    rf_write_lines(subject, w.result);
+    rf_write_lines(prediction, w.result);
     if (alone) {
-        rf_show_lines(subject, w.result);
+        rf_show_lines(prediction, w.result);
         note_unverified(w.result, forecast->device);
     }
 }
 
-void rf_write_comparison(const rf_subject *subject, const rf_forecast *forecasts, size_t count) {
-    roof_value *summary = rf_summary(subject->report);
-    rf_layout_side_by_side(subject->report);
-    rf_title(summary, "%s", title_of(subject));
+void rf_write_comparison(const rf_prediction *prediction, const rf_forecast *forecasts,
+                         size_t count) {
+    roof_value *summary = rf_summary(prediction->report);
+    rf_layout_side_by_side(prediction->report);
+    rf_title(summary, "%s", title_of(prediction));
     const rf_forecast *fastest = forecasts;
     for (const rf_forecast *forecast = forecasts; forecast < forecasts + count; forecast++)
         fastest = forecast->timing.time < fastest->timing.time ? forecast : fastest;
-    if (!isnan(rf_if_known(subject, RF_ON_ALL, fastest->timing.time)))
+    if (!isnan(rf_if_known(prediction, RF_ON_ALL, fastest->timing.time)))
         rf_headline(summary, "Likely fastest on %s, at %s.", fastest->device->name,
                     RF_SHOW(fastest->timing.time, SECONDS));
     roof_value *list = rf_optional(rf_bullets(rf_list(summary, NULL, "Assumptions")));
-    for (size_t i = 0; i < subject->assumptions.count; i++)
-        rf_text(list, NULL, NULL, subject->assumptions.items[i]);
-    rf_show_lines(subject, summary);
+    for (size_t i = 0; i < prediction->assumptions.count; i++)
+        rf_text(list, NULL, NULL, prediction->assumptions.items[i]);
+    rf_show_lines(prediction, summary);
     rf_bars *bars = rf_bars_add(summary, "Likely time", ROOF_UNIT_SECONDS, ROOF_UNKNOWN);
     for (const rf_forecast *forecast = forecasts; forecast < forecasts + count; forecast++)
-        rf_bar(bars, forecast->device->name, rf_if_known(subject, RF_ON_ALL, forecast->timing.time),
-               RF_BLUE, is_measured(forecast->device) ? NULL : "unverified");
+        rf_bar(bars, forecast->device->name,
+               rf_if_known(prediction, RF_ON_ALL, forecast->timing.time), RF_BLUE,
+               is_measured(forecast->device) ? NULL : "unverified");
 }

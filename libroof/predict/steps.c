@@ -1,20 +1,21 @@
 /* The worked steps of a prediction. */
 #include "predict/predict.h"
 
-void rf_write_steps(const rf_subject *subject, const rf_forecast *forecast, roof_value *result) {
-    const rf_census *census = subject->census;
+void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast,
+                    roof_value *result) {
+    const rf_sample *sample = prediction->sample;
     const rf_timing *timing = &forecast->timing;
     const rf_traffic *traffic = &forecast->traffic;
     const roof_device *device = forecast->device;
-    rf_step(result, "counts: %s of %s blocks were run%s", RF_SHOW(census->blocks_run, COUNT),
-            RF_SHOW(census->blocks, COUNT),
-            census->extrapolated ? ", and long loops were extrapolated from trips that behave alike"
+    rf_step(result, "counts: %s of %s blocks were run%s", RF_SHOW(sample->blocks_run, COUNT),
+            RF_SHOW(sample->blocks, COUNT),
+            sample->extrapolated ? ", and long loops were extrapolated from trips that behave alike"
                                  : "");
     rf_step(result, "typical block: (%u, %u, %u), which shares L1 with %s others and L2 with %s",
-            census->typical.x, census->typical.y, census->typical.z,
+            sample->typical.x, sample->typical.y, sample->typical.z,
             RF_SHOW(forecast->placement.resident - 1, COUNT),
             RF_SHOW(forecast->placement.concurrent - 1, COUNT));
-    if (subject->unknown)
+    if (prediction->unknown)
         return;
     rf_step(result, "DRAM limit = (%s read + %s written) / %s = %s",
             RF_SHOW(traffic->dram_read, BYTES), RF_SHOW(traffic->dram_written, BYTES),

@@ -25,13 +25,13 @@ uint32_t rf_grounds_of(rf_total total) {
     }
 }
 
-static rf_line_totals totals_of(const rf_census *census, size_t index) {
-    const rf_program *program = census->machine.program;
+static rf_line_totals totals_of(const rf_sample *sample, size_t index) {
+    const rf_program *program = sample->machine.program;
     const rf_instruction *instruction = &program->code.items[index];
-    const rf_lowered *lowered = &census->machine.flow->lowered[index];
-    const rf_counts *counts = &census->machine.tally.counts[index];
-    rf_visits issued = rf_issued(census, index);
-    double enabled = rf_enabled_lanes(census, index);
+    const rf_lowered *lowered = &sample->machine.flow->lowered[index];
+    const rf_counts *counts = &sample->machine.tally.counts[index];
+    rf_visits issued = rf_issued(sample, index);
+    double enabled = rf_enabled_lanes(sample, index);
     bool located = instruction->file > 0;
     rf_line_totals t = {instruction->file, located ? instruction->line : instruction->ptx_line};
     t.of[RF_TOTAL_WARPS] = issued.warps * lowered->uses[RF_UNIT_ISSUE];
@@ -93,47 +93,48 @@ static rf_str base_name(rf_str path) {
     return rf_str_skip(path, start);
 }
 
-static const char *file_name(const rf_subject *subject, uint32_t file) {
-    const rf_program *program = subject->flow->program;
+static const char *file_name(const rf_prediction *prediction, uint32_t file) {
+    const rf_program *program = prediction->flow->program;
     rf_str path = file ? rf_module_file(program->module, program->kernel->unit, file)
                        : rf_str_of(program->module->input->name);
-    return rf_arena_copy(subject->arena, path.length ? base_name(path) : rf_str_of("?"));
+    return rf_arena_copy(prediction->arena, path.length ? base_name(path) : rf_str_of("?"));
 }
 
-const char *rf_where(const rf_subject *subject, const rf_instruction *instruction) {
-    return rf_arena_printf(subject->arena, "%s:%u", file_name(subject, instruction->file),
+const char *rf_where(const rf_prediction *prediction, const rf_instruction *instruction) {
+    return rf_arena_printf(prediction->arena, "%s:%u", file_name(prediction, instruction->file),
                            instruction->file ? instruction->line : instruction->ptx_line);
 }
 
 /* The text of a file that lines can be quoted from; empty if it is not at hand. */
-static rf_str text_of(const rf_subject *subject, uint32_t file, const char *name) {
-    const roof_input *source = subject->query->source;
+static rf_str text_of(const rf_prediction *prediction, uint32_t file, const char *name) {
+    const roof_input *source = prediction->query->source;
     if (file == 0)
-        return subject->query->ptx->text;
+        return prediction->query->ptx->text;
     return source && rf_str_equals(base_name(rf_str_of(source->name)), name) ? source->text
                                                                              : rf_str_of("");
 }
 
-static void quote_lines(rf_subject *subject) {
+static void quote_lines(rf_prediction *prediction) {
     const char *name = NULL;
     rf_str rest = {0};
     uint32_t at = 0;
-    for (size_t i = 0; i < subject->line_count; i++) {
-        const rf_line_totals *line = &subject->lines[i];
+    for (size_t i = 0; i < prediction->line_count; i++) {
+        const rf_line_totals *line = &prediction->lines[i];
         if (i == 0 || line->file != line[-1].file) {
-            name = file_name(subject, line->file);
-            rest = text_of(subject, line->file, name);
+            name = file_name(prediction, line->file);
+            rest = text_of(prediction, line->file, name);
             at = 0;
         }
         rf_str text = {0};
         while (at < line->line && rf_str_split(&rest, '\n', &text))
             at++;
-        rf_source_line *quoted = &subject->source_lines[i];
+        rf_source_line *quoted = &prediction->source_lines[i];
         *quoted = rf_source_line_init();
         quoted->file = name;
         quoted->line = (int32_t)line->line;
         if (at == line->line && text.length > 0)
-            quoted->text = rf_arena_copy(subject->arena, rf_str_fit(rf_str_trim(text), MOST_TEXT));
+            quoted->text =
+                rf_arena_copy(prediction->arena, rf_str_fit(rf_str_trim(text), MOST_TEXT));
         quoted->warp_instructions = line->of[RF_TOTAL_WARPS];
         quoted->global_sectors = line->of[RF_TOTAL_SECTORS];
         quoted->global_ideal_sectors = line->of[RF_TOTAL_IDEAL_SECTORS];
@@ -144,20 +145,21 @@ static void quote_lines(rf_subject *subject) {
     }
 }
 
-void rf_add_up(rf_subject *subject) {
-    const rf_flow *flow = subject->flow;
-    rf_line_totals *lines = rf_arena_new(subject->arena, rf_line_totals, flow->program->code.count);
+void rf_add_up(rf_prediction *prediction) {
+    const rf_flow *flow = prediction->flow;
+    rf_line_totals *lines =
+        rf_arena_new(prediction->arena, rf_line_totals, flow->program->code.count);
     size_t count = 0;
     double most_tensor = 0;
     for (size_t i = 0; lines && i < flow->program->code.count; i++) {
-        rf_line_totals totals = totals_of(subject->census, i);
+        rf_line_totals totals = totals_of(prediction->sample, i);
         if (is_empty(&totals))
             continue;
-        add(&subject->total, &totals);
+        add(&prediction->total, &totals);
 
         if (totals.of[RF_TOTAL_TENSOR] > most_tensor) {
             most_tensor = totals.of[RF_TOTAL_TENSOR];
-            subject->tensor_precision = flow->lowered[i].precision;
+            prediction->tensor_precision = flow->lowered[i].precision;
         }
         if (count > 0 && compare_lines(&lines[count - 1], &totals) == 0)
             add(&lines[count - 1], &totals);
@@ -165,21 +167,22 @@ void rf_add_up(rf_subject *subject) {
             lines[count++] = totals;
     }
     if (!lines || !rf_sort(lines, count, sizeof *lines, compare_lines)) {
-        subject->arena->failed = true;
+        prediction->arena->failed = true;
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (subject->line_count > 0 &&
-            compare_lines(&lines[subject->line_count - 1], &lines[i]) == 0)
-            add(&lines[subject->line_count - 1], &lines[i]);
+        if (prediction->line_count > 0 &&
+            compare_lines(&lines[prediction->line_count - 1], &lines[i]) == 0)
+            add(&lines[prediction->line_count - 1], &lines[i]);
         else
-            lines[subject->line_count++] = lines[i];
+            lines[prediction->line_count++] = lines[i];
     }
-    for (size_t i = 0; i < subject->line_count; i++)
+    for (size_t i = 0; i < prediction->line_count; i++)
         round_totals(&lines[i]);
-    round_totals(&subject->total);
-    subject->lines = lines;
-    subject->source_lines = rf_arena_new(subject->arena, rf_source_line, subject->line_count + 1);
-    if (!subject->arena->failed)
-        quote_lines(subject);
+    round_totals(&prediction->total);
+    prediction->lines = lines;
+    prediction->source_lines =
+        rf_arena_new(prediction->arena, rf_source_line, prediction->line_count + 1);
+    if (!prediction->arena->failed)
+        quote_lines(prediction);
 }

@@ -32,6 +32,8 @@ typedef struct roof_predict_query {
     int32_t dynamic_shared; /* bytes per block */
     /* Steps of the interpreter, after which the call gives ROOF_ERROR_LIMIT. */
     double budget;
+    /* Bytes for each thread, as ptxas -v prints them; with -1 they come from a log, if any. */
+    int32_t spill_stores, spill_loads;
 } roof_predict_query;
 
 static inline roof_predict_query roof_predict_query_init(void) {
@@ -40,6 +42,7 @@ static inline roof_predict_query roof_predict_query_init(void) {
     query.size = sizeof query;
     query.registers = -1;
     query.budget = 25e6;
+    query.spill_stores = query.spill_loads = -1;
     return query;
 }
 

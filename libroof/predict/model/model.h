@@ -1,14 +1,14 @@
-/* From a census to bytes and a time on one device. docs/predict.md explains the model. */
+/* From a sample to bytes and a time on one device. docs/predict.md explains the model. */
 #ifndef RF_PREDICT_MODEL_MODEL_H
 #define RF_PREDICT_MODEL_MODEL_H
 
 #include "device/device.h"
 #include "predict/model/factors.h"
-#include "predict/run/census.h"
+#include "predict/run/sample.h"
 
 /* A launch, placed on a device. */
 typedef struct rf_placement {
-    const rf_census *census;
+    const rf_sample *sample;
     const roof_device *device;
     double registers;
     double resident;   /* blocks on the fullest SM at once */

@@ -55,13 +55,13 @@ static double later(double a, double b) {
 }
 
 static bool goes_far(const rf_path *path, uint32_t index) {
-    const rf_counts *counts = &path->placement->census->machine.tally.counts[index];
+    const rf_counts *counts = &path->placement->sample->machine.tally.counts[index];
     return counts->requests + counts->local_requests > 0;
 }
 
 rf_path *rf_path_make(const rf_placement *placement, const rf_traffic *traffic,
                       const rf_service *services, rf_arena *arena) {
-    const rf_machine *machine = &placement->census->machine;
+    const rf_machine *machine = &placement->sample->machine;
     const rf_program *program = machine->program;
     rf_path *path = rf_arena_new(arena, rf_path, 1);
     if (!path)
@@ -284,7 +284,7 @@ static double end_phase(rf_path *path, bool contention, double barrier) {
 }
 
 double rf_path_cycles(rf_path *path, double l2_delay, double dram_delay, bool contention) {
-    const rf_machine *machine = &path->placement->census->machine;
+    const rf_machine *machine = &path->placement->sample->machine;
     double barrier = rf_ceiling_of(path->placement, RF_BARRIER_LATENCY);
     path->l2_delay = l2_delay;
     path->dram_delay = dram_delay;

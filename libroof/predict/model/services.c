@@ -61,10 +61,10 @@ static void serve_arithmetic(const rf_placement *placement, const rf_lowered *lo
 
 static void serve_memory(const rf_placement *placement, size_t index, rf_misses misses,
                          rf_service *service) {
-    const rf_machine *machine = &placement->census->machine;
+    const rf_machine *machine = &placement->sample->machine;
     const rf_instruction *instruction = &machine->program->code.items[index];
     const rf_counts *counts = &machine->tally.counts[index];
-    rf_visits visits = rf_issued(placement->census, index);
+    rf_visits visits = rf_issued(placement->sample, index);
     double far_requests = counts->requests + counts->local_requests;
     double requests = far_requests + counts->shared_requests;
     double shared = counts->shared_wavefronts;
@@ -98,13 +98,13 @@ static void serve_memory(const rf_placement *placement, size_t index, rf_misses 
 
 const rf_service *rf_model_services(const rf_placement *placement, const rf_traffic *traffic,
                                     rf_arena *arena) {
-    const rf_program *program = placement->census->machine.program;
+    const rf_program *program = placement->sample->machine.program;
     rf_service *services = rf_arena_new(arena, rf_service, program->code.count);
     for (size_t i = 0; services && i < program->code.count; i++) {
         const rf_instruction *instruction = &program->code.items[i];
-        const rf_lowered *lowered = &placement->census->machine.flow->lowered[i];
+        const rf_lowered *lowered = &placement->sample->machine.flow->lowered[i];
         rf_service *service = &services[i];
-        if (rf_issued(placement->census, i).warps == 0)
+        if (rf_issued(placement->sample, i).warps == 0)
             continue;
         serve_arithmetic(placement, lowered, service);
         if (rf_family_of(instruction) == RF_MEMORY)

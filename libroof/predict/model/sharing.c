@@ -22,7 +22,7 @@ typedef struct finder {
 } finder;
 
 static double wave_of(const finder *f, uint32_t block) {
-    return floor(((double)f->placement->census->window_first + block) / f->placement->concurrent);
+    return floor(((double)f->placement->sample->window_first + block) / f->placement->concurrent);
 }
 
 /* The first shift that is not before (offset, block). */
@@ -86,7 +86,7 @@ static int compare_uses(const void *left, const void *right) {
 /* Lists, in order of time, the uses of the aligned `size` bytes around a site. */
 static void find_uses(finder *f, const rf_site *site, uint64_t size) {
     const rf_stream *stream = f->stream;
-    const rf_census *census = f->placement->census;
+    const rf_sample *sample = f->placement->sample;
     uint64_t start = site->address / size * size;
     f->uses.count = 0;
     int64_t least = (int64_t)(start - f->sites[f->site_count - 1].address - RF_SECTOR_BYTES + 1);
@@ -96,7 +96,7 @@ static void find_uses(finder *f, const rf_site *site, uint64_t size) {
         rf_shift shift = stream->shifts[i];
         double wave = wave_of(f, shift.block);
         bool more = i + 1 < stream->shift_count && stream->shifts[i + 1].offset == shift.offset;
-        double next_wave = (wave + 1) * f->placement->concurrent - (double)census->window_first;
+        double next_wave = (wave + 1) * f->placement->concurrent - (double)sample->window_first;
         uint32_t end =
             more ? find_shift(stream, shift.offset, fmax(next_wave, shift.block + 1.0)) : i + 1;
         add_uses(f, start - (uint64_t)shift.offset, size, wave, end - i);
@@ -104,7 +104,7 @@ static void find_uses(finder *f, const rf_site *site, uint64_t size) {
         f->work++;
     }
     if (f->uses.count == 0)
-        add_uses(f, start, size, wave_of(f, census->typical_index), 1);
+        add_uses(f, start, size, wave_of(f, sample->typical_index), 1);
     f->failed |= !rf_sort(f->uses.items, f->uses.count, sizeof(use), compare_uses);
     f->work += 4 * (double)f->uses.count;
 }
@@ -127,7 +127,7 @@ static double add_gaps(const finder *f, double bytes, rf_gaps *gaps) {
         const use *u = &f->uses.items[i];
         if (u->first > last)
             rf_gaps_add(gaps, u->first - last, bytes);
-        if (u->first - arrival > fmin(f->placement->census->moment, 0.5)) {
+        if (u->first - arrival > fmin(f->placement->sample->moment, 0.5)) {
             moments++;
             arrival = u->first;
         }
@@ -137,18 +137,18 @@ static double add_gaps(const finder *f, double bytes, rf_gaps *gaps) {
 }
 
 static void add_company(const finder *f, double weight, rf_sharing *sharing) {
-    const rf_census *census = f->placement->census;
-    double wave = wave_of(f, census->typical_index);
+    const rf_sample *sample = f->placement->sample;
+    double wave = wave_of(f, sample->typical_index);
     double sites = 0;
     for (size_t i = 0; i < f->uses.count; i++)
         sites += f->uses.items[i].wave == wave ? f->uses.items[i].sites : 0;
-    double others = fmin(f->placement->concurrent, census->window_count) - 1;
+    double others = fmin(f->placement->concurrent, sample->window_count) - 1;
     sharing->own += weight / fmax(sites, 1);
     sharing->crowd += others > 0 ? weight * fmin(fmax(sites - 1, 0) / others, 1) : 0;
 }
 
 static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *sharing) {
-    const rf_census *census = f->placement->census;
+    const rf_sample *sample = f->placement->sample;
     double fetch = f->placement->device->l2_fetch_size;
     uint64_t size = fetch > RF_SECTOR_BYTES && fetch <= 1024 ? (uint64_t)fetch : RF_SECTOR_BYTES;
     find_uses(f, site, RF_SECTOR_BYTES);
@@ -161,7 +161,7 @@ static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *
     if (!site->fetched) {
         add_gaps(f, bytes, &sharing->held);
         /* A sector that nobody fills is completed from DRAM. */
-        if (all.written_bytes < RF_SECTOR_BYTES && census->blocks > 1)
+        if (all.written_bytes < RF_SECTOR_BYTES && sample->blocks > 1)
             add_gaps(f, bytes, &sharing->reads);
         return;
     }
@@ -174,20 +174,20 @@ static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *
 /* Atomics on one line take turns. The busiest line of each wave sets the pace, and a request that
  * fills the line is one turn. */
 static double atomic_turns(finder *f, const rf_site *site) {
-    const rf_census *census = f->placement->census;
-    double wave = wave_of(f, census->typical_index);
+    const rf_sample *sample = f->placement->sample;
+    double wave = wave_of(f, sample->typical_index);
     double turns = 0;
     find_uses(f, site, site->bytes == UINT32_MAX ? RF_SECTOR_BYTES : RF_LINE_BYTES);
     for (size_t i = 0; i < f->uses.count; i++)
         turns += f->uses.items[i].wave == wave ? f->uses.items[i].atomics : 0;
-    double first = fmax(wave * f->placement->concurrent, (double)census->window_first);
+    double first = fmax(wave * f->placement->concurrent, (double)sample->window_first);
     double end = fmin((wave + 1) * f->placement->concurrent,
-                      (double)census->window_first + census->window_count);
-    return turns * census->blocks / fmax(end - first, 1);
+                      (double)sample->window_first + sample->window_count);
+    return turns * sample->blocks / fmax(end - first, 1);
 }
 
 bool rf_find_sharing(const rf_placement *placement, const rf_stream *stream, rf_sharing *sharing) {
-    finder f = {placement, stream, placement->census->sites + stream->sites.first,
+    finder f = {placement, stream, placement->sample->sites + stream->sites.first,
                 stream->sites.end - stream->sites.first};
     double total = 0;
     for (uint32_t i = 0; i < f.site_count; i++)

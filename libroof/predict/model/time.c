@@ -101,12 +101,12 @@ static void find_memory_limits(timer *t) {
 }
 
 static void find_sm_limits(timer *t, const rf_service *services) {
-    const rf_census *census = t->placement->census;
+    const rf_sample *sample = t->placement->sample;
     const roof_device *device = t->placement->device;
     double busy[RF_LIMIT_BLOCK_STARTS] = {0};
     rf_sm_load load = {0};
-    for (size_t i = 0; i < census->machine.program->code.count; i++) {
-        double warps = rf_issued(census, i).warps / census->blocks;
+    for (size_t i = 0; i < sample->machine.program->code.count; i++) {
+        double warps = rf_issued(sample, i).warps / sample->blocks;
         for (size_t k = 0; k < RF_LIMIT_BLOCK_STARTS; k++)
             busy[k] += warps * services[i].busy[k];
         rf_load_add(&load, &services[i], warps);
@@ -118,7 +118,7 @@ static void find_sm_limits(timer *t, const rf_service *services) {
         double seconds =
             busy[k] / (k >= RF_LIMIT_LSU ? 1 : device->limits.sub_partitions) / device->clock;
         t->timing->limits[k] = seconds * t->per_sm;
-        t->timing->busy[k] = seconds * census->blocks / device->sms;
+        t->timing->busy[k] = seconds * sample->blocks / device->sms;
     }
     t->timing->limits[RF_LIMIT_BLOCK_STARTS] =
         t->per_sm * rf_ceiling_of(t->placement, RF_BLOCK_INTERVAL) / device->clock;
@@ -135,7 +135,7 @@ static void trace_curves(timer *t, rf_path *path) {
 
 void rf_model_time(const rf_placement *placement, const rf_traffic *traffic, rf_timing *timing,
                    rf_arena *arena) {
-    const rf_census *census = placement->census;
+    const rf_sample *sample = placement->sample;
     const roof_device *device = placement->device;
     *timing = (rf_timing){0};
     const rf_service *services = rf_model_services(placement, traffic, arena);
@@ -146,10 +146,10 @@ void rf_model_time(const rf_placement *placement, const rf_traffic *traffic, rf_
     timer t = {placement,
                traffic,
                timing,
-               .schedulers = fmin(census->machine.warp_count, device->limits.sub_partitions),
-               .per_sm = ceil(census->blocks / device->sms),
-               .to_mean = census->to_mean,
-               .to_longest = census->to_longest};
+               .schedulers = fmin(sample->machine.warp_count, device->limits.sub_partitions),
+               .per_sm = ceil(sample->blocks / device->sms),
+               .to_mean = sample->to_mean,
+               .to_longest = sample->to_longest};
     find_sm_limits(&t, services);
     find_memory_limits(&t);
     trace_curves(&t, path);
@@ -170,7 +170,7 @@ void rf_model_time(const rf_placement *placement, const rf_traffic *traffic, rf_
             timing->bottleneck = (rf_limit)i;
     /* Where blocks end faster than they can be started, the SM never fills. */
     bool starved = timing->bottleneck == RF_LIMIT_BLOCK_STARTS;
-    timing->resident = fmin(census->blocks / device->sms, placement->resident) *
+    timing->resident = fmin(sample->blocks / device->sms, placement->resident) *
                        (starved ? fmin(timing->limits[RF_LIMIT_LATENCY] / running, 1) : 1);
     timing->resident = fmax(timing->resident, 1);
 }

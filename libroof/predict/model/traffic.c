@@ -33,7 +33,7 @@ typedef struct sums {
 
 typedef struct cache_model {
     const rf_placement *placement;
-    const rf_census *census;
+    const rf_sample *sample;
     const rf_machine *machine;
     history *histories; /* by touch */
     stream_model *streams;
@@ -71,7 +71,7 @@ static void find_histories(cache_model *c, const rf_stream *stream, stream_model
                      (float)fabs(request->time - last[sector]),
                      (float)(request->time - filled[sector])};
         uint32_t burst = c->requests[touches[i].request].burst;
-        h.merged = burst > 0 && burst == bursts[sector] && h.sector < c->census->moment;
+        h.merged = burst > 0 && burst == bursts[sector] && h.sector < c->sample->moment;
         bursts[sector] = burst;
         c->histories[i] = h;
 
@@ -103,7 +103,7 @@ static double random_misses(double uses, double items, double room) {
 }
 
 static double range_of(const cache_model *c, const rf_stream *stream) {
-    const rf_site *sites = c->census->sites;
+    const rf_site *sites = c->sample->sites;
     double count = stream->sites.end - stream->sites.first;
     double span =
         (double)(sites[stream->sites.end - 1].address - sites[stream->sites.first].address);
@@ -113,7 +113,7 @@ static double range_of(const cache_model *c, const rf_stream *stream) {
                       : 0;
     /* Fewer samples than sectors tell little of the range, unless they lie side by side. */
     bool fills = span < 2 * count * RF_SECTOR_BYTES &&
-                 c->streams[stream - c->census->streams].touches > 2 * count;
+                 c->streams[stream - c->sample->streams].touches > 2 * count;
     return size > 0 && !fills ? size : span + RF_SECTOR_BYTES;
 }
 
@@ -121,21 +121,21 @@ static void model_scattered(const cache_model *c, const rf_stream *stream, strea
     const rf_placement *placement = c->placement;
     double range = range_of(c, stream);
     double room = rf_ceiling_of(placement, RF_L2_USABLE_SIZE);
-    double read = rf_gaps_missed(&model->sharing.reads, INFINITY) * c->census->blocks;
-    double written = rf_gaps_missed(&model->sharing.writes, INFINITY) * c->census->blocks;
+    double read = rf_gaps_missed(&model->sharing.reads, INFINITY) * c->sample->blocks;
+    double written = rf_gaps_missed(&model->sharing.writes, INFINITY) * c->sample->blocks;
     double sectors = 0;
     double atomics = 0;
     for (uint32_t i = stream->sites.first; i < stream->sites.end; i++) {
-        sectors += c->census->sites[i].weight * RF_SECTOR_BYTES;
-        atomics += c->census->sites[i].atomics;
+        sectors += c->sample->sites[i].weight * RF_SECTOR_BYTES;
+        atomics += c->sample->sites[i].atomics;
     }
-    double on_sm = sectors * fmax(c->census->blocks / placement->device->sms, 1);
+    double on_sm = sectors * fmax(c->sample->blocks / placement->device->sms, 1);
     model->cold = on_sm > sectors ? random_misses(on_sm, range, placement->l1_size) / on_sm : 1;
     model->far = read > 0 ? random_misses(read, range, room) / read : 0;
-    model->read = model->far * read / c->census->blocks;
-    model->written = random_misses(written, range, room) / c->census->blocks;
+    model->read = model->far * read / c->sample->blocks;
+    model->written = random_misses(written, range, room) / c->sample->blocks;
     model->sharing.own = fmin(1, range / (sectors * placement->concurrent));
-    model->sharing.hottest = atomics * c->census->blocks * fmin(RF_LINE_BYTES / range, 1);
+    model->sharing.hottest = atomics * c->sample->blocks * fmin(RF_LINE_BYTES / range, 1);
 }
 
 static void model_stream(const cache_model *c, const rf_stream *stream, stream_model *model) {
@@ -144,7 +144,7 @@ static void model_stream(const cache_model *c, const rf_stream *stream, stream_m
     if (stream->kind == RF_SCATTERED) {
         model_scattered(c, stream, model);
     } else {
-        double waves = c->census->blocks / placement->concurrent;
+        double waves = c->sample->blocks / placement->concurrent;
         double neighbours = placement->resident * fmin(fmax(c->l1_lifetime, 1), waves) - 1;
         model->cold = 1 / (1 + sharing->crowd * sharing->crowd * neighbours);
         model->read = rf_gaps_missed(&sharing->reads, c->l2_lifetime);
@@ -178,12 +178,12 @@ static void add_touch(cache_model *c, const stream_model *model, uint32_t index)
         sum->l2_requests += request->weight * miss;
     }
     /* A hit on a sector that is still on its way waits as long as the miss. */
-    if (h.filled < fmin(c->census->moment, 0.5)) {
+    if (h.filled < fmin(c->sample->moment, 0.5)) {
         miss = fmax(miss, model->cold);
         far = model->far;
     }
     /* Among scattered sectors it takes just one to hold the request up. */
-    bool independent = c->census->streams[model - c->streams].kind == RF_SCATTERED;
+    bool independent = c->sample->streams[model - c->streams].kind == RF_SCATTERED;
     float chances[] = {(float)miss, (float)(miss * far)};
     float *past[] = {&sent->past_l1, &sent->past_l2};
     for (size_t i = 0; i < 2; i++)
@@ -192,17 +192,17 @@ static void add_touch(cache_model *c, const stream_model *model, uint32_t index)
 }
 
 static bool model_caches(cache_model *c) {
-    const rf_census *census = c->census;
+    const rf_sample *sample = c->sample;
     rf_gaps held = {0};
     find_bursts(c);
-    for (uint32_t s = 0; s < census->stream_count; s++) {
+    for (uint32_t s = 0; s < sample->stream_count; s++) {
         stream_model *model = &c->streams[s];
-        find_histories(c, &census->streams[s], model);
-        if (!rf_find_sharing(c->placement, &census->streams[s], &model->sharing))
+        find_histories(c, &sample->streams[s], model);
+        if (!rf_find_sharing(c->placement, &sample->streams[s], &model->sharing))
             return false;
         double scale = 1;
-        if (census->streams[s].kind == RF_SCATTERED && model->touches > 0) {
-            model_scattered(c, &census->streams[s], model);
+        if (sample->streams[s].kind == RF_SCATTERED && model->touches > 0) {
+            model_scattered(c, &sample->streams[s], model);
             scale = model->far;
         }
         rf_gaps_merge(&held, &model->sharing.held, scale);
@@ -212,8 +212,8 @@ static bool model_caches(cache_model *c) {
     c->l1_lifetime = rf_gaps_lifetime(&c->lines, c->placement->l1_size / c->placement->resident);
     c->l2_lifetime = rf_gaps_lifetime(&held, rf_ceiling_of(c->placement, RF_L2_USABLE_SIZE) /
                                                  c->placement->concurrent);
-    for (uint32_t s = 0; s < census->stream_count; s++) {
-        const rf_stream *stream = &census->streams[s];
+    for (uint32_t s = 0; s < sample->stream_count; s++) {
+        const rf_stream *stream = &sample->streams[s];
         if (c->streams[s].touches > 0)
             model_stream(c, stream, &c->streams[s]);
         for (uint32_t i = stream->touches.first; i < stream->touches.end; i++)
@@ -243,7 +243,7 @@ static double merged_share(const cache_model *c, const stream_model *model) {
 static void add_instruction(const cache_model *c, size_t index, rf_traffic *traffic) {
     const rf_counts *counts = &c->machine->tally.counts[index];
     const rf_instruction *instruction = &c->machine->program->code.items[index];
-    const stream_model *model = &c->streams[c->census->stream_of[index]];
+    const stream_model *model = &c->streams[c->sample->stream_of[index]];
     const sums *sum = &c->sums[index];
     double sectors = counts->sectors + counts->local_sectors;
     bool seen = sum->touches > 0;
@@ -268,7 +268,7 @@ static void add_instruction(const cache_model *c, size_t index, rf_traffic *traf
     double written = sectors * (seen ? model->written : !loads * RF_SECTOR_BYTES);
     traffic->dram_read += read;
     traffic->dram_written += written;
-    if (c->census->streams[c->census->stream_of[index]].kind == RF_SCATTERED) {
+    if (c->sample->streams[c->sample->stream_of[index]].kind == RF_SCATTERED) {
         /* A request for whole lines is served as a stream is, wherever they lie. */
         double lone = fmax(2 * misses.l2_requests / fmax(misses.l2_sectors, 1e-9) - 1, 0);
         double unit = loads ? c->placement->device->l2_fetch_size : RF_SECTOR_BYTES;
@@ -280,15 +280,15 @@ static void add_instruction(const cache_model *c, size_t index, rf_traffic *traf
 }
 
 void rf_model_traffic(const rf_placement *placement, rf_traffic *traffic, rf_arena *arena) {
-    const rf_census *census = placement->census;
-    const rf_machine *machine = &census->machine;
+    const rf_sample *sample = placement->sample;
+    const rf_machine *machine = &sample->machine;
     size_t count = machine->program->code.count;
     rf_arena scratch = {0};
     cache_model c = {placement,
-                     census,
+                     sample,
                      machine,
                      rf_arena_new(&scratch, history, machine->touches.count + 1),
-                     rf_arena_new(&scratch, stream_model, census->stream_count),
+                     rf_arena_new(&scratch, stream_model, sample->stream_count),
                      rf_arena_new(&scratch, request_model, machine->requests.count + 1),
                      rf_arena_new(&scratch, sums, count)};
     *traffic = (rf_traffic){.misses = rf_arena_new(arena, rf_misses, count)};

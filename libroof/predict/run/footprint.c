@@ -1,5 +1,5 @@
 /* The sectors that the typical block touches, put in order for the cache model. */
-#include "predict/run/census.h"
+#include "predict/run/sample.h"
 
 enum {
     TOUCHING = 500000, /* steps */
@@ -36,12 +36,12 @@ static keyed *sort_by_key(keyed *items, keyed *spare, size_t count) {
     return items;
 }
 
-static uint8_t stream_of(const rf_census *census, rf_touch touch) {
-    return census->stream_of[census->machine.requests.items[touch.request].instruction];
+static uint8_t stream_of(const rf_sample *sample, rf_touch touch) {
+    return sample->stream_of[sample->machine.requests.items[touch.request].instruction];
 }
 
-static bool sort_touches(rf_census *census) {
-    rf_machine *machine = &census->machine;
+static bool sort_touches(rf_sample *sample) {
+    rf_machine *machine = &sample->machine;
     size_t count = machine->touches.count;
     keyed *space = malloc((2 * count + 1) * sizeof *space);
     if (!space)
@@ -53,7 +53,7 @@ static bool sort_touches(rf_census *census) {
     }
     keyed *items = sort_by_key(space, space + count, count);
     for (size_t i = 0; i < count; i++)
-        items[i].key = (uint64_t)stream_of(census, items[i].touch) << 57 |
+        items[i].key = (uint64_t)stream_of(sample, items[i].touch) << 57 |
                        items[i].touch.address / RF_LINE_BYTES;
     items = sort_by_key(items, items == space ? space + count : space, count);
     for (size_t i = 0; i < count; i++)
@@ -79,13 +79,13 @@ static void add_to_site(const rf_machine *machine, rf_touch touch, rf_site *site
     }
 }
 
-static void find_sites(rf_census *census) {
-    const rf_touch *touches = census->machine.touches.items;
-    uint32_t count = (uint32_t)census->machine.touches.count;
+static void find_sites(rf_sample *sample) {
+    const rf_touch *touches = sample->machine.touches.items;
+    uint32_t count = (uint32_t)sample->machine.touches.count;
     uint32_t sites = 0;
     for (uint32_t at = 0; at < count;) {
-        uint8_t index = stream_of(census, touches[at]);
-        rf_stream *stream = &census->streams[index];
+        uint8_t index = stream_of(sample, touches[at]);
+        rf_stream *stream = &sample->streams[index];
         if (stream->touches.end == 0) {
             stream->touches.first = at;
             stream->sites.first = sites;
@@ -93,32 +93,32 @@ static void find_sites(rf_census *census) {
         rf_site line[RF_LINE_BYTES / RF_SECTOR_BYTES] = {0};
         for (uint64_t number = touches[at].address / RF_LINE_BYTES;
              at < count && touches[at].address / RF_LINE_BYTES == number &&
-             stream_of(census, touches[at]) == index;
+             stream_of(sample, touches[at]) == index;
              at++)
-            add_to_site(&census->machine, touches[at],
+            add_to_site(&sample->machine, touches[at],
                         &line[touches[at].address % RF_LINE_BYTES / RF_SECTOR_BYTES]);
         for (size_t i = 0; i < RF_COUNT(line); i++)
             if (line[i].bytes)
-                census->sites[sites++] = line[i];
+                sample->sites[sites++] = line[i];
         stream->touches.end = at;
         stream->sites.end = sites;
     }
 }
 
-roof_status rf_census_footprint(rf_census *census, roof_error *error) {
-    rf_machine *machine = &census->machine;
-    rf_census_allow(census, RF_TO_TOUCH, census->blocks, rf_allowed(machine, TOUCHING));
-    RF_TRY(rf_machine_run(machine, census->typical, error));
+roof_status rf_sample_footprint(rf_sample *sample, roof_error *error) {
+    rf_machine *machine = &sample->machine;
+    rf_sample_allow(sample, RF_TO_TOUCH, sample->blocks, rf_allowed(machine, TOUCHING));
+    RF_TRY(rf_machine_run(machine, sample->typical, error));
     double longest = 1;
     for (uint32_t i = 0; i < machine->warp_count; i++)
         longest = fmax(longest, machine->warps[i].clock);
     for (size_t i = 0; i < machine->requests.count; i++)
         machine->requests.items[i].time = fmin(machine->requests.items[i].time / longest, 1);
-    census->moment = (float)(MOMENT / longest);
-    RF_TRY(rf_census_shifts(census, error));
-    census->sites = rf_arena_new(&machine->arena, rf_site, machine->touches.count + 1);
-    if (!census->sites || !sort_touches(census))
+    sample->moment = (float)(MOMENT / longest);
+    RF_TRY(rf_sample_shifts(sample, error));
+    sample->sites = rf_arena_new(&machine->arena, rf_site, machine->touches.count + 1);
+    if (!sample->sites || !sort_touches(sample))
         return rf_fail_memory(error);
-    find_sites(census);
+    find_sites(sample);
     return ROOF_OK;
 }

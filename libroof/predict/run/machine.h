@@ -79,7 +79,7 @@ typedef struct rf_stray {
 /* One warp's request to L1, and its bytes in one sector. */
 typedef struct rf_request {
     uint32_t instruction, warp;
-    double time; /* the warp's clock; in a census, from 0 at its start to 1 at its end */
+    double time; /* the warp's clock; in a sample, from 0 at its start to 1 at its end */
     float weight;
 } rf_request;
 

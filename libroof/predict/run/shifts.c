@@ -1,6 +1,6 @@
 /* Groups the global accesses into streams, and finds how far each stream moves in the blocks around
  * the typical one. One lane of one warp is enough to tell, whatever the map from blocks to data. */
-#include "predict/run/census.h"
+#include "predict/run/sample.h"
 
 enum {
     LOCATING = 400000, /* steps */
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct locator {
-    rf_census *census;
+    rf_sample *sample;
     rf_machine *machine;
     uint64_t *origins;    /* by instruction: its anchor in the typical block, or 0 */
     uint64_t *signatures; /* by instruction: a hash of how it moves */
@@ -74,18 +74,18 @@ static roof_status probe(locator *l, uint64_t typical) {
     return ROOF_OK;
 }
 
-static uint8_t stream_for(rf_census *census, rf_stream wanted, bool any_movement) {
-    for (uint32_t s = 1; s < census->stream_count; s++) {
-        const rf_stream *stream = &census->streams[s];
+static uint8_t stream_for(rf_sample *sample, rf_stream wanted, bool any_movement) {
+    for (uint32_t s = 1; s < sample->stream_count; s++) {
+        const rf_stream *stream = &sample->streams[s];
         bool fits = stream->kind == wanted.kind && stream->signature == wanted.signature;
         if (stream->buffer == wanted.buffer &&
             (fits || (any_movement && stream->kind == RF_SHIFTED)))
             return (uint8_t)s;
     }
-    if (census->stream_count == RF_MAX_STREAMS)
+    if (sample->stream_count == RF_MAX_STREAMS)
         return 0;
-    census->streams[census->stream_count] = wanted;
-    return (uint8_t)census->stream_count++;
+    sample->streams[sample->stream_count] = wanted;
+    return (uint8_t)sample->stream_count++;
 }
 
 static bool is_scattered(const rf_machine *machine, uint32_t instruction) {
@@ -95,21 +95,21 @@ static bool is_scattered(const rf_machine *machine, uint32_t instruction) {
 
 /* An instruction with no anchor moves with another that uses the same buffer. */
 static void group(locator *l) {
-    rf_census *census = l->census;
+    rf_sample *sample = l->sample;
     const rf_machine *machine = l->machine;
     for (uint32_t i = 0; i < l->watched_count; i++) {
         uint32_t at = l->watched[i];
         rf_stream stream = {RF_SHIFTED, rf_buffer_at(l->origins[at]), l->signatures[at], at};
         if (l->origins[at] && !is_scattered(machine, at))
-            census->stream_of[at] = stream_for(census, stream, false);
+            sample->stream_of[at] = stream_for(sample, stream, false);
     }
     for (size_t i = 0; i < machine->touches.count; i++) {
         rf_touch touch = machine->touches.items[i];
         uint32_t at = machine->requests.items[touch.request].instruction;
         bool scattered = is_scattered(machine, at) && machine->tally.counts[at].requests > 0;
         rf_stream stream = {scattered ? RF_SCATTERED : RF_PRIVATE, rf_buffer_at(touch.address)};
-        if (census->stream_of[at] == 0)
-            census->stream_of[at] = stream_for(census, stream, !scattered);
+        if (sample->stream_of[at] == 0)
+            sample->stream_of[at] = stream_for(sample, stream, !scattered);
     }
 }
 
@@ -123,8 +123,8 @@ static int compare_shifts(const void *left, const void *right) {
 
 static roof_status add_block(locator *l, uint64_t block, uint64_t typical) {
     RF_TRY(locate(l, block));
-    for (uint32_t s = 0; s < l->census->stream_count; s++) {
-        rf_stream *stream = &l->census->streams[s];
+    for (uint32_t s = 0; s < l->sample->stream_count; s++) {
+        rf_stream *stream = &l->sample->streams[s];
         uint64_t address = stream->shifts ? l->machine->anchors[stream->leader].address : 0;
         if (address && rf_buffer_at(address) == stream->buffer)
             stream->shifts[stream->shift_count++] = (rf_shift){
@@ -153,7 +153,7 @@ static roof_status grow_window(locator *l, uint64_t typical, uint64_t most, uint
 }
 
 static uint64_t sloped_shift(const locator *l, uint32_t stream, roof_shape at) {
-    roof_shape from = l->census->typical;
+    roof_shape from = l->sample->typical;
     const uint64_t *slopes = l->slopes[stream];
     return slopes[0] * ((uint64_t)at.x - from.x) + slopes[1] * ((uint64_t)at.y - from.y) +
            slopes[2] * ((uint64_t)at.z - from.z);
@@ -161,7 +161,7 @@ static uint64_t sloped_shift(const locator *l, uint32_t stream, roof_shape at) {
 
 static roof_status measure_slopes(locator *l, uint64_t typical) {
     roof_shape grid = l->machine->launch.grid;
-    roof_shape at = l->census->typical;
+    roof_shape at = l->sample->typical;
     const uint64_t strides[] = {1, grid.x, (uint64_t)grid.x * grid.y};
     const uint32_t places[] = {at.x, at.y, at.z};
     const uint32_t extents[] = {grid.x, grid.y, grid.z};
@@ -170,8 +170,8 @@ static roof_status measure_slopes(locator *l, uint64_t typical) {
             places[axis] > extents[axis] / 2 || places[axis] + 1 == extents[axis] ? UINT64_MAX : 1;
         if (extents[axis] > 1)
             RF_TRY(locate(l, typical + way * strides[axis]));
-        for (uint32_t s = 0; extents[axis] > 1 && s < l->census->stream_count; s++) {
-            uint32_t leader = l->census->streams[s].leader;
+        for (uint32_t s = 0; extents[axis] > 1 && s < l->sample->stream_count; s++) {
+            uint32_t leader = l->sample->streams[s].leader;
             l->slopes[s][axis] = way * (l->machine->anchors[leader].address - l->origins[leader]);
         }
     }
@@ -182,7 +182,7 @@ static roof_status measure_slopes(locator *l, uint64_t typical) {
  * the window bear that out, it is filled without running the others. */
 static roof_status extend_slopes(locator *l, uint64_t typical, const uint64_t window[2],
                                  bool *holds) {
-    rf_census *census = l->census;
+    rf_sample *sample = l->sample;
     roof_shape grid = l->machine->launch.grid;
     double start = l->machine->work;
     RF_TRY(measure_slopes(l, typical));
@@ -193,28 +193,28 @@ static roof_status extend_slopes(locator *l, uint64_t typical, const uint64_t wi
          i++) {
         uint64_t block = window[0] + rf_scramble(i + 1) % (window[1] - window[0]);
         RF_TRY(locate(l, block));
-        for (uint32_t s = 0; s < census->stream_count; s++) {
-            uint32_t leader = census->streams[s].leader;
+        for (uint32_t s = 0; s < sample->stream_count; s++) {
+            uint32_t leader = sample->streams[s].leader;
             uint64_t address = l->machine->anchors[leader].address;
-            if (census->streams[s].shifts && address)
+            if (sample->streams[s].shifts && address)
                 *holds &=
                     address - l->origins[leader] == sloped_shift(l, s, rf_block_at(grid, block));
-            idle += census->streams[s].shifts && !address;
+            idle += sample->streams[s].shifts && !address;
         }
     }
     *holds &= 4 * idle <= CHECKS * l->watched_count;
     for (uint64_t block = window[0]; *holds && block < window[1]; block++) {
         roof_shape at = rf_block_at(grid, block);
-        for (uint32_t s = 0; s < census->stream_count; s++)
-            if (census->streams[s].shifts)
-                census->streams[s].shifts[census->streams[s].shift_count++] =
+        for (uint32_t s = 0; s < sample->stream_count; s++)
+            if (sample->streams[s].shifts)
+                sample->streams[s].shifts[sample->streams[s].shift_count++] =
                     (rf_shift){(int64_t)sloped_shift(l, s, at), (uint32_t)(block - typical)};
     }
     return ROOF_OK;
 }
 
 static roof_status fill_window(locator *l, uint64_t typical, uint64_t most) {
-    rf_census *census = l->census;
+    rf_sample *sample = l->sample;
     roof_shape grid = l->machine->launch.grid;
     uint64_t latest = (uint64_t)grid.x * grid.y * grid.z - most;
     uint64_t centred = typical > most / 2 ? typical - most / 2 : 0;
@@ -227,45 +227,45 @@ static roof_status fill_window(locator *l, uint64_t typical, uint64_t most) {
         RF_TRY(grow_window(l, typical, most, window));
     uint64_t first = window[0];
     uint64_t end = window[1];
-    census->window_first = first;
-    census->window_count = (uint32_t)(end - first);
-    census->typical_index = (uint32_t)(typical - first);
-    for (rf_stream *stream = census->streams; stream < census->streams + census->stream_count;
+    sample->window_first = first;
+    sample->window_count = (uint32_t)(end - first);
+    sample->typical_index = (uint32_t)(typical - first);
+    for (rf_stream *stream = sample->streams; stream < sample->streams + sample->stream_count;
          stream++) {
         if (!rf_sort(stream->shifts, stream->shift_count, sizeof(rf_shift), compare_shifts))
             return rf_fail_memory(l->error);
         for (uint32_t i = 0; i < stream->shift_count; i++)
-            stream->shifts[i].block += census->typical_index;
+            stream->shifts[i].block += sample->typical_index;
     }
     return ROOF_OK;
 }
 
-roof_status rf_census_shifts(rf_census *census, roof_error *error) {
-    rf_machine *machine = &census->machine;
+roof_status rf_sample_shifts(rf_sample *sample, roof_error *error) {
+    rf_machine *machine = &sample->machine;
     size_t count = machine->program->code.count;
-    locator l = {census,
+    locator l = {sample,
                  machine,
                  rf_arena_new(&machine->arena, uint64_t, count),
                  rf_arena_new(&machine->arena, uint64_t, count),
                  rf_arena_new(&machine->arena, uint32_t, count),
                  0,
                  error};
-    census->stream_of = rf_arena_new(&machine->arena, uint8_t, count);
+    sample->stream_of = rf_arena_new(&machine->arena, uint8_t, count);
     if (machine->arena.failed)
         return rf_fail_memory(error);
     machine->purpose = RF_TO_LOCATE;
     machine->keep = RF_FEWEST_KEPT;
     machine->hurry_at = 0;
-    census->stream_count = 1;
-    uint64_t typical = rf_block_index(machine->launch.grid, census->typical);
+    sample->stream_count = 1;
+    uint64_t typical = rf_block_index(machine->launch.grid, sample->typical);
     choose_warp(&l);
     RF_TRY(probe(&l, typical));
     group(&l);
     for (uint32_t i = 0; i < l.watched_count; i++)
         machine->anchors[l.watched[i]].reached = true;
     l.watched_count = 0;
-    uint64_t most = (uint64_t)fmin(census->blocks, MOST_WINDOW);
-    for (rf_stream *stream = census->streams; stream < census->streams + census->stream_count;
+    uint64_t most = (uint64_t)fmin(sample->blocks, MOST_WINDOW);
+    for (rf_stream *stream = sample->streams; stream < sample->streams + sample->stream_count;
          stream++) {
         if (stream->kind != RF_SHIFTED)
             continue;

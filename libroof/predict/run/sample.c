@@ -1,5 +1,5 @@
 /* Choosing the blocks to run, and how much of each. */
-#include "predict/run/census.h"
+#include "predict/run/sample.h"
 
 #include "base/quantity.h"
 
@@ -51,8 +51,8 @@ static double cost_keeping(const rf_machine *machine, double keep) {
     return cost;
 }
 
-void rf_census_allow(rf_census *census, rf_purpose purpose, double blocks, double allowance) {
-    rf_machine *machine = &census->machine;
+void rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance) {
+    rf_machine *machine = &sample->machine;
     machine->purpose = purpose;
     machine->keep = MOST_KEPT;
     while (machine->keep > RF_FEWEST_KEPT &&
@@ -78,7 +78,7 @@ typedef struct sampled {
 } sampled;
 
 typedef struct sampler {
-    rf_census *census;
+    rf_sample *sample;
     sampled *blocks;
     size_t count;
     double allowance; /* for each block */
@@ -104,7 +104,7 @@ static roof_shape spread(roof_shape extent, double population, double count, dou
 }
 
 static roof_status count_class(sampler *s, uint32_t class, bool edges, double share) {
-    rf_machine *machine = &s->census->machine;
+    rf_machine *machine = &s->sample->machine;
     roof_shape grid = machine->launch.grid;
     slab x = slab_of(grid.x, class % 3, edges);
     slab y = slab_of(grid.y, class / 3 % 3, edges);
@@ -128,15 +128,15 @@ static roof_status count_class(sampler *s, uint32_t class, bool edges, double sh
         double step = i > 0 ? effort - s->blocks[s->count - 1].effort : 0;
         s->variance += weight * (weight - 1) * step * step / 2;
         s->blocks[s->count++] = (sampled){at, effort, weight};
-        s->census->extrapolated |= machine->skipped;
+        s->sample->extrapolated |= machine->skipped;
     }
     return ROOF_OK;
 }
 
 /* The block in which the average instruction runs, and of several the most central. */
 static void choose_typical(const sampler *s) {
-    rf_census *census = s->census;
-    roof_shape grid = census->machine.launch.grid;
+    rf_sample *sample = s->sample;
+    roof_shape grid = sample->machine.launch.grid;
     double sum = 0;
     double squares = 0;
     double most = 0;
@@ -145,8 +145,8 @@ static void choose_typical(const sampler *s) {
         squares += block->weight * block->effort * block->effort;
         most = fmax(most, block->effort);
     }
-    census->to_longest = sum > 0 ? most * census->blocks / sum : 1;
-    census->sampling_error = sum > 0 ? sqrt(s->variance) / sum : 0;
+    sample->to_longest = sum > 0 ? most * sample->blocks / sum : 1;
+    sample->sampling_error = sum > 0 ? sqrt(s->variance) / sum : 0;
     double best = INFINITY;
     for (const sampled *block = s->blocks; block < s->blocks + s->count; block++) {
         double off = fabs((block->position.x + 0.5) / grid.x - 0.5) +
@@ -155,25 +155,25 @@ static void choose_typical(const sampler *s) {
         double score = (sum > 0 ? fabs(block->effort * sum / squares - 1) : 0) + 0.05 * off;
         if (score < best) {
             best = score;
-            census->typical = block->position;
+            sample->typical = block->position;
         }
     }
 }
 
 /* Runs a few blocks as briefly as can be, to see what one costs and whether they differ. */
-static roof_status pilot(rf_census *census, double *cost, double *unevenness, roof_error *error) {
+static roof_status pilot(rf_sample *sample, double *cost, double *unevenness, roof_error *error) {
     static const double places[PILOTS] = {0.5, 0, 0.999999999999, 0.2361, 0.7639, 0.382, 0.9098};
-    rf_machine *machine = &census->machine;
+    rf_machine *machine = &sample->machine;
     machine->purpose = RF_TO_COUNT;
     machine->keep = RF_FEWEST_KEPT;
-    machine->hurry_at = rf_allowed(&census->machine, COUNTING);
+    machine->hurry_at = rf_allowed(&sample->machine, COUNTING);
     machine->weight = 1;
     double middle = 0;
     double blocks = 0;
     *cost = 0;
     *unevenness = 0;
-    for (size_t i = 0; i < PILOTS && blocks < census->blocks &&
-                       machine->work < rf_allowed(&census->machine, COUNTING);
+    for (size_t i = 0; i < PILOTS && blocks < sample->blocks &&
+                       machine->work < rf_allowed(&sample->machine, COUNTING);
          i++) {
         roof_shape grid = machine->launch.grid;
         roof_shape at = {(uint32_t)(grid.x * places[i]),
@@ -187,58 +187,58 @@ static roof_status pilot(rf_census *census, double *cost, double *unevenness, ro
                            fabs(machine->effort - middle) / fmax(fmax(middle, machine->effort), 1));
         blocks++;
     }
-    rf_census_allow(census, RF_TO_COUNT, blocks,
-                    rf_allowed(&census->machine, COUNTING) / fmin(census->blocks, WANTED_BLOCKS));
+    rf_sample_allow(sample, RF_TO_COUNT, blocks,
+                    rf_allowed(&sample->machine, COUNTING) / fmin(sample->blocks, WANTED_BLOCKS));
     *cost = fmax(*cost, cost_keeping(machine, (double)machine->keep) / blocks);
     rf_machine_clear_tally(machine);
     return ROOF_OK;
 }
 
-static roof_status count_blocks(rf_census *census, roof_error *error) {
+static roof_status count_blocks(rf_sample *sample, roof_error *error) {
     double cost;
     double unevenness;
-    RF_TRY(pilot(census, &cost, &unevenness, error));
+    RF_TRY(pilot(sample, &cost, &unevenness, error));
     double affordable =
-        fmax(1, rf_allowed(&census->machine, MOST_COUNTING) / cost / (unevenness > UNEVEN ? 1 : 2));
+        fmax(1, rf_allowed(&sample->machine, MOST_COUNTING) / cost / (unevenness > UNEVEN ? 1 : 2));
     double wanted =
-        fmin(fmax(rf_allowed(&census->machine, COUNTING) * (unevenness > UNEVEN ? 4 : 1) / cost,
+        fmin(fmax(rf_allowed(&sample->machine, COUNTING) * (unevenness > UNEVEN ? 4 : 1) / cost,
                   WANTED_BLOCKS),
              fmin(affordable, MOST_BLOCKS));
-    if (unevenness <= ALIKE && census->blocks * cost > rf_allowed(&census->machine, COUNTING) / 8.0)
+    if (unevenness <= ALIKE && sample->blocks * cost > rf_allowed(&sample->machine, COUNTING) / 8.0)
         wanted = fmin(wanted, ALIKE_BLOCKS);
     /* Where blocks differ, one warp from each of many says more than all the warps of a few. */
-    const rf_machine *machine = &census->machine;
+    const rf_machine *machine = &sample->machine;
     bool thin = unevenness > UNEVEN && machine->state_count == 1 &&
                 wanted * machine->warp_count <= MOST_BLOCKS;
     uint32_t parts = thin ? machine->warp_count : 1;
     sampler s = {
-        census, rf_arena_new(&census->machine.arena, sampled, MOST_BLOCKS + 2 * CLASSES * parts),
+        sample, rf_arena_new(&sample->machine.arena, sampled, MOST_BLOCKS + 2 * CLASSES * parts),
         0,      fmax(cost, rf_allowed(machine, COUNTING) / WANTED_BLOCKS),
         error,  parts};
     if (!s.blocks)
         return rf_fail_memory(error);
     for (uint32_t class = 0; class < CLASSES; class ++)
-        RF_TRY(count_class(&s, class, affordable >= CLASSES, wanted / census->blocks));
-    census->blocks_run = (double)s.count;
+        RF_TRY(count_class(&s, class, affordable >= CLASSES, wanted / sample->blocks));
+    sample->blocks_run = (double)s.count;
     choose_typical(&s);
     return ROOF_OK;
 }
 
-roof_status rf_census_take(const rf_launch_setup *launch, rf_census *census, roof_error *error) {
-    *census = (rf_census){.blocks = rf_shape_volume(launch->grid)};
-    RF_TRY(rf_machine_make(launch, &census->machine, error));
-    RF_TRY(count_blocks(census, error));
-    rf_census_allow(census, RF_TO_TRACE, census->blocks, rf_allowed(&census->machine, TRACING));
-    RF_TRY(rf_machine_run(&census->machine, census->typical, error));
-    const rf_machine *machine = &census->machine;
+roof_status rf_sample_take(const rf_launch_setup *launch, rf_sample *sample, roof_error *error) {
+    *sample = (rf_sample){.blocks = rf_shape_volume(launch->grid)};
+    RF_TRY(rf_machine_make(launch, &sample->machine, error));
+    RF_TRY(count_blocks(sample, error));
+    rf_sample_allow(sample, RF_TO_TRACE, sample->blocks, rf_allowed(&sample->machine, TRACING));
+    RF_TRY(rf_machine_run(&sample->machine, sample->typical, error));
+    const rf_machine *machine = &sample->machine;
     double issued = 0;
     for (uint32_t b = 0; b < launch->flow->block_count; b++)
         issued += machine->tally.visits[b].warps * machine->block_issue[b];
-    census->to_mean = machine->effort > 0 ? issued / census->blocks / machine->effort : 1;
-    census->to_longest *= census->to_mean;
-    return rf_census_footprint(census, error);
+    sample->to_mean = machine->effort > 0 ? issued / sample->blocks / machine->effort : 1;
+    sample->to_longest *= sample->to_mean;
+    return rf_sample_footprint(sample, error);
 }
 
-void rf_census_free(rf_census *census) {
-    rf_machine_free(&census->machine);
+void rf_sample_free(rf_sample *sample) {
+    rf_machine_free(&sample->machine);
 }

@@ -1,7 +1,7 @@
 /* What a launch does, on any device: counts from a sample of its blocks, and a close look at one
  * typical block and at how its addresses move from block to block. */
-#ifndef RF_PREDICT_RUN_CENSUS_H
-#define RF_PREDICT_RUN_CENSUS_H
+#ifndef RF_PREDICT_RUN_SAMPLE_H
+#define RF_PREDICT_RUN_SAMPLE_H
 
 #include <roof/predict.h>
 
@@ -42,7 +42,7 @@ typedef struct rf_stream {
 
 enum { RF_MAX_STREAMS = 64 };
 
-typedef struct rf_census {
+typedef struct rf_sample {
     rf_machine machine; /* with the tally, the doubts, and the typical block's records */
     double blocks, blocks_run;
     double sampling_error; /* the standard error of the mean effort, as a share of it */
@@ -59,11 +59,11 @@ typedef struct rf_census {
     uint32_t window_count;
     uint32_t typical_index; /* in the window */
     float moment;           /* the time within which two requests count as simultaneous */
-} rf_census;
+} rf_sample;
 
-/* Free the census even if this fails. */
-roof_status rf_census_take(const rf_launch_setup *launch, rf_census *census, roof_error *error);
-void rf_census_free(rf_census *census);
+/* Free the sample even if this fails. */
+roof_status rf_sample_take(const rf_launch_setup *launch, rf_sample *sample, roof_error *error);
+void rf_sample_free(rf_sample *sample);
 
 /* Its parts. */
 
@@ -73,9 +73,9 @@ static inline double rf_allowed(const rf_machine *machine, double steps) {
 }
 
 /* Sets the machine up to run the average block in about `allowance` steps. */
-void rf_census_allow(rf_census *census, rf_purpose purpose, double blocks, double allowance);
-roof_status rf_census_footprint(rf_census *census, roof_error *error);
-roof_status rf_census_shifts(rf_census *census, roof_error *error);
+void rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance);
+roof_status rf_sample_footprint(rf_sample *sample, roof_error *error);
+roof_status rf_sample_shifts(rf_sample *sample, roof_error *error);
 
 static inline uint64_t rf_block_index(roof_shape grid, roof_shape at) {
     return ((uint64_t)at.z * grid.y + at.y) * grid.x + at.x;
@@ -90,19 +90,19 @@ static inline roof_shape rf_block_at(roof_shape grid, uint64_t index) {
 
 /* The warps that issue an instruction, and their lanes, over the launch. Lanes that are predicated
  * off are among them. */
-static inline rf_visits rf_issued(const rf_census *census, size_t instruction) {
-    uint32_t block = census->machine.flow->block_of[instruction];
-    rf_visits visits = block == RF_NONE ? (rf_visits){0} : census->machine.tally.visits[block];
+static inline rf_visits rf_issued(const rf_sample *sample, size_t instruction) {
+    uint32_t block = sample->machine.flow->block_of[instruction];
+    rf_visits visits = block == RF_NONE ? (rf_visits){0} : sample->machine.tally.visits[block];
     visits.warps += visits.bypassing_warps;
     visits.lanes += visits.bypassing_lanes;
     return visits;
 }
 
 /* The lanes that carry an instruction out. */
-static inline double rf_enabled_lanes(const rf_census *census, size_t instruction) {
-    rf_visits visits = rf_issued(census, instruction);
+static inline double rf_enabled_lanes(const rf_sample *sample, size_t instruction) {
+    rf_visits visits = rf_issued(sample, instruction);
     return fmax(visits.lanes - visits.bypassing_lanes -
-                    census->machine.tally.counts[instruction].disabled_lanes,
+                    sample->machine.tally.counts[instruction].disabled_lanes,
                 0);
 }
 
