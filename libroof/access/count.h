@@ -8,10 +8,12 @@
 
 #include <roof/access.h>
 
+#include "base/warp.h"
+
 #include <stdbool.h>
 
 enum {
-    RF_LANES = 32,
+    RF_LANES = RF_WARP_SIZE,
     RF_SECTOR_BYTES = 32,
     RF_LINE_BYTES = 128,
     RF_BANKS = 32,

@@ -1,5 +1,6 @@
 #include "access/warp.h"
 
+#include "base/integer.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -9,16 +10,9 @@ static bool is_separator(char c) {
 }
 
 static bool read_address(rf_str word, uint64_t *address) {
-    static const char digits[] = "0123456789abcdef";
-    uint64_t radix = rf_str_starts_nocase(word, "0x") && word.length > 2 ? 16 : 10;
-    *address = 0;
-    for (size_t i = radix == 16 ? 2 : 0; i < word.length; i++) {
-        const char *digit = memchr(digits, rf_lower(word.data[i]), radix);
-        if (!digit || __builtin_mul_overflow(*address, radix, address) ||
-            __builtin_add_overflow(*address, (uint64_t)(digit - digits), address))
-            return false;
-    }
-    return true;
+    unsigned radix = rf_str_starts_nocase(word, "0x") ? 16 : 10; /* a padded 0128 is not octal */
+    word = rf_str_skip(word, radix == 16 ? 2 : 0);
+    return rf_digits_take(&word, radix, address) && !word.length;
 }
 
 /* Whether it reads like "512 1,024": digits meet at a comma, and elsewhere at a space alone. */

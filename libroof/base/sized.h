@@ -5,15 +5,14 @@
 #include "base/error.h"
 
 /* Copies the caller's fields over `*ours`, which comes from the struct's `_init` function, so that
- * fields the caller does not know keep their defaults. Refuses NULL and a size never set. */
-#define rf_sized_read(ours, theirs, error) \
-    rf_sized_copy(ours, theirs, sizeof *(ours), theirs, error)
+ * fields the caller does not know keep their defaults. Refuses NULL, a size never set, and a newer
+ * caller's struct in which a field that this release lacks is not zero. */
+#define rf_sized_read(ours, theirs, error) rf_sized_copy_in(ours, sizeof *(ours), theirs, error)
 
 /* Copies as much of `*ours` as the caller's struct holds. */
-#define rf_sized_write(theirs, ours, error) \
-    rf_sized_copy(theirs, ours, sizeof *(ours), theirs, error)
+#define rf_sized_write(theirs, ours, error) rf_sized_copy_out(theirs, ours, sizeof *(ours), error)
 
-roof_status rf_sized_copy(void *to, const void *from, size_t our_size, const void *theirs,
-                          roof_error *error);
+roof_status rf_sized_copy_in(void *ours, size_t our_size, const void *theirs, roof_error *error);
+roof_status rf_sized_copy_out(void *theirs, const void *ours, size_t our_size, roof_error *error);
 
 #endif

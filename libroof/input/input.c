@@ -2,48 +2,14 @@
 
 #include "base/memory.h"
 #include "input/decode.h"
+#include "input/kind.h"
+#include "input/unpack.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <sys/stat.h>
 
 enum { MAX_INPUT_MIB = 256, MAX_INPUT = MAX_INPUT_MIB << 20, CHUNK = 16384 };
-
-typedef struct signature {
-    const char *magic;
-    size_t length;
-    const char *kind, *refusal;
-} signature;
-
-#define MAGIC(text) text, sizeof(text) - 1
-
-static const char NOTEBOOK[] = "this is a notebook; copy the cell's output to a text file";
-
-static const signature SIGNATURES[] = {
-    {MAGIC("SQLite format 3\0"), "sqlite", NULL},
-    {MAGIC("NVR\0"), "ncu-report", NULL},
-    {MAGIC("NVIDIA Tegra Profiler Report"), "nsys-report", NULL},
-    {MAGIC("\x1F\x8B"), NULL, "this is compressed; unpack it, or pipe it in with zcat"},
-    {MAGIC("PK\3\4"), NULL, "this is a zip archive or a workbook; unpack it, or save it as CSV"},
-    {MAGIC("\xD0\xCF\x11\xE0"), NULL, "this is a workbook; save it as CSV"},
-    {MAGIC("{\n \"cells\":"), NULL, NOTEBOOK},
-    {MAGIC("{\n  \"cells\":"), NULL, NOTEBOOK},
-    {MAGIC("{\n  \"nbformat\":"), NULL, NOTEBOOK},
-    {MAGIC("{\"cells\":"), NULL, NOTEBOOK},
-    {MAGIC("{\"nbformat\":"), NULL, NOTEBOOK},
-    {MAGIC("%PDF-"), NULL, "this is a PDF; copy its text to a file"},
-    {MAGIC("\177ELF"), NULL,
-     "this is compiled code; `cuobjdump -res-usage` on it feeds `roofcalc occupancy`, and "
-     "`cuobjdump -ptx` feeds `roofcalc predict`"},
-};
-
-static signature signature_of(rf_str bytes) {
-    for (size_t i = 0; i < RF_COUNT(SIGNATURES); i++)
-        if (bytes.length >= SIGNATURES[i].length &&
-            memcmp(bytes.data, SIGNATURES[i].magic, SIGNATURES[i].length) == 0)
-            return SIGNATURES[i];
-    return (signature){0};
-}
 
 static roof_status fail_io(roof_error *error, const char *name, int code) {
     locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -60,36 +26,112 @@ static roof_status fail_too_large(roof_error *error, const char *name) {
                          MAX_INPUT_MIB);
 }
 
-/* Takes over `bytes`. */
+/* Adds what `stream` gives until it ends or `bytes` holds `enough`. */
+static roof_status unpack_up_to(rf_stream *stream, size_t enough, rf_buffer *bytes,
+                                roof_error *error) {
+    char chunk[CHUNK];
+    for (size_t length = 1; length && bytes->length < enough;) {
+        RF_TRY(rf_stream_read(stream, chunk, sizeof chunk, &length, error));
+        rf_buffer_add(bytes, (rf_str){chunk, length});
+        if (bytes->failed)
+            return rf_fail_memory(error);
+    }
+    return ROOF_OK;
+}
+
+static rf_str contents(const rf_buffer *buffer) {
+    return (rf_str){rf_buffer_text(buffer), buffer->length};
+}
+
+/* Sets the kind if the first bytes tell it. Unless the input can stay as it is, unpacks all of it.
+ */
+static roof_status examine(roof_input *input, const rf_source *source, rf_stream *stream,
+                           bool packed, rf_buffer *content, roof_error *error) {
+    RF_TRY(unpack_up_to(stream, RF_KIND_HEAD, content, error));
+    RF_TRY(rf_kind_of_head(contents(content), input->name, &input->kind, error));
+    if (input->kind && (input->kind->form == RF_FORM_STREAM || !packed)) {
+        rf_buffer_free(content);
+        return ROOF_OK;
+    }
+    if (source->size >= MAX_INPUT)
+        return fail_too_large(error, input->name);
+    if (!rf_grow(&content->data, &content->capacity, (size_t)source->size + 1, 1))
+        return rf_fail_memory(error);
+    content->data[content->length] = '\0';
+    RF_TRY(unpack_up_to(stream, SIZE_MAX, content, error));
+    if (rf_stream_is_cut(stream))
+        return rf_fail_at(error, input->name, 0, "the compressed data is cut short");
+    return ROOF_OK;
+}
+
+/* Leaves `content` without storage if the input stays as it is. */
+static roof_status read_content(roof_input *input, rf_buffer *content, roof_error *error) {
+    rf_source source;
+    rf_stream *stream = NULL;
+    char head[4] = "";
+    RF_TRY(rf_source_open(input, &source, error));
+    bool packed = rf_source_read(&source, 0, head, sizeof head, NULL) == ROOF_OK &&
+                  rf_packing_of((rf_str){head, sizeof head}) != RF_PLAIN;
+    roof_status status = rf_stream_open(&source, MAX_INPUT, &stream, error);
+    if (status == ROOF_OK)
+        status = examine(input, &source, stream, packed, content, error);
+    rf_stream_close(stream);
+    rf_source_close(&source);
+    return status;
+}
+
+/* Takes over `bytes`, in place of whatever the input held. */
+static void store(roof_input *input, rf_buffer *bytes) {
+    free(input->storage);
+    input->storage = bytes->data;
+    input->bytes = contents(bytes);
+    *bytes = (rf_buffer){0};
+}
+
+static roof_status settle(roof_input *input, rf_buffer *content, roof_error *error) {
+    RF_TRY(read_content(input, content, error));
+    if (content->data)
+        input->on_disk = false;
+    input->binary_kind = input->kind ? input->kind->name : NULL;
+    if (input->kind) {
+        if (content->data)
+            store(input, content);
+        return ROOF_OK;
+    }
+    store(input, &(rf_buffer){0});
+    RF_TRY(rf_decode(content, input->name, error));
+    store(input, content);
+    input->text = input->bytes;
+    input->bytes = rf_str_of("");
+    input->kind = rf_kind_of_text(input->text);
+    return ROOF_OK;
+}
+
+/* Takes over `bytes`, which are empty if the input is `on_disk`. */
 static roof_status make_input(const char *name, rf_buffer *bytes, bool on_disk, roof_input **out,
                               roof_error *error) {
-    signature found = signature_of((rf_str){bytes->data, bytes->length});
-    if (found.refusal)
-        return rf_fail_at(error, name, 0, "%s", found.refusal);
-    if (!found.kind)
-        RF_TRY(rf_decode(bytes, name, error));
     size_t name_size = strlen(name) + 1;
     roof_input *input = bytes->failed ? NULL : malloc(sizeof *input + name_size);
     if (!input)
         return rf_fail_memory(error);
-    rf_str all = {rf_buffer_text(bytes), bytes->length}, none = rf_str_of("");
     *input = (roof_input){.name = memcpy(input + 1, name, name_size),
-                          .text = found.kind ? none : all,
-                          .bytes = found.kind && !on_disk ? all : none,
+                          .text = rf_str_of(""),
                           .on_disk = on_disk,
-                          .binary_kind = found.kind,
-                          .storage = bytes->data};
-    *bytes = (rf_buffer){0};
-    *out = input;
-    return ROOF_OK;
+                          .binary_kind = "unknown"};
+    store(input, bytes);
+    rf_buffer content = {0};
+    roof_status status = settle(input, &content, error);
+    rf_buffer_free(&content);
+    if (status == ROOF_OK)
+        *out = input;
+    else
+        roof_input_free(input);
+    return status;
 }
 
-/* Reads until the stream ends or `bytes` holds more than `enough`. */
-static roof_status read_up_to(const char *name, FILE *stream, size_t enough, rf_buffer *bytes,
-                              roof_error *error) {
+static roof_status read_all(const char *name, FILE *stream, rf_buffer *bytes, roof_error *error) {
     char chunk[CHUNK];
-    size_t length = 0;
-    while (bytes->length <= enough && (length = fread(chunk, 1, sizeof chunk, stream)) > 0) {
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, stream)) > 0;) {
         if (bytes->length + length >= MAX_INPUT)
             return fail_too_large(error, name);
         rf_buffer_add(bytes, (rf_str){chunk, length});
@@ -97,22 +139,6 @@ static roof_status read_up_to(const char *name, FILE *stream, size_t enough, rf_
             return rf_fail_memory(error);
     }
     return ferror(stream) ? fail_io(error, name, errno) : ROOF_OK;
-}
-
-static roof_status read_file(const char *path, FILE *file, rf_buffer *bytes, roof_input **input,
-                             roof_error *error) {
-    RF_TRY(read_up_to(path, file, 0, bytes, error));
-    struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode)) {
-        if (signature_of((rf_str){bytes->data, bytes->length}).magic)
-            return make_input(path, bytes, true, input, error);
-        if (facts.st_size >= MAX_INPUT)
-            return fail_too_large(error, path);
-        if (!rf_grow(&bytes->data, &bytes->capacity, (size_t)facts.st_size + 1, 1))
-            return rf_fail_memory(error);
-    }
-    RF_TRY(read_up_to(path, file, MAX_INPUT, bytes, error));
-    return make_input(path, bytes, false, input, error);
 }
 
 roof_status roof_input_open(const char *path, roof_input **input, roof_error *error) {
@@ -123,9 +149,10 @@ roof_status roof_input_open(const char *path, roof_input **input, roof_error *er
     FILE *file = fopen(path, "rbe");
     if (!file)
         return fail_io(error, path, errno);
-    rf_buffer bytes = {0};
-    roof_status status = read_file(path, file, &bytes, input, error);
-    rf_buffer_free(&bytes);
+    struct stat facts;
+    bool plain_file = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size;
+    roof_status status = plain_file ? make_input(path, &(rf_buffer){0}, true, input, error)
+                                    : roof_input_from_stream(path, file, input, error);
     fclose(file);
     return status;
 }
@@ -137,7 +164,7 @@ roof_status roof_input_from_stream(const char *name, FILE *stream, roof_input **
     if (!name || !stream || !input)
         return rf_fail_null(error);
     rf_buffer bytes = {0};
-    roof_status status = read_up_to(name, stream, MAX_INPUT, &bytes, error);
+    roof_status status = read_all(name, stream, &bytes, error);
     if (status == ROOF_OK)
         status = make_input(name, &bytes, false, input, error);
     rf_buffer_free(&bytes);

@@ -7,15 +7,19 @@
 #include "base/error.h"
 #include "base/str.h"
 
+typedef struct rf_input_kind rf_input_kind;
+
 struct roof_input {
     char *name;
+    const rf_input_kind *kind;
     /* Valid UTF-8 with '\n' line ends, no colour codes, no-break spaces made plain, and no NUL but
      * the one after it. Empty for a binary kind. */
     rf_str text;
-    /* The bytes of a binary kind that came from memory or a stream. Empty if `on_disk`. */
+    /* The bytes of a binary kind that came from memory or a stream. Empty if `on_disk`. A report or
+     * a trace may still be packed: input/unpack.h reads all of these alike. */
     rf_str bytes;
-    bool on_disk; /* a binary kind that was not read: `name` is its path */
-    const char *binary_kind;
+    bool on_disk;            /* a binary kind that was not read: `name` is its path */
+    const char *binary_kind; /* the kind's name, unless the content is in `text` */
     char *storage;
 };
 

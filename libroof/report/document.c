@@ -1,5 +1,7 @@
 #include "report/document.h"
 
+enum { MOST_BORROWED = 3, BRIEF_WARNING = 150 /* columns, so that it takes two lines */ };
+
 bool rf_take_passage(rf_str *rest, rf_str *passage, bool *is_code) {
     if (!rf_str_split(rest, '\n', passage))
         return false;
@@ -89,25 +91,28 @@ static void write_record(rf_document *document, const roof_value *record) {
     }
 }
 
-static void write_findings(rf_document *document, const roof_value *findings) {
-    if (!findings || !(findings->flags & RF_FINDINGS) || !findings->count)
-        return;
-    write_paragraph(document, RF_ROLE_CAPTION, "Findings");
-    for (size_t i = 0; i < findings->count; i++) {
-        const roof_value *record = findings->items[i];
-        rf_shown_finding finding = {i + 1, rf_item_name(record),
-                                    roof_value_text(roof_value_find(record, "summary")),
-                                    roof_value_text(roof_value_find(record, "evidence")),
-                                    roof_value_text(roof_value_find(record, "advice"))};
-        double gain = roof_value_number(roof_value_find(record, "max_speedup"));
-        if (gain < 1.005)
-            finding.heading =
-                rf_arena_printf(&document->scratch, "%s: nothing to gain here", finding.heading);
-        else if (!isnan(gain))
-            finding.heading = rf_arena_printf(&document->scratch, "%s: at most %s to gain",
-                                              finding.heading, RF_SHOW(gain, FACTOR));
-        document->markup->finding(document, &finding);
-    }
+static const char *text_of(const roof_value *record, const char *key) {
+    return roof_value_text(roof_value_find(record, key));
+}
+
+/* `place` names the results that it concerns, or is "". */
+static void write_finding(rf_document *document, const roof_value *record, size_t rank,
+                          const char *place) {
+    double gain = roof_value_number(roof_value_find(record, "max_speedup"));
+    const char *worth = "";
+    if (gain < 1.005)
+        worth = ": nothing to gain here";
+    else if (!isnan(gain))
+        worth = rf_arena_printf(&document->scratch, ": fixing it gives a speedup of at most %s",
+                                RF_SHOW(gain, FACTOR));
+    bool terse = document->flags & RF_RENDER_TERSE;
+    rf_shown_finding finding = {
+        rank,
+        rf_arena_printf(&document->scratch, "%s%s%s%s%s", rf_item_name(record), *place ? " (" : "",
+                        place, *place ? ")" : "", worth),
+        text_of(record, "summary"), terse ? NULL : text_of(record, "evidence"),
+        text_of(record, "advice")};
+    document->markup->finding(document, &finding);
 }
 
 static void write_steps(rf_document *document, const roof_value *section, const char *caption) {
@@ -123,14 +128,86 @@ static void write_opening(rf_document *document, const roof_value *section) {
     write_paragraph(document, RF_ROLE_HEADLINE, rf_details_of(section)->headline);
 }
 
-static void write_body(rf_document *document, const roof_value *section) {
-    const rf_details *parts = rf_details_of(section);
+/* The first finding and the advice. A brief answer has only the first of these. */
+static void write_lead(rf_document *document, const roof_value *section, const char *place) {
+    const roof_value *finding = rf_first_finding(section), *notes = rf_details_of(section)->notes;
+    bool brief = document->flags & ROOF_RENDER_BRIEF, said = finding != NULL;
+    if (finding)
+        write_finding(document, finding, 1, place);
+    for (size_t i = 0; i < roof_value_count(notes) && !(brief && said); i++) {
+        if (!(notes->items[i]->flags & RF_LEADS))
+            continue;
+        write_paragraph(document, RF_ROLE_ADVICE,
+                        rf_arena_printf(&document->scratch, "%s%s%s", place, *place ? ": " : "",
+                                        notes->items[i]->text));
+        said = true;
+    }
+}
+
+static void write_detail(rf_document *document, const roof_value *section) {
+    const roof_value *findings = rf_findings_of(section), *notes = rf_details_of(section)->notes;
     write_record(document, section);
-    write_findings(document, roof_value_find(section, "findings"));
-    for (size_t i = 0; i < roof_value_count(parts->notes); i++)
-        write_paragraph(document, RF_ROLE_NOTE, parts->notes->items[i]->text);
+    if (roof_value_count(findings) > 1)
+        write_paragraph(document, RF_ROLE_CAPTION, "Other findings");
+    for (size_t i = 1; i < roof_value_count(findings); i++)
+        write_finding(document, findings->items[i], i + 1, "");
+    for (size_t i = 0; i < roof_value_count(notes); i++)
+        if (!(notes->items[i]->flags & RF_LEADS))
+            write_paragraph(document, RF_ROLE_NOTE, notes->items[i]->text);
     write_figures(document, section, false);
     write_steps(document, section, "Steps");
+}
+
+static bool are_together(const roof_report *report) {
+    return report->layout != RF_SECTIONS && report->results->count > 1;
+}
+
+static bool is_blank(const roof_value *section) {
+    const rf_details *parts = rf_details_of(section);
+    bool blank = !parts->notes && !parts->figures;
+    for (size_t i = 0; i < section->count; i++)
+        blank = blank && !rf_is_shown(section->items[i]);
+    return blank;
+}
+
+/* Under a table of results: the advice of the first few, each once. */
+static void write_borrowed_leads(rf_document *document, const roof_report *report) {
+    const roof_value *results = report->results;
+    bool in_rows = report->layout == RF_ROWS || (document->flags & ROOF_RENDER_BRIEF);
+    const char *said[MOST_BORROWED];
+    size_t count = 0;
+    for (size_t i = 0; i < results->count && count < (in_rows ? 1 : MOST_BORROWED); i++) {
+        const char *advice = rf_first_advice(results->items[i]);
+        for (size_t j = 0; advice && j < count; j++)
+            advice = strcmp(advice, said[j]) == 0 ? NULL : advice;
+        if (!advice)
+            continue;
+        said[count++] = advice;
+        const char *title = rf_details_of(results->items[i])->title;
+        write_lead(document, results->items[i], title ? title : "");
+    }
+}
+
+/* Returns the result whose own opening and lead it wrote, if any. */
+static const roof_value *write_answer(rf_document *document, const roof_report *report) {
+    const roof_value *summary = report->summary, *first = rf_first_shown(report);
+    write_opening(document, summary);
+    if (rf_first_advice(summary)) {
+        write_lead(document, summary, "");
+    } else if (are_together(report)) {
+        write_borrowed_leads(document, report);
+    } else if (first && (rf_first_advice(first) || is_blank(summary))) {
+        write_opening(document, first);
+        write_lead(document, first, "");
+        return first;
+    }
+    return NULL;
+}
+
+static void write_warnings(rf_document *document, const roof_value *warnings, unsigned leads) {
+    for (size_t i = 0; i < warnings->count; i++)
+        if ((warnings->items[i]->flags & RF_LEADS) == leads)
+            write_paragraph(document, RF_ROLE_WARNING, warnings->items[i]->text);
 }
 
 static void write_results_together(rf_document *document, const roof_report *report) {
@@ -140,7 +217,7 @@ static void write_results_together(rf_document *document, const roof_report *rep
     else
         for (size_t i = 0; i < results->count; i += RF_GRID_MAX_COLUMNS - 1)
             write_grid(document, rf_grid_of_columns(&document->scratch, results, i));
-    write_body(document, report->summary);
+    write_detail(document, report->summary);
     for (size_t i = 0; i < results->count; i++) {
         const char *title = rf_details_of(results->items[i])->title;
         write_steps(document, results->items[i],
@@ -149,27 +226,60 @@ static void write_results_together(rf_document *document, const roof_report *rep
     }
 }
 
-static void write_results_in_turn(rf_document *document, const roof_report *report) {
-    write_body(document, report->summary);
+/* `begun` is the result whose answer is already written. */
+static void write_results_in_turn(rf_document *document, const roof_report *report,
+                                  const roof_value *begun) {
+    bool summary_follows = begun && !rf_details_of(report->summary)->headline;
+    if (!summary_follows)
+        write_detail(document, report->summary);
     for (size_t i = 0; i < report->results->count; i++) {
         const roof_value *result = report->results->items[i];
-        if (!(result->flags & RF_OMITTED)) {
+        if (result->flags & RF_OMITTED)
+            continue;
+        if (result != begun) {
             write_opening(document, result);
-            write_body(document, result);
+            write_lead(document, result, "");
+        } else if (!summary_follows && !is_blank(report->summary)) {
+            write_paragraph(document, RF_ROLE_TITLE, rf_details_of(result)->title);
         }
+        write_detail(document, result);
     }
+    if (summary_follows)
+        write_detail(document, report->summary);
+}
+
+static void write_whole(rf_document *document, const roof_report *report) {
+    const roof_value *begun = write_answer(document, report);
+    write_warnings(document, report->warnings, RF_LEADS);
+    if (are_together(report))
+        write_results_together(document, report);
+    else
+        write_results_in_turn(document, report, begun);
+    write_warnings(document, report->warnings, 0);
+}
+
+static void write_brief(rf_document *document, const roof_report *report) {
+    write_answer(document, report);
+    const roof_value *warnings = report->warnings;
+    if (!warnings->count)
+        return;
+    rf_str whole = rf_str_of(warnings->items[0]->text), shown = rf_str_fit(whole, BRIEF_WARNING);
+    const char *others = warnings->count == 1
+                             ? ""
+                             : rf_arena_printf(&document->scratch, " (the first of %zu warnings)",
+                                               (size_t)warnings->count);
+    write_paragraph(document, RF_ROLE_WARNING,
+                    rf_arena_printf(&document->scratch, "%.*s%s%s", RF_STR_ARGS(shown),
+                                    shown.length < whole.length ? "…" : "", others));
 }
 
 void rf_document_write(const roof_report *report, const rf_markup *markup, uint32_t flags,
                        rf_buffer *out) {
     rf_document document = {markup, out, flags, .attached = true};
-    write_opening(&document, report->summary);
-    if (report->layout != RF_SECTIONS && report->results->count > 1)
-        write_results_together(&document, report);
+    if ((flags & ROOF_RENDER_BRIEF) && rf_first_headline(report))
+        write_brief(&document, report);
     else
-        write_results_in_turn(&document, report);
-    for (size_t i = 0; i < report->warnings->count; i++)
-        write_paragraph(&document, RF_ROLE_WARNING, report->warnings->items[i]->text);
+        write_whole(&document, report);
     out->failed = out->failed || document.scratch.failed;
     rf_arena_free(&document.scratch);
 }

@@ -4,10 +4,14 @@
 
 #include "report/grid.h"
 
+/* Beside ROOF_RENDER_BRIEF: leaves out a finding's evidence too. */
+enum { RF_RENDER_TERSE = 1 << 30 };
+
 /* What a run of text is for. */
 typedef enum rf_role {
     RF_ROLE_TITLE,
     RF_ROLE_HEADLINE,
+    RF_ROLE_ADVICE,
     RF_ROLE_CAPTION, /* names the table, list or figure after it */
     RF_ROLE_NOTE,
     RF_ROLE_ASIDE, /* follows a table closely: "12 more rows" */

@@ -2,6 +2,8 @@
 #include "report/document.h"
 #include "report/escape.h"
 
+enum { TAB_COLUMNS = 80 };
+
 static const unsigned char STYLE[] = {
 #include "report/page.css.inc"
 };
@@ -9,6 +11,7 @@ static const unsigned char STYLE[] = {
 static const char *const ROLES[][2] = {
     [RF_ROLE_TITLE] = {"<h2>", "</h2>\n"},
     [RF_ROLE_HEADLINE] = {"<p class=\"headline\">", "</p>\n"},
+    [RF_ROLE_ADVICE] = {"<p class=\"advice\">", "</p>\n"},
     [RF_ROLE_CAPTION] = {"<h3>", "</h3>\n"},
     [RF_ROLE_NOTE] = {"<p>", "</p>\n"},
     [RF_ROLE_ASIDE] = {"<p class=\"aside\">", "</p>\n"},
@@ -106,11 +109,14 @@ static void write_figure(rf_document *document, const rf_figure *figure) {
 void rf_render_html(const roof_report *report, uint32_t flags, rf_buffer *out) {
     static const rf_markup markup = {write_paragraph, write_fields,  write_list,
                                      write_table,     write_finding, write_figure};
-    rf_buffer_printf(out,
-                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                     "<title>roofcalc %s</title>\n<style>\n",
-                     report->command);
+    const char *title = rf_details_of(report->summary)->title;
+    title = title ? title : rf_details_of(rf_first_shown(report))->title;
+    rf_buffer_puts(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                        "<title>");
+    if (title)
+        write_between(out, "", rf_str_fit(rf_str_of(title), TAB_COLUMNS), " · ");
+    rf_buffer_printf(out, "roofcalc %s</title>\n<style>\n", report->command);
     rf_buffer_add(out, (rf_str){(const char *)STYLE, sizeof STYLE});
     rf_buffer_puts(out, "</style>\n</head>\n<body>\n<main>\n");
     rf_document_write(report, &markup, flags, out);

@@ -65,6 +65,10 @@ static void write_member(const writer *json, const char *key, const roof_value *
     write_value(json, value, 1);
 }
 
+static void write_text_member(const writer *json, const char *key, const char *text) {
+    write_member(json, key, text ? &(roof_value){.type = ROOF_TYPE_TEXT, .text = text} : NULL);
+}
+
 static bool has_data(const roof_value *record, uint32_t flags) {
     for (size_t i = 0; i < record->count; i++)
         if (rf_is_data(record->items[i], flags))
@@ -75,6 +79,9 @@ static bool has_data(const roof_value *record, uint32_t flags) {
 void rf_render_json(const roof_report *report, uint32_t flags, rf_buffer *out) {
     writer json = {out, flags};
     rf_buffer_printf(out, "{\n  \"schema\": %d,\n  \"command\": \"%s\"", SCHEMA, report->command);
+    const char *advice = rf_first_advice(report->summary);
+    write_text_member(&json, "headline", rf_first_headline(report));
+    write_text_member(&json, "advice", advice ? advice : rf_first_advice(rf_first_shown(report)));
     write_member(&json, "results", report->results);
     if (has_data(report->summary, flags))
         write_member(&json, "summary", report->summary);

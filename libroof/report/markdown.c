@@ -2,9 +2,13 @@
 #include "report/escape.h"
 
 static const char *const ROLES[][2] = {
-    [RF_ROLE_TITLE] = {"## ", ""},    [RF_ROLE_HEADLINE] = {"**", "**"},
-    [RF_ROLE_CAPTION] = {"### ", ""}, [RF_ROLE_NOTE] = {"", ""},
-    [RF_ROLE_ASIDE] = {"*", "*"},     [RF_ROLE_WARNING] = {"> **Warning:** ", ""},
+    [RF_ROLE_TITLE] = {"## ", ""},
+    [RF_ROLE_HEADLINE] = {"**", "**"},
+    [RF_ROLE_CAPTION] = {"### ", ""},
+    [RF_ROLE_NOTE] = {"", ""},
+    [RF_ROLE_ADVICE] = {"", ""},
+    [RF_ROLE_ASIDE] = {"*", "*"},
+    [RF_ROLE_WARNING] = {"> **Warning:** ", ""},
 };
 
 static void write_between(rf_buffer *out, const char *before, rf_str text, const char *after) {

@@ -63,7 +63,7 @@ roof_report *rf_report_new(const char *command) {
 void roof_report_free(roof_report *report) {
     if (!report)
         return;
-    rf_map_free(&report->warned);
+    rf_ledger_free(&report->ledger);
     rf_arena_free(&report->arena);
 }
 
@@ -78,19 +78,45 @@ static void attach_prose(roof_value *section, const char *key, roof_value *list,
 static void finish_section(roof_value *section) {
     const rf_details *parts = rf_details_of(section);
     attach_prose(section, "notes", parts->notes, RF_PROSE);
-    attach_prose(section, "steps", parts->steps, RF_PROSE | RF_EXPLANATION);
+    bool has_steps = rf_field(section, rf_str_of("steps")) != NULL;
+    attach_prose(section, has_steps ? "explanation" : "steps", parts->steps,
+                 RF_PROSE | RF_EXPLANATION);
+}
+
+/* Gaps come first, so that the limit hides them last. */
+static void finish_warnings(roof_report *report) {
+    const rf_ledger *ledger = &report->ledger;
+    rf_buffer text = {0};
+    for (int gaps = 1; gaps >= 0; gaps--) {
+        for (size_t i = 0; i < ledger->entries.count; i++) {
+            const rf_ledger_entry *entry = &ledger->entries.items[i];
+            if (entry->is_gap != gaps || report->warnings->count == MOST_WARNINGS)
+                continue;
+            rf_buffer_truncate(&text, 0);
+            rf_ledger_describe(entry, &text);
+            flag(rf_text(report->warnings, NULL, NULL, rf_buffer_text(&text)), gaps ? RF_LEADS : 0);
+        }
+    }
+    if (ledger->entries.count > MOST_WARNINGS)
+        rf_textf(report->warnings, NULL, NULL, "%zu more warnings are not shown",
+                 ledger->entries.count - MOST_WARNINGS);
+    if (rf_ledger_has_gap(ledger))
+        report->gap = roof_value_text(roof_value_at(report->warnings, 0));
+    if (text.failed)
+        rf_report_out_of_memory(report);
+    rf_buffer_free(&text);
+    rf_ledger_free(&report->ledger);
 }
 
 roof_status rf_report_finish(roof_report *report, roof_status status, roof_report **out,
                              roof_error *error) {
+    if (report && report->ledger.failed)
+        rf_report_out_of_memory(report);
     if (status == ROOF_OK && report && !report->arena.failed) {
         finish_section(report->summary);
         for (size_t i = 0; i < report->results->count; i++)
             finish_section(report->results->items[i]);
-        if (report->warned.keys.count > MOST_WARNINGS)
-            rf_textf(report->warnings, NULL, NULL, "%zu more warnings are not shown",
-                     report->warned.keys.count - MOST_WARNINGS);
-        rf_map_free(&report->warned);
+        finish_warnings(report);
     }
     /* A failed allocation may be what made the builder give up, so it is the cause to name. */
     if (report ? report->arena.failed : status == ROOF_OK)
@@ -128,21 +154,15 @@ void rf_report_out_of_memory(roof_report *report) {
         report->arena.failed = true;
 }
 
+rf_ledger *rf_report_ledger(roof_report *report) {
+    return report ? &report->ledger : NULL;
+}
+
 void rf_warn(roof_report *report, const char *format, ...) {
-    if (!report)
-        return;
-    rf_buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    rf_buffer_vprintf(&text, format, arguments);
+    rf_ledger_vwarn(rf_report_ledger(report), format, arguments);
     va_end(arguments);
-    size_t known = report->warned.keys.count;
-    size_t index = rf_map_add(&report->warned, rf_str_of(rf_buffer_text(&text)));
-    if (index == RF_NOT_FOUND || text.failed)
-        rf_report_out_of_memory(report);
-    else if (index == known && index < MOST_WARNINGS)
-        rf_text(report->warnings, NULL, NULL, rf_buffer_text(&text));
-    rf_buffer_free(&text);
 }
 
 roof_value *rf_result(roof_report *report) {
@@ -172,6 +192,12 @@ static roof_value *add_prose(roof_value *section, roof_value **list) {
 void rf_note(roof_value *section, const char *format, ...) {
     roof_value *note = details(section) ? add_prose(section, &section->details->notes) : NULL;
     if (note)
+        FORMAT_INTO(note->text, section);
+}
+
+void rf_advice(roof_value *section, const char *format, ...) {
+    roof_value *note = details(section) ? add_prose(section, &section->details->notes) : NULL;
+    if (flag(note, RF_LEADS))
         FORMAT_INTO(note->text, section);
 }
 
@@ -241,6 +267,12 @@ roof_value *rf_record(roof_value *parent, const char *key, const char *label) {
 roof_value *rf_remark(roof_value *field, const char *format, ...) {
     if (field)
         FORMAT_INTO(field->remark, field);
+    return field;
+}
+
+roof_value *rf_shown_as(roof_value *field, const char *words) {
+    if (words && details(field))
+        field->details->shown_as = rf_arena_copy(rf_value_arena(field), rf_str_of(words));
     return field;
 }
 

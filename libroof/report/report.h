@@ -11,6 +11,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/quantity.h"
+#include "input/ledger.h"
 
 roof_report *rf_report_new(const char *command);
 
@@ -28,32 +29,39 @@ const char *rf_phrase(const roof_value *value, const char *format, ...) RF_PRINT
 /* Makes rf_report_finish() fail, when an allocation of the caller's own has. */
 void rf_report_out_of_memory(roof_report *report);
 
-/* A warning that is already there is not repeated. */
+/* A warning that is already there is not repeated. What concerns a place in a file goes in the
+ * ledger instead, which counts repeats. */
 void rf_warn(roof_report *report, const char *format, ...) RF_PRINTF(2, 3);
 
-/* Sections: the results, and the summary. People see a section's title, headline, fields, tables,
- * findings, notes, figures and steps, in that order. The summary comes before the results; under
- * a table of results, its headline comes before the table and the rest after. */
+/* Where readers enter what they left out or found missing. NULL for NULL. */
+rf_ledger *rf_report_ledger(roof_report *report);
+
+/* Sections: the results, and the summary. People see the answer first: a section's title, headline,
+ * first finding and advice. Then come its fields, tables, other findings, notes, figures and steps.
+ * The summary comes before the results, and borrows their first finding or advice if it has none.
+ * Under a table of results, its answer comes before the table and the rest after. */
 
 roof_value *rf_result(roof_report *report);
 roof_value *rf_summary(roof_report *report);
 
-/* What the section is about, and the answer in a sentence or two. Not in JSON or CSV. */
+/* What the section is about, and the answer in a sentence or two. JSON has the first headline. */
 void rf_title(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 void rf_headline(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 
-/* A paragraph of advice or a caveat, under `notes`. A line that starts with a space is code to
- * paste, and is neither wrapped nor reflowed. */
+/* A paragraph under `notes`: what to do, which follows the headline; or a caveat, which follows the
+ * detail. A line that starts with a space is code to paste, and is neither wrapped nor reflowed. */
+void rf_advice(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 void rf_note(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 
-/* A formula with its numbers put in, under `steps`, shown with ROOF_RENDER_EXPLAIN. */
+/* A formula with its numbers put in, shown with ROOF_RENDER_EXPLAIN. It goes under `steps`, or
+ * under `explanation` where the section has steps of another kind. */
 void rf_step(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 
 /* Leaves a result out of the formats for people, where a summary table stands for it. */
 void rf_omit(roof_value *result);
 
 /* How people see two or more results; by default each in full. `keys` is separated by spaces. With
- * either, a result's notes, findings and figures are not shown, so put those in the summary. */
+ * either, a result's notes and figures are not shown, so put those in the summary. */
 void rf_layout_rows(roof_report *report, const char *keys); /* a table with a row for each */
 void rf_layout_side_by_side(roof_report *report);           /* a column for each, under its title */
 
@@ -75,6 +83,8 @@ roof_value *rf_record(roof_value *parent, const char *key, const char *label);
 
 /* A few words that people see beside the value: "default", "CUDA cores". */
 roof_value *rf_remark(roof_value *field, const char *format, ...) RF_PRINTF(2, 3);
+/* What people see in place of an id, or of a list of ids: "L1 cache" for "l1". */
+roof_value *rf_shown_as(roof_value *field, const char *words);
 /* People do not see the field while it is unknown or an empty list. */
 roof_value *rf_optional(roof_value *field);
 /* People see a list's items one under the other, wrapped, with their remarks. */

@@ -41,15 +41,36 @@ static roof_status parse(const char *text, condition *rule, roof_error *error) {
     return rule->arena->failed ? rf_fail_memory(error) : ROOF_OK;
 }
 
+/* The record in which the path's next key is missing, and that key; NULL if all of it is there, or
+ * if it ends at an unknown value or past the end of a list. */
+static const roof_value *dead_end(const roof_value *value, rf_str path, rf_str *key) {
+    while (path.length) {
+        rf_str rest = path;
+        rf_str_split(&rest, '.', key);
+        const roof_value *next = rf_follow(value, &path);
+        bool is_index = value->type == ROOF_TYPE_LIST && key->length && rf_is_digit(key->data[0]);
+        if (!next)
+            return is_index || value->type == ROOF_TYPE_UNKNOWN ? NULL : value;
+        value = next;
+    }
+    return NULL;
+}
+
 /* A key that no result has is a typing slip, not a failed test. */
 static roof_status check_key(const roof_value *results, const condition *rule, roof_error *error) {
-    rf_str key = {rule->path, strcspn(rule->path, ".")};
-    for (size_t i = 0; i < results->count; i++)
-        if (rf_field(results->items[i], key))
+    const roof_value *parent = NULL;
+    rf_str key = {0};
+    for (size_t i = results->count; i-- > 0;)
+        if (!(parent = dead_end(results->items[i], rf_str_of(rule->path), &key)))
             return ROOF_OK;
+    if (roof_value_type(parent) == ROOF_TYPE_LIST)
+        return rf_fail(error, "'%.*s' follows a list; choose an item first, as in findings.0.id",
+                       RF_STR_ARGS(key));
+    if (roof_value_type(parent) != ROOF_TYPE_RECORD)
+        return rf_fail(error, "'%.*s' follows a value that has no fields", RF_STR_ARGS(key));
     const char *keys[MOST_KEYS + 1] = {NULL};
     for (size_t i = 0; i < MOST_KEYS; i++)
-        keys[i] = roof_value_key(roof_value_at(results->items[0], i));
+        keys[i] = roof_value_key(roof_value_at(parent, i));
     return rf_fail_unknown(error, "key", rf_arena_copy(rule->arena, key), keys);
 }
 
@@ -114,6 +135,7 @@ static roof_status judge(const roof_value *result, const condition *rule, const 
         assumed = assumed ? assumed : rf_details_of(value)->assumed;
     }
     roof_type type = roof_value_type(value);
+    const char *const *words = rf_details_of(value)->vocabulary;
     unsigned order = 0;
     if (type == ROOF_TYPE_RECORD)
         return rf_fail(error, "%s has fields; name one after a dot", rule->path);
@@ -123,6 +145,8 @@ static roof_status judge(const roof_value *result, const condition *rule, const 
         RF_TRY(order_number(value, rule, &order, error));
     else if (value && type != ROOF_TYPE_UNKNOWN)
         RF_TRY(order_words(value, rule, &order, error));
+    else if (words && rf_name_index(rf_str_of(rule->wanted), words) == RF_NOT_FOUND)
+        return rf_fail_unknown(error, "value", rule->wanted, words);
     *why = NULL;
     if (order != EQUAL && lists(rf_details_of(value)->unchecked, rule->wanted))
         *why =
@@ -159,6 +183,9 @@ static roof_status test_all(const roof_value *results, const condition *rule, ro
             first_why = why;
         }
     }
+    if (!failures && results->report->gap)
+        return rf_fail_as(error, ROOF_UNMET, "the input is incomplete, so it proves nothing (%s)",
+                          results->report->gap);
     if (!failures)
         return ROOF_OK;
     if (results->count == 1)

@@ -3,6 +3,7 @@
 #define RF_REPORT_TREE_H
 
 #include "base/map.h"
+#include "input/ledger.h"
 #include "report/figure.h"
 
 enum rf_value_flag {
@@ -12,12 +13,13 @@ enum rf_value_flag {
     RF_OMITTED = 8,
     RF_EXPLANATION = 16, /* rendered only with ROOF_RENDER_EXPLAIN */
     RF_PROSE = 32,       /* notes and steps, which a CSV leaves out unless they are asked for */
+    RF_LEADS = 64,       /* a note that is advice, or a warning of a gap: shown by the headline */
 };
 
 /* What few values have, kept apart so that the rest stay small. */
 typedef struct rf_details {
     const char *const *vocabulary;
-    const char *assumed;
+    const char *assumed, *shown_as;
     size_t most_rows;
     roof_value *unchecked; /* of a findings list */
     /* Of a section: */
@@ -45,7 +47,8 @@ struct roof_report {
     rf_arena arena; /* holds the report itself too */
     const char *command;
     roof_value *results, *summary, *warnings;
-    rf_map warned;
+    rf_ledger ledger; /* becomes the warnings when the report is finished */
+    const char *gap;  /* the first warning of a gap in the input, or NULL */
     rf_layout layout;
     const char *row_keys;
     const rf_format_entry *formats;
@@ -66,6 +69,13 @@ bool rf_is_data(const roof_value *field, uint32_t flags);
 
 /* The word that stands for an item of a list: a text itself, or a record's first text. */
 const char *rf_item_name(const roof_value *item);
+
+/* The parts of the answer that come first. Each is NULL if there is none. */
+const roof_value *rf_findings_of(const roof_value *section);
+const roof_value *rf_first_finding(const roof_value *section);
+const char *rf_first_advice(const roof_value *section);
+const roof_value *rf_first_shown(const roof_report *report); /* a result */
+const char *rf_first_headline(const roof_report *report);
 
 /* A value on one line, as people read it. */
 const char *rf_value_show(rf_arena *arena, const roof_value *value);

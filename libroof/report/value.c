@@ -102,11 +102,46 @@ const char *rf_item_name(const roof_value *item) {
     return roof_value_text(item);
 }
 
+const roof_value *rf_findings_of(const roof_value *section) {
+    const roof_value *findings = rf_field(section, rf_str_of("findings"));
+    return findings && (findings->flags & RF_FINDINGS) ? findings : NULL;
+}
+
+const roof_value *rf_first_finding(const roof_value *section) {
+    return roof_value_at(rf_findings_of(section), 0);
+}
+
+const char *rf_first_advice(const roof_value *section) {
+    const roof_value *finding = rf_first_finding(section), *notes = rf_details_of(section)->notes;
+    if (finding) {
+        const char *advice = roof_value_text(roof_value_find(finding, "advice"));
+        return advice ? advice : "";
+    }
+    for (size_t i = 0; i < roof_value_count(notes); i++)
+        if (notes->items[i]->flags & RF_LEADS)
+            return notes->items[i]->text;
+    return NULL;
+}
+
+const roof_value *rf_first_shown(const roof_report *report) {
+    for (size_t i = 0; i < report->results->count; i++)
+        if (!(report->results->items[i]->flags & RF_OMITTED))
+            return report->results->items[i];
+    return NULL;
+}
+
+const char *rf_first_headline(const roof_report *report) {
+    const char *headline = rf_details_of(report->summary)->headline;
+    if (headline || (report->layout != RF_SECTIONS && report->results->count > 1))
+        return headline;
+    return rf_details_of(rf_first_shown(report))->headline;
+}
+
 static const char *show_items(rf_arena *arena, const roof_value *list) {
     rf_buffer line = {0};
     for (size_t i = 0; i < list->count; i++) {
         const roof_value *item = list->items[i];
-        const char *name = rf_item_name(item);
+        const char *name = rf_details_of(item)->shown_as ? NULL : rf_item_name(item);
         if (list->type == ROOF_TYPE_LIST || item->label)
             rf_buffer_printf(&line, "%s%s%s%s", line.length ? ", " : "",
                              item->label ? item->label : "", item->label ? " " : "",
@@ -119,6 +154,8 @@ static const char *show_items(rf_arena *arena, const roof_value *list) {
 }
 
 const char *rf_value_show(rf_arena *arena, const roof_value *value) {
+    if (rf_details_of(value)->shown_as)
+        return value->details->shown_as;
     switch (roof_value_type(value)) {
     case ROOF_TYPE_UNKNOWN:
         return "unknown";

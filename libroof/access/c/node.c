@@ -1,6 +1,8 @@
 /* Building trees, with the types that C gives them. */
 #include "access/c/parser.h"
 
+#include "base/integer.h"
+
 static const rf_c_node harmless = {.op = RF_C_CONSTANT, .cost = 1, .depth = 1};
 
 static rf_c_integer common_type(const rf_c_node *a, const rf_c_node *b) {
@@ -60,32 +62,6 @@ const rf_c_node *rf_c_cast(rf_c_parser *parser, const rf_c_node *node, int32_t b
                                              .left = node});
 }
 
-static uint64_t take_radix(rf_str *text) {
-    uint64_t radix = rf_str_starts_nocase(*text, "0x")   ? 16
-                     : rf_str_starts_nocase(*text, "0b") ? 2
-                                                         : 0;
-    if (radix)
-        *text = rf_str_skip(*text, 2);
-    return radix ? radix : rf_str_starts(*text, "0") ? 8 : 10;
-}
-
-static bool take_digits(rf_str *text, uint64_t radix, uint64_t *value) {
-    static const char digits[] = "0123456789abcdef";
-    bool any = false;
-    for (; text->length; *text = rf_str_skip(*text, 1)) {
-        if (any && text->data[0] == '\'')
-            continue;
-        const char *digit = memchr(digits, rf_lower(text->data[0]), radix);
-        if (!digit)
-            break;
-        if (__builtin_mul_overflow(*value, radix, value) ||
-            __builtin_add_overflow(*value, (uint64_t)(digit - digits), value))
-            return false;
-        any = true;
-    }
-    return any;
-}
-
 /* The first type that holds the value, among those that its suffix and radix allow. */
 static rf_c_integer literal_type(uint64_t value, rf_c_integer least, bool decimal) {
     if (least == RF_C_INT && value <= INT32_MAX)
@@ -104,10 +80,10 @@ const rf_c_node *rf_c_literal(rf_c_parser *parser) {
                     {"ll", RF_C_LONG},   {"ul", RF_C_ULONG}, {"lu", RF_C_ULONG},
                     {"ull", RF_C_ULONG}, {"llu", RF_C_ULONG}};
     rf_str token = parser->token, rest = token;
-    uint64_t radix = take_radix(&rest), value = 0;
-    bool valid = take_digits(&rest, radix, &value);
+    uint64_t value = 0;
+    unsigned radix = rf_integer_take(&rest, &value);
     rf_c_next(parser);
-    for (size_t i = 0; valid && i < RF_COUNT(suffixes); i++)
+    for (size_t i = 0; radix && i < RF_COUNT(suffixes); i++)
         if (rf_str_equals_nocase(rest, suffixes[i].text))
             return rf_c_constant(parser, (int64_t)value,
                                  literal_type(value, suffixes[i].type, radix == 10));

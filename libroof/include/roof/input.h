@@ -11,8 +11,9 @@ extern "C" {
 #endif
 
 /* Text is decoded once: UTF-8, UTF-16 or Windows-1252, with any line ending, with or without a
- * byte order mark or colour codes. At most 256 MiB are read. A database or a profiler's binary
- * report opened by path stays on disk and may be any size. */
+ * byte order mark or colour codes. What gzip or zstd packed is unpacked. At most 256 MiB are read.
+ * A database, a profiler's report, a PyTorch trace or compiled code that is opened by path stays on
+ * disk, may be any size, and must not change until the input is freed. */
 typedef struct roof_input roof_input;
 
 ROOF_API roof_status roof_input_open(const char *path, roof_input **input, roof_error *error);
@@ -30,9 +31,10 @@ ROOF_API void roof_input_free(roof_input *input);
 /* The path or name given. It lives as long as `input`. */
 ROOF_API const char *roof_input_name(const roof_input *input);
 
-/* What the content looks like: "ncu", "ncu-report", "nsys", "nsys-report", "sqlite",
- * "compiler-log", "ptx", "cuda", "device-query", "device", "probe", "worksheet-key", or "text" for
- * anything else, tables included. Later releases may add kinds. The string is static. */
+/* What the content looks like: "ncu", "ncu-report", "nsys", "nsys-report", "sqlite", "torch-trace",
+ * "compiler-log", "binary", "ptx", "cuda", "model-config", "device-query",
+ * "device", "probe", "worksheet-key", or "text" for anything else, tables included. Later releases
+ * may add kinds. The string is static. */
 ROOF_API const char *roof_input_kind(const roof_input *input);
 
 #ifdef __cplusplus

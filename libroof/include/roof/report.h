@@ -61,6 +61,7 @@ ROOF_API const char *roof_value_text(const roof_value *value);
 enum roof_render_flag {
     ROOF_RENDER_EXPLAIN = 1, /* add the worked steps */
     ROOF_RENDER_COLOR = 2,   /* use terminal colours in "text" */
+    ROOF_RENDER_BRIEF = 4,   /* only the headline and the first finding; 12 lines of "text" */
 };
 
 /* Renders as "text", "json", "csv", "markdown", "html" or "svg" (the figures alone); a worksheet
@@ -75,7 +76,8 @@ enum roof_require_flag {
 /* Tests every result against a requirement such as "occupancy>=50%", "bound=memory" or
  * "findings!~bank-conflicts". The operators are < <= > >= = != and, for "holds", ~ and !~.
  * Returns ROOF_UNMET, with the first failure in `error`, unless all results pass. What is unknown
- * never passes. A key or word that no result could have is ROOF_ERROR_INPUT. */
+ * never passes, and nothing does if the input was cut short or partly unreadable. A key or word
+ * that no result could have is ROOF_ERROR_INPUT. */
 ROOF_API roof_status roof_report_require(const roof_report *report, const char *requirement,
                                          uint32_t flags, roof_error *error);
 
