@@ -46,10 +46,10 @@ void rf_baseline_add(roof_value *result, const rf_case *after, const rf_case *be
     double is = rf_profile_get(&after->profile, RF_TIME), speedup = was / is;
     rf_number(result, "speedup", NULL, ROOF_UNIT_FACTOR, speedup);
     if (fabs(speedup - 1) < 0.01)
-        rf_say(headline, "As fast as the baseline, within 1%%.");
+        rf_say(headline, "The kernel is as fast as the baseline, to within 1%%.");
     else if (!isnan(speedup))
-        rf_say(headline, "%s %s than the baseline.", RF_SHOW(fmax(speedup, 1 / speedup), FACTOR),
-               speedup > 1 ? "faster" : "slower");
+        rf_say(headline, "The kernel is %s %s than the baseline.",
+               RF_SHOW(fmax(speedup, 1 / speedup), FACTOR), speedup > 1 ? "faster" : "slower");
     if (!isnan(speedup))
         rf_step(result, "speedup = time before / time after = %s / %s = %s", RF_SHOW(was, SECONDS),
                 RF_SHOW(is, SECONDS), RF_SHOW(speedup, FACTOR));

@@ -11,8 +11,12 @@ typedef enum rf_cause {
     RF_UNCOALESCED_ACCESS,
     RF_BANK_CONFLICTS,
     RF_REGISTER_SPILLS,
+    RF_ACCUMULATES_IN_MEMORY,
+    RF_ATOMIC_CONTENTION,
+    RF_REREADS_DRAM,
     RF_FP64_USE,
     RF_DIVERGENCE,
+    RF_SHALLOW_PIPELINE,
     RF_SMALL_GRID,
     RF_TAIL_EFFECT,
     RF_LOW_OCCUPANCY,
@@ -29,6 +33,9 @@ extern const char *const rf_cause_ids[RF_CAUSE_COUNT + 1];
 
 /* "unknown", "memory" and so on, by roof_verdict, ending in NULL. */
 extern const char *const rf_verdict_names[];
+
+/* From the two throughputs, as shares of their peaks. */
+roof_verdict rf_verdict_of(double memory, double compute);
 
 typedef struct rf_diagnosed {
     rf_cause cause;

@@ -1,21 +1,25 @@
 /* A diagnosis, written into a section of a report. */
 #include "diagnose/words.h"
 
-static rf_wording *const wordings[RF_CAUSE_COUNT] = {
-    [RF_SHORT_KERNEL] = rf_word_short_kernel,
-    [RF_UNCOALESCED_ACCESS] = rf_word_uncoalesced_access,
-    [RF_BANK_CONFLICTS] = rf_word_bank_conflicts,
-    [RF_REGISTER_SPILLS] = rf_word_register_spills,
-    [RF_FP64_USE] = rf_word_fp64_use,
-    [RF_DIVERGENCE] = rf_word_divergence,
-    [RF_SMALL_GRID] = rf_word_small_grid,
-    [RF_TAIL_EFFECT] = rf_word_tail_effect,
-    [RF_LOW_OCCUPANCY] = rf_word_low_occupancy,
-    [RF_LOW_REUSE] = rf_word_low_reuse,
-    [RF_CACHE_BOUND] = rf_word_cache_bound,
-    [RF_LATENCY_STALLS] = rf_word_latency_stalls,
-    [RF_NEAR_ROOF] = rf_word_near_roof,
-    [RF_AT_ROOF] = rf_word_at_roof,
+const rf_cause_words rf_causes[RF_CAUSE_COUNT] = {
+    [RF_SHORT_KERNEL] = {rf_word_short_kernel, NULL},
+    [RF_UNCOALESCED_ACCESS] = {rf_word_uncoalesced_access, "coalescing the global memory accesses"},
+    [RF_BANK_CONFLICTS] = {rf_word_bank_conflicts, "removing the bank conflicts"},
+    [RF_REGISTER_SPILLS] = {rf_word_register_spills, "keeping values out of local memory"},
+    [RF_ACCUMULATES_IN_MEMORY] = {rf_word_accumulates_in_memory, "accumulating in registers"},
+    [RF_ATOMIC_CONTENTION] = {rf_word_atomic_contention, "removing the contention between atomics"},
+    [RF_REREADS_DRAM] = {rf_word_rereads_dram, "moving the data through DRAM only once"},
+    [RF_FP64_USE] = {rf_word_fp64_use, "using single precision"},
+    [RF_DIVERGENCE] = {rf_word_divergence, "keeping all threads of each warp active"},
+    [RF_SHALLOW_PIPELINE] = {rf_word_shallow_pipeline, "deepening the pipeline of copies"},
+    [RF_SMALL_GRID] = {rf_word_small_grid, "launching more blocks"},
+    [RF_TAIL_EFFECT] = {rf_word_tail_effect, "filling the last wave of blocks"},
+    [RF_LOW_OCCUPANCY] = {rf_word_low_occupancy, "raising the occupancy"},
+    [RF_LOW_REUSE] = {rf_word_low_reuse, "reusing more of the loaded data"},
+    [RF_CACHE_BOUND] = {rf_word_cache_bound, "reducing the traffic in the caches"},
+    [RF_LATENCY_STALLS] = {rf_word_latency_stalls, "hiding the stalls"},
+    [RF_NEAR_ROOF] = {rf_word_near_roof, "tuning"},
+    [RF_AT_ROOF] = {rf_word_at_roof, "tuning"},
 };
 
 void rf_say(rf_buffer *text, const char *format, ...) {
@@ -36,17 +40,17 @@ void rf_say_busiest(rf_words *words) {
         return;
     const rf_profile *profile = words->profile;
     if (unit <= RF_COMPUTE_THROUGHPUT)
-        rf_say(&words->evidence, "Memory is at %s of its peak, and compute at %s.",
+        rf_say(&words->evidence, "Memory throughput is %s of its peak, and compute throughput %s.",
                RF_SHOW(FACT(MEMORY_THROUGHPUT), SHARE), RF_SHOW(FACT(COMPUTE_THROUGHPUT), SHARE));
     else
-        rf_say(&words->evidence, "The busiest unit is %s, at %s.", rf_roofs[unit].name,
+        rf_say(&words->evidence, "The busiest unit is %s, at %s of its peak.", rf_roofs[unit].name,
                RF_SHOW(rf_load_of(profile).shares[unit], SHARE));
 }
 
 void rf_say_stall(rf_words *words) {
     rf_stall stall = rf_main_stall(words->profile);
     if (stall != RF_STALL_COUNT)
-        rf_say(&words->evidence, "For %s of its time a warp is %s.",
+        rf_say(&words->evidence, "For %s of its time, a warp is %s.",
                RF_SHOW(words->profile->stalls[stall], SHARE), rf_stalls[stall].meaning);
 }
 
@@ -67,7 +71,8 @@ static void explain_ceiling(roof_value *section, rf_words *words, const rf_diagn
             roofed ? rf_roofs[finding->next_roof].name : "", RF_SHOW(share, SHARE),
             RF_SHOW(finding->max_speedup, FACTOR));
     if (roofed && finding->cause < RF_NEAR_ROOF && finding->next_roof > RF_COMPUTE_THROUGHPUT)
-        rf_say(&words->evidence, "After the fix, %s binds.", rf_roofs[finding->next_roof].name);
+        rf_say(&words->evidence, "Once this is fixed, the next limit is %s.",
+               rf_roofs[finding->next_roof].name);
 }
 
 roof_value *rf_diagnosis_findings(roof_value *section, const roof_device *device,
@@ -79,7 +84,7 @@ roof_value *rf_diagnosis_findings(roof_value *section, const roof_device *device
         const rf_diagnosed *finding = &diagnosis->findings[i];
         for (size_t t = 0; t < RF_COUNT(texts); t++)
             rf_buffer_truncate(texts[t], 0);
-        wordings[finding->cause](&words);
+        rf_causes[finding->cause].write(&words);
         explain_ceiling(section, &words, finding);
         rf_finding text = {rf_cause_ids[finding->cause], rf_buffer_text(&words.summary),
                            rf_buffer_text(&words.evidence), rf_buffer_text(&words.advice),

@@ -38,22 +38,23 @@ static const char *base_name(const char *path) {
     return name;
 }
 
-void rf_say_line(rf_words *words, rf_line_amount *amount, const char *of_what) {
+const rf_source_line *rf_say_line(rf_words *words, rf_line_amount *amount, const char *of_what) {
     const rf_profile *profile = words->profile;
     const rf_source_line *worst = NULL;
     for (size_t i = 0; i < profile->line_count; i++)
         if (amount(&profile->lines[i]) > (worst ? amount(worst) : 0))
             worst = &profile->lines[i];
     if (!worst || (worst->line < 0 && !worst->text))
-        return;
+        return NULL;
     double share = amount(worst) / total_of(profile, amount);
     if (worst->line < 0)
-        rf_say(&words->evidence, "The instruction `%s` has %s of %s.", worst->text,
+        rf_say(&words->evidence, "The instruction `%s` accounts for %s of %s.", worst->text,
                RF_SHOW(share, SHARE), of_what);
     else
-        rf_say(&words->evidence, "Line %d%s%s has %s of %s.", worst->line,
+        rf_say(&words->evidence, "Line %d%s%s accounts for %s of %s.", worst->line,
                worst->file ? " of " : "", worst->file ? base_name(worst->file) : "",
                RF_SHOW(share, SHARE), of_what);
+    return worst;
 }
 
 typedef struct totals {

@@ -32,7 +32,7 @@ const char *rf_missing_throughputs(const rf_profile *profile) {
     if (rf_profile_has(profile, RF_COMPUTE_THROUGHPUT))
         return "the memory throughput";
     return rf_profile_has(profile, RF_MEMORY_THROUGHPUT) ? "the compute throughput"
-                                                         : "memory and compute throughput";
+                                                         : "the memory and compute throughputs";
 }
 
 /* Past three sections, the full set is shorter to type and not much slower to run. */
@@ -72,11 +72,12 @@ void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
         write_command(&command, profile, result);
     rf_text(result, "collect", NULL, words.length ? rf_buffer_text(&command) : NULL);
     if (words.length && shown && !profile->failed)
-        rf_note(result, "Not in this profile: %s. To collect that and %s:\n  %s",
+        rf_note(result,
+                "This profile does not show %s. To collect them, run this command and %s:\n  %s",
                 rf_buffer_text(&words),
                 profile->origins[RF_MEMORY_THROUGHPUT] == ROOF_ORIGIN_GIVEN
-                    ? "diagnose it"
-                    : "add it as a further file",
+                    ? "diagnose its output"
+                    : "give its output as a further file",
                 rf_buffer_text(&command));
     if ((words.failed || command.failed) && result)
         rf_value_arena(result)->failed = true;

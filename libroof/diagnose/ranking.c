@@ -75,8 +75,8 @@ static void add_row(roof_value *table, const group *row, bool by_kernel, bool co
         rf_number(record, "speedup", "Speedup", ROOF_UNIT_FACTOR,
                   row->time_before / row->time_after);
     rf_text(record, "verdict", compared ? NULL : "Verdict", rf_verdict_names[best->verdict]);
-    rf_optional(rf_text(record, "finding", "Start with", rf_cause_ids[best->cause]));
-    rf_optional(rf_number(record, "max_speedup", "At most", ROOF_UNIT_FACTOR, best->max_speedup));
+    rf_optional(rf_text(record, "finding", "First finding", rf_cause_ids[best->cause]));
+    rf_optional(rf_number(record, "max_speedup", "Ceiling", ROOF_UNIT_FACTOR, best->max_speedup));
     rf_optional(rf_number(record, "max_saving", "Could save", ROOF_UNIT_SECONDS, row->saving));
 }
 
@@ -93,8 +93,8 @@ static void add_summary(roof_value *summary, const groups *rows, bool by_kernel)
     const char *count = rf_phrase(summary, "%s launches of %zu kernel%s", RF_SHOW(all.calls, COUNT),
                                   by_kernel ? rows->count : 1, by_kernel ? "s" : "");
     if (first->saving > 0)
-        rf_headline(summary, "%s take %s. The most to gain is in %s: up to %s.", count,
-                    RF_SHOW(all.time, SECONDS),
+        rf_headline(summary, "%s take %s. The largest possible saving is in %s, at up to %s.",
+                    count, RF_SHOW(all.time, SECONDS),
                     by_kernel ? rf_kernel_label(summary, first->best->profile, 2 * NAME_COLUMNS)
                               : rf_phrase(summary, "launch %zu", first->best->launch),
                     RF_SHOW(first->saving, SECONDS));
@@ -105,7 +105,7 @@ static void add_summary(roof_value *summary, const groups *rows, bool by_kernel)
     if (all.time_after > 0)
         rf_number(summary, "speedup", "Speedup over the baseline", ROOF_UNIT_FACTOR,
                   all.time_before / all.time_after);
-    roof_value *table = rf_list(summary, "ranking", "By the time that could be saved");
+    roof_value *table = rf_list(summary, "ranking", "Ranked by the time that could be saved");
     rf_at_most(table, MOST_ROWS);
     for (size_t i = 0; i < rows->count; i++)
         add_row(table, &rows->items[i], by_kernel, all.time_after > 0);

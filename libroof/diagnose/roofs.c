@@ -24,7 +24,7 @@ rf_fact rf_unit_behind(const rf_profile *profile, rf_fact side) {
     bool memory = side == RF_MEMORY_THROUGHPUT;
     rf_fact first = memory ? RF_DRAM_THROUGHPUT : RF_ISSUE_THROUGHPUT;
     rf_fact last = memory ? RF_L1_THROUGHPUT : RF_TENSOR_THROUGHPUT;
-    double whole = rf_profile_get(profile, side), nearest = INFINITY;
+    double whole = memory ? rf_memory_share(profile) : FACT(COMPUTE_THROUGHPUT), nearest = INFINITY;
     rf_fact unit = side;
     for (rf_fact fact = first; fact <= last; fact++) {
         double share = rf_profile_get(profile, fact);
@@ -49,7 +49,8 @@ rf_load rf_load_of(const rf_profile *profile) {
         rf_fact unit = rf_unit_behind(profile, side);
         double whole = load.shares[side];
         load.shares[side] = NAN;
-        load.shares[unit] = whole;
+        if (!isnan(whole))
+            load.shares[unit] = whole;
     }
     /* All of DRAM's traffic passes through L2, which is a roof of its own only well beyond that. */
     if (rf_unit_behind(profile, RF_MEMORY_THROUGHPUT) != RF_L2_THROUGHPUT &&
@@ -67,6 +68,11 @@ rf_fact rf_load_peak(const rf_load *load) {
             peak = fact;
         }
     return peak;
+}
+
+double rf_memory_share(const rf_profile *profile) {
+    double level = fmax(FACT(DRAM_THROUGHPUT), fmax(FACT(L2_THROUGHPUT), FACT(L1_THROUGHPUT)));
+    return isnan(FACT(MEMORY_THROUGHPUT)) && level > RF_BUSY ? level : FACT(MEMORY_THROUGHPUT);
 }
 
 double rf_grid_balance(const rf_profile *profile) {

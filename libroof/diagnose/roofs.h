@@ -9,9 +9,8 @@
 
 #define RF_BUSY 0.6 /* a throughput above this binds, by Nsight Compute's convention */
 #define RF_ROOF 0.8 /* and from here on, little is left to gain */
-#define RF_SHORT_TIME \
-    1e-5 /* below this, starting and draining take a fifth of the time or more \
-          */
+/* Below this, starting and draining take a fifth of the time or more. */
+#define RF_SHORT_TIME 1e-5
 
 /* A roof is named by its throughput, from RF_MEMORY_THROUGHPUT to RF_TENSOR_THROUGHPUT. The first
  * two stand in where the profile does not break them down. */
@@ -35,6 +34,9 @@ rf_fact rf_load_peak(const rf_load *load);
 
 /* The unit behind RF_MEMORY_THROUGHPUT or RF_COMPUTE_THROUGHPUT: `side` itself if unknown. */
 rf_fact rf_unit_behind(const rf_profile *profile, rf_fact side);
+
+/* The memory throughput or, without it, that of the busiest level if that alone is above 60%. */
+double rf_memory_share(const rf_profile *profile);
 
 /* The share of the block slots that the grid fills until its last blocks end: over its waves or,
  * within one wave, over the blocks of the fullest SM. */

@@ -20,20 +20,18 @@ const char *rf_kernel_label(const roof_value *owner, const rf_profile *profile, 
     return rf_phrase(owner, "%.*s…", RF_STR_ARGS(rf_str_fit(name, columns - 1)));
 }
 
-static void say_side(rf_buffer *text, const rf_profile *profile, rf_fact side) {
+static void say_side(rf_buffer *text, const rf_profile *profile, rf_fact side, bool alone) {
     rf_fact unit = rf_unit_behind(profile, side);
-    double share = rf_profile_get(profile, side);
-    bool cache = side == RF_MEMORY_THROUGHPUT && unit != RF_DRAM_THROUGHPUT &&
-                 FACT(DRAM_THROUGHPUT) < 0.9 * share;
+    bool memory = side == RF_MEMORY_THROUGHPUT;
+    double share = memory ? rf_memory_share(profile) : FACT(COMPUTE_THROUGHPUT);
+    bool cache = memory && unit != RF_DRAM_THROUGHPUT && FACT(DRAM_THROUGHPUT) < 0.9 * share;
     rf_buffer_printf(text, "%s is at %s of its peak",
-                     cache && unit == side
-                         ? "L1 or L2"
-                         : rf_roofs[isnan(share) ? RF_DRAM_THROUGHPUT : unit].name,
-                     RF_SHOW(isnan(share) ? FACT(DRAM_THROUGHPUT) : share, SHARE));
-    if (cache)
-        rf_buffer_printf(text, " (DRAM at %s)", RF_SHOW(FACT(DRAM_THROUGHPUT), SHARE));
+                     cache && unit == side ? "L1 or L2" : rf_roofs[unit].name,
+                     RF_SHOW(share, SHARE));
+    if (cache && alone)
+        rf_buffer_printf(text, ", and DRAM at %s", RF_SHOW(FACT(DRAM_THROUGHPUT), SHARE));
     if (unit == RF_LSU_THROUGHPUT)
-        rf_buffer_puts(text, " (accesses, not arithmetic)");
+        rf_buffer_puts(text, ", which counts as compute but is busy with memory accesses");
 }
 
 static void say_verdict(rf_buffer *text, const rf_case *launch) {
@@ -47,17 +45,18 @@ static void say_verdict(rf_buffer *text, const rf_case *launch) {
     if (profile->failed) {
         rf_say(text, "The launch failed, so nothing was measured");
     } else if (verdict == ROOF_VERDICT_UNKNOWN) {
-        rf_say(text, "No verdict without %s", rf_missing_throughputs(profile));
+        rf_say(text, "There is no verdict, because the profile lacks %s",
+               rf_missing_throughputs(profile));
     } else if (verdict == ROOF_VERDICT_LATENCY) {
         rf_say(text, "Latency-bound: neither memory nor compute is above 60%% of its peak");
     } else {
         rf_say(text, "%s", openings[verdict]);
         if (verdict != ROOF_VERDICT_COMPUTE)
-            say_side(text, profile, RF_MEMORY_THROUGHPUT);
+            say_side(text, profile, RF_MEMORY_THROUGHPUT, verdict == ROOF_VERDICT_MEMORY);
         if (verdict == ROOF_VERDICT_BALANCED)
             rf_buffer_puts(text, ", and ");
         if (verdict != ROOF_VERDICT_MEMORY)
-            say_side(text, profile, RF_COMPUTE_THROUGHPUT);
+            say_side(text, profile, RF_COMPUTE_THROUGHPUT, verdict == ROOF_VERDICT_COMPUTE);
     }
     rf_buffer_putc(text, '.');
 }
@@ -66,20 +65,20 @@ static void say_lead(rf_buffer *text, const rf_diagnosis *diagnosis) {
     if (!diagnosis->count)
         return;
     const rf_diagnosed *lead = &diagnosis->findings[0];
-    if (lead->cause == RF_SHORT_KERNEL)
-        rf_say(text, "But the kernel is too short for that to be trusted.");
-    else if (lead->cause == RF_AT_ROOF || lead->cause == RF_NEAR_ROOF)
-        rf_say(text, "Tuning can gain %s%s%s.",
-               lead->max_speedup < 1.005 ? "nothing" : RF_SHOW(lead->max_speedup, FACTOR),
-               lead->max_speedup < 1.005 ? "" : " at most",
-               rf_traffic_unchecked(diagnosis)
-                   ? ", unless traffic is wasted, which this profile does not show"
-                   : "");
+    const char *remedy = rf_causes[lead->cause].remedy;
+    const char *doubt =
+        lead->cause >= RF_NEAR_ROOF && rf_traffic_unchecked(diagnosis)
+            ? ", unless some of its traffic is wasted, which this profile cannot show"
+            : "";
+    if (!remedy)
+        rf_say(text, "The kernel is too short for its percentages to be trusted, though.");
     else if (isnan(lead->max_speedup))
-        rf_say(text, "Start with %s.", rf_cause_ids[lead->cause]);
+        rf_say(text, "Start by %s. This profile does not show how much that can gain.", remedy);
+    else if (lead->max_speedup < 1.005)
+        rf_say(text, "%s cannot make the kernel faster%s.", remedy, doubt);
     else
-        rf_say(text, "Start with %s, for %s at most.", rf_cause_ids[lead->cause],
-               RF_SHOW(lead->max_speedup, FACTOR));
+        rf_say(text, "%s can make the kernel at most %s faster%s.", remedy,
+               RF_SHOW(lead->max_speedup, FACTOR), doubt);
 }
 
 static void add_bar(rf_bars *bars, const rf_profile *profile, const char *label, rf_fact fact,
@@ -110,8 +109,8 @@ static void add_speed_of_light(roof_value *result, const rf_profile *profile) {
             isnan(rate) ? NULL : RF_SHOW(rate, BYTES_PER_SECOND));
     add_bar(bars, profile, "Occupancy", RF_ACHIEVED_OCCUPANCY,
             isnan(allowed) ? NULL
-                           : rf_phrase(result, "of %s allowed%s%s", RF_SHOW(allowed, SHARE),
-                                       limiters ? " by " : "",
+                           : rf_phrase(result, "achieved, of %s allowed%s%s",
+                                       RF_SHOW(allowed, SHARE), limiters ? " by " : "",
                                        limiters ? rf_limiters_show(limiters).text : ""));
 }
 
@@ -222,8 +221,8 @@ static void add_traffic(roof_value *result, const rf_profile *profile) {
                       RF_SHOW(FACT(DRAM_BYTES) / FACT(TIME), BYTES_PER_SECOND));
     }
     if (isnan(FACT(SECTOR_RATIO)) && isfinite(load))
-        rf_textf(result, NULL, "Global loads", "%.3g sectors a request, where 32 floats need 4",
-                 load);
+        rf_textf(result, NULL, "Global loads", "%.3g sectors per request; %s", load,
+                 rf_ideal_request(profile));
     for (size_t i = 0; i < RF_COUNT(kinds); i++) {
         double ratio = rf_profile_get(profile, kinds[i].ratio);
         if (ratio > 1 || (ratio > 0 && rf_profile_get(profile, kinds[i].count) > 0))
@@ -251,7 +250,8 @@ static void add_verdict(roof_value *result, const rf_case *launch) {
     rf_vocabulary(rf_text(result, "verdict", NULL, rf_verdict_names[diagnosis->verdict]),
                   rf_verdict_names);
     rf_text(result, "busiest_unit", NULL, judged ? rf_roofs[diagnosis->busiest].id : NULL);
-    rf_step(result, "verdict: memory %s and compute %s, each against 60%% = %s",
+    rf_step(result,
+            "verdict: memory %s and compute %s, each against 60%% and against the other = %s",
             RF_SHOW(FACT(MEMORY_THROUGHPUT), SHARE), RF_SHOW(FACT(COMPUTE_THROUGHPUT), SHARE),
             rf_verdict_names[diagnosis->verdict]);
     rf_number(result, "max_speedup", NULL, ROOF_UNIT_FACTOR,

@@ -4,49 +4,54 @@
 void rf_word_fp64_use(rf_words *words) {
     const rf_profile *profile = words->profile;
     double slowdown = FACT(PEAK_FP32_FLOPS) / FACT(PEAK_FP64_FLOPS);
-    rf_say(&words->summary, "Double precision binds the kernel.");
+    rf_say(&words->summary, "Double-precision arithmetic limits the kernel.");
     rf_say(&words->evidence, "The FP64 pipe is at %s of its peak.",
            RF_SHOW(FACT(FP64_THROUGHPUT), SHARE));
     if (isfinite(slowdown))
         rf_say(&words->evidence, "This GPU runs FP32 %.0f times as fast.", slowdown);
-    rf_say(&words->advice,
-           "If float is precise enough, use it, and look for doubles that crept in: 0.5 for 0.5f, "
-           "sqrt for sqrtf, M_PI. If double is needed, only fewer operations will help.");
+    if (rf_profile_holds_doubles(profile))
+        rf_say(&words->advice,
+               "Move the steps that can bear it to single precision. Where double precision is "
+               "needed, only fewer operations will help, above all fewer divisions and roots.");
+    else
+        rf_say(&words->advice,
+               "If single precision is enough, look for doubles that crept in, such as 0.5 instead "
+               "of 0.5f, sqrt instead of sqrtf, or M_PI. If double precision is needed, only fewer "
+               "operations will help.");
 }
 
 void rf_word_divergence(rf_words *words) {
     const rf_profile *profile = words->profile;
-    rf_say(&words->summary, "Many lanes of each warp are idle.");
-    rf_say(&words->evidence, "The average instruction runs on %.3g of 32 lanes.",
-           FACT(ACTIVE_LANES));
-    if (fmod(FACT(THREADS), 32) > 0)
+    rf_say(&words->summary, "Many of the threads in each warp are inactive.");
+    rf_say(&words->evidence, "On average, an instruction runs on %.3g of a warp's %d threads.",
+           FACT(ACTIVE_LANES), RF_WARP_SIZE);
+    if (fmod(FACT(THREADS), RF_WARP_SIZE) > 0)
         rf_say(&words->advice,
-               "A block of %s threads leaves part of a warp empty: use a multiple "
-               "of 32.",
-               RF_SHOW(FACT(THREADS), COUNT));
-    rf_say(&words->advice, "Make the threads of a warp take the same branches and loop counts: "
-                           "sort or compact the work, and branch on the warp, not on the lane.");
+               "A block of %s threads leaves part of a warp empty, so use a multiple of %d.",
+               RF_SHOW(FACT(THREADS), COUNT), RF_WARP_SIZE);
+    rf_say(&words->advice,
+           "Make the threads of a warp take the same branches and loop the same number of times: "
+           "sort or compact the work, and branch on the warp's index rather than the thread's.");
 }
 
-/* What still helps once a unit binds. */
+/* What still helps once a unit is the limit. */
 static const char *const ways_past[RF_ROOF_END] = {
-    [RF_MEMORY_THROUGHPUT] = "move fewer bytes: use narrower types, or fuse "
-                             "kernels. DRAM's own throughput tells whether it or a cache binds",
-    [RF_COMPUTE_THROUGHPUT] = "execute fewer or cheaper instructions. The busy unit is often the "
-                              "load/store pipe, not arithmetic",
-    [RF_DRAM_THROUGHPUT] = "move fewer bytes: fuse it with the kernels around it, use narrower "
+    [RF_MEMORY_THROUGHPUT] = "move fewer bytes, with narrower types or by fusing kernels",
+    [RF_COMPUTE_THROUGHPUT] = "execute fewer or cheaper instructions",
+    [RF_DRAM_THROUGHPUT] = "move fewer bytes: fuse the kernel with those around it, use narrower "
                            "types, or reuse data while it is on the chip",
-    [RF_L2_THROUGHPUT] = "reuse more data within a block",
+    [RF_L2_THROUGHPUT] = "reuse more data within each block",
     [RF_L1_THROUGHPUT] = "reuse more data in registers",
     [RF_SHARED_THROUGHPUT] = "reuse more data in registers",
-    [RF_ISSUE_THROUGHPUT] = "execute fewer instructions: a cheaper algorithm, unrolled loops, "
-                            "packed FP16, or tensor cores for matrix products",
+    [RF_ISSUE_THROUGHPUT] = "execute fewer instructions: use a cheaper algorithm, unroll loops, or "
+                            "move matrix products to the tensor cores",
     [RF_LSU_THROUGHPUT] = "make fewer and wider loads and stores",
-    [RF_FMA_THROUGHPUT] = "do fewer FLOPs, or move them to packed FP16 or tensor cores",
-    [RF_ALU_THROUGHPUT] = "do less integer work: hoist index arithmetic, and use 32-bit indices",
+    [RF_FMA_THROUGHPUT] = "do fewer FLOPs, or move them to packed FP16 or to the tensor cores",
+    [RF_ALU_THROUGHPUT] = "do less integer work: move index arithmetic out of loops, and use "
+                          "32-bit indices",
     [RF_SFU_THROUGHPUT] = "use fewer divisions, special functions and conversions between types",
     [RF_FP64_THROUGHPUT] = "do fewer operations in double precision",
-    [RF_TENSOR_THROUGHPUT] = "use a narrower type, or sparsity",
+    [RF_TENSOR_THROUGHPUT] = "use a narrower type, or structured sparsity",
 };
 
 bool rf_traffic_unchecked(const rf_diagnosis *diagnosis) {
@@ -61,9 +66,26 @@ static void say_roof(rf_words *words) {
     if (unit == RF_DRAM_THROUGHPUT)
         rf_say(&words->evidence, "The best kernels reach about 90%%.");
     if (rf_traffic_unchecked(words->diagnosis))
-        rf_say(
-            &words->advice,
-            "First check that the accesses are coalesced: wasted bytes count as throughput too.");
+        rf_say(&words->advice, "First check that the accesses are coalesced, because wasted bytes "
+                               "count as throughput too.");
+}
+
+/* Where the profile does not say which unit of a side is the busy one. */
+static void say_likely_unit(rf_words *words) {
+    const rf_profile *profile = words->profile;
+    rf_fact unit = words->diagnosis->busiest;
+    if (unit == RF_MEMORY_THROUGHPUT && isnan(FACT(DRAM_THROUGHPUT)))
+        rf_say(&words->advice, "The DRAM throughput would show whether DRAM or a cache is busy.");
+    if (unit != RF_COMPUTE_THROUGHPUT)
+        return;
+    /* Whatever the load/store pipe does, L1 does too. */
+    double l1 = fmin(FACT(L1_THROUGHPUT), FACT(MEMORY_THROUGHPUT));
+    if (isnan(FACT(LSU_THROUGHPUT)) && !(l1 < 0.9 * FACT(COMPUTE_THROUGHPUT)))
+        rf_say(&words->advice, "The busy unit may be the load/store pipe, and not arithmetic.");
+    else if (isnan(FACT(FP64_THROUGHPUT)) && rf_profile_holds_doubles(profile))
+        rf_say(&words->advice,
+               "The kernel works on doubles, so the busy unit may be the FP64 pipe.");
+    rf_say(&words->advice, "Nsight Compute's ComputeWorkloadAnalysis section names the busy pipe.");
 }
 
 void rf_word_near_roof(rf_words *words) {
@@ -79,6 +101,7 @@ void rf_word_near_roof(rf_words *words) {
         rf_say(&words->advice, "%s", rf_stalls[RF_STALL_LONG_SCOREBOARD].advice);
     }
     rf_say(&words->advice, "To gain more than the ceiling, %s.", ways_past[unit]);
+    say_likely_unit(words);
 }
 
 void rf_word_at_roof(rf_words *words) {
@@ -86,4 +109,5 @@ void rf_word_at_roof(rf_words *words) {
     rf_say(&words->summary, "The kernel is at the limit of %s.", rf_roofs[unit].name);
     say_roof(words);
     rf_say(&words->advice, "To go much faster, %s.", ways_past[unit]);
+    say_likely_unit(words);
 }

@@ -7,12 +7,29 @@
 void rf_word_short_kernel(rf_words *words) {
     const rf_profile *profile = words->profile;
     rf_say(&words->summary, "The kernel is too short for its percentages to be trusted.");
-    rf_say(&words->evidence,
-           "It runs for %s, and starting and draining any kernel takes about 2 us.",
+    rf_say(&words->evidence, "It runs for %s, and any kernel takes about 2 µs to start and finish.",
            RF_SHOW(FACT(TIME), SECONDS));
+    rf_say(
+        &words->advice,
+        "Fuse it with the kernels around it, give each launch more work, or replay the launches as "
+        "a "
+        "CUDA graph. `roofcalc timeline` shows whether short kernels matter to the whole program.");
+}
+
+void rf_word_shallow_pipeline(rf_words *words) {
+    const rf_profile *profile = words->profile;
+    rf_say(&words->summary, "Too few asynchronous copies are in flight to hide their latency.");
+    rf_say(&words->evidence, "Warps spend %s%s of their time waiting for copies to shared memory.",
+           profile->origins[RF_ASYNC_WAIT] == ROOF_ORIGIN_ESTIMATED ? "about " : "",
+           RF_SHOW(FACT(ASYNC_WAIT), SHARE));
+    if (FACT(ASYNC_STAGES) > 0)
+        rf_say(&words->evidence, "Each block has %.2g stage%s in flight at a time.",
+               FACT(ASYNC_STAGES), FACT(ASYNC_STAGES) < 1.05 ? "" : "s");
+    rf_say_busiest(words);
     rf_say(&words->advice,
-           "Fuse it with its neighbours, give each launch more work, or replay the launches as a "
-           "CUDA graph. `roofcalc timeline` shows whether they matter to the program.");
+           "Add stages to the pipeline, so that the copies of several later tiles start before the "
+           "kernel waits for the current one. In Triton, raise num_stages. Larger tiles or more "
+           "blocks per SM also put more bytes in flight.");
 }
 
 void rf_word_small_grid(rf_words *words) {
@@ -23,14 +40,19 @@ void rf_word_small_grid(rf_words *words) {
         rf_say(&words->evidence, "Only %s of the %s SMs can get a block.", COUNTED(BLOCKS),
                COUNTED(SMS));
     if (!isnan(FACT(WAVES)))
-        rf_say(&words->evidence, "The grid is %.2g of a wave, the blocks that fit at once.",
-               FACT(WAVES));
+        rf_say(&words->evidence, "The grid has %s of the blocks that the GPU can run at once.",
+               RF_SHOW(FACT(WAVES), SHARE));
+    else if (isnan(FACT(SMS)))
+        rf_say(&words->evidence,
+               "The grid has %s block%s. A block runs on one SM, and most GPUs have dozens.",
+               COUNTED(BLOCKS), FACT(BLOCKS) == 1 ? "" : "s");
     rf_say_busiest(words);
     if (wave > 0)
-        rf_say(&words->advice, "Launch %s blocks or more.", RF_SHOW(wave, COUNT));
-    rf_say(&words->advice, "Split the work more finely: less per thread, a warp or a block for "
-                           "each row, or the reduction split over blocks. If the problem is just "
-                           "small, batch several or run them in parallel streams.");
+        rf_say(&words->advice, "Launch at least %s blocks.", RF_SHOW(wave, COUNT));
+    rf_say(&words->advice,
+           "Split the work more finely: give each thread less to do, use a warp or a block for "
+           "each row, or split a reduction over several blocks. If the problem itself is small, "
+           "batch several together or run them in parallel streams.");
 }
 
 void rf_word_tail_effect(rf_words *words) {
@@ -39,8 +61,9 @@ void rf_word_tail_effect(rf_words *words) {
     double round = waves ? FACT(SMS) * FACT(BLOCKS_PER_SM) : FACT(SMS);
     rf_say(&words->summary, "The last blocks leave much of the GPU unused.");
     if (waves)
-        rf_say(&words->evidence, "The grid is %.3g waves, and takes as long as %.0f would.",
-               FACT(WAVES), ceil(FACT(WAVES)));
+        rf_say(&words->evidence,
+               "The blocks run in %.3g waves, which take as long as %.0f full waves.", FACT(WAVES),
+               ceil(FACT(WAVES)));
     else
         rf_say(&words->evidence, "With %s blocks on %s SMs, some SMs get %.0f and the rest %.0f.",
                COUNTED(BLOCKS), COUNTED(SMS), ceil(FACT(BLOCKS) / round),
@@ -49,9 +72,9 @@ void rf_word_tail_effect(rf_words *words) {
         rf_say(&words->evidence, "The average SM has work for %s of the time.",
                RF_SHOW(FACT(SM_ACTIVE), SHARE));
     if (round > 0)
-        rf_say(&words->advice, "Launch a multiple of %s blocks, with a grid-stride loop.",
+        rf_say(&words->advice, "Launch a multiple of %s blocks, and use a grid-stride loop.",
                RF_SHOW(round, COUNT));
-    rf_say(&words->advice, "Many more and smaller blocks make the tail short too.");
+    rf_say(&words->advice, "Using many more and smaller blocks also shortens the tail.");
 }
 
 uint32_t rf_profile_limiters(const rf_profile *profile) {
@@ -83,15 +106,22 @@ static void say_cliff(rf_words *words, roof_limiter resource) {
     if (gain.at < 0)
         return;
     rf_say(&words->advice, "%s.", rf_cliffs_show(words->device, &launch, resource).text);
-    if (resource == ROOF_LIMITER_REGISTERS)
-        rf_say(&words->advice, "Ask for that with %s, and watch for spills.",
+    if (resource != ROOF_LIMITER_REGISTERS)
+        return;
+    /* The compiler can usually recompute its way out of one register in eight, but no more. */
+    if (FACT(LOCAL_REQUESTS) > 0 || FACT(SPILL_BYTES) > 0 || 8 * gain.at < 7 * launch.registers)
+        rf_say(&words->advice, "Forcing that limit on the compiler would probably make it spill, "
+                               "so use smaller tiles or less unrolling instead.");
+    else
+        rf_say(&words->advice,
+               "Ask the compiler for that with %s, and check that it does not spill.",
                rf_launch_bounds(launch.threads, gain.blocks_per_sm).text);
 }
 
 static void advise_on_limit(rf_words *words, uint32_t limiters) {
     if (limiters & ROOF_LIMITER_BLOCKS)
-        rf_say(&words->advice, "Use blocks of 128 to 256 threads: an SM holds only so many "
-                               "blocks, and starts them at a limited rate.");
+        rf_say(&words->advice, "Use blocks of 128 to 256 threads, because an SM holds a limited "
+                               "number of blocks and starts them at a limited rate.");
     if (limiters & ROOF_LIMITER_REGISTERS) {
         rf_say(&words->advice, "Use fewer registers per thread.");
         say_cliff(words, ROOF_LIMITER_REGISTERS);
@@ -103,30 +133,31 @@ static void advise_on_limit(rf_words *words, uint32_t limiters) {
     if (limiters & ROOF_LIMITER_BARRIERS)
         rf_say(&words->advice, "Use fewer named barriers.");
     if (!limiters)
-        rf_say(&words->advice, "`roofcalc occupancy` names the resource that limits it.");
+        rf_say(&words->advice,
+               "`roofcalc occupancy` names the resource that limits the occupancy.");
 }
 
 void rf_word_low_occupancy(rf_words *words) {
     const rf_profile *profile = words->profile;
     double allowed = FACT(THEORETICAL_OCCUPANCY), achieved = FACT(ACHIEVED_OCCUPANCY);
     uint32_t limiters = rf_profile_limiters(profile);
-    rf_say(&words->summary, "An SM has too few warps to hide their waits.");
+    rf_say(&words->summary, "Each SM has too few warps to hide their latency.");
     if (!isnan(allowed))
         rf_say(&words->evidence, "The launch allows %s occupancy%s%s.", RF_SHOW(allowed, SHARE),
                limiters ? ", limited by " : "", limiters ? rf_limiters_show(limiters).text : "");
     if (!isnan(achieved))
-        rf_say(&words->evidence, "It achieves %s%s.", RF_SHOW(achieved, SHARE),
+        rf_say(&words->evidence, "The kernel achieves %s%s.", RF_SHOW(achieved, SHARE),
                isnan(allowed) ? " occupancy" : "");
     rf_say_busiest(words);
 
     if (!(allowed > 0.75))
         advise_on_limit(words, limiters);
     if (achieved < 0.75 * allowed)
-        rf_say(&words->advice, "Slots stand empty when blocks end very soon, when their warps end "
-                               "unevenly, or when there are too few blocks: give each warp more "
-                               "work, and equal work.");
+        rf_say(&words->advice, "Achieved occupancy falls short when blocks finish very quickly, "
+                               "when their warps finish at different times, or when there are too "
+                               "few blocks. Give each warp more work, and the same amount.");
     else
-        rf_say(&words->advice, "More independent loads per thread hide latency as well.");
+        rf_say(&words->advice, "Giving each thread more independent loads also hides latency.");
 }
 
 void rf_word_latency_stalls(rf_words *words) {
@@ -136,17 +167,18 @@ void rf_word_latency_stalls(rf_words *words) {
     rf_say(&words->summary, "Warps spend their time waiting, and no unit is busy.");
     rf_say_busiest(words);
     if (occupancy > 0.5)
-        rf_say(&words->evidence, "Occupancy is %s, so more warps are not the answer.",
+        rf_say(&words->evidence, "Occupancy is %s, so adding warps will not help much.",
                RF_SHOW(occupancy, SHARE));
     rf_say_stall(words);
-    rf_say_line(words, rf_line_samples, "the samples");
+    rf_say_line(words, rf_line_samples, "the time");
     if (isnan(occupancy))
-        rf_say(&words->advice, "First see whether occupancy is low.");
+        rf_say(&words->advice, "First check whether the occupancy is low.");
     if (words->diagnosis->unchecked[RF_UNCOALESCED_ACCESS])
         rf_say(&words->advice, "Check that the accesses are coalesced.");
     if (stall != RF_STALL_COUNT && rf_stalls[stall].advice)
         rf_say(&words->advice, "%s", rf_stalls[stall].advice);
     else
-        rf_say(&words->advice, "Look at the stall reasons. Most often each thread has one load in "
-                               "flight: let it load several elements before it uses any.");
+        rf_say(&words->advice,
+               "Look at the reasons why warps stall. Most often each thread has only one load in "
+               "flight, so let it load several elements before it uses any.");
 }

@@ -59,6 +59,17 @@ static void derive_throughputs(rf_profile *profile) {
         DERIVE(COMPUTE_THROUGHPUT, fmax(GET(ISSUE_THROUGHPUT), pipes));
 }
 
+/* Both throughputs count the requests that the load/store pipe sends to L1, so they are equal
+ * exactly when that pipe is the busiest unit of each. */
+static void derive_load_store_pipe(rf_profile *profile) {
+    double memory = GET(MEMORY_THROUGHPUT), compute = GET(COMPUTE_THROUGHPUT);
+    bool l1 = GET(L1_THROUGHPUT) >= 0.9 * memory ||
+              (isnan(GET(L1_THROUGHPUT)) &&
+               fmax(GET(DRAM_THROUGHPUT), GET(L2_THROUGHPUT)) < 0.9 * memory);
+    if (l1 && fabs(memory - compute) <= 0.002 * memory)
+        rf_profile_set(profile, RF_LSU_THROUGHPUT, compute, ROOF_ORIGIN_ESTIMATED);
+}
+
 void rf_profile_derive(rf_profile *profile) {
     derive_launch(profile);
     DERIVE(DRAM_BYTES, GET(DRAM_READ_BYTES) + GET(DRAM_WRITE_BYTES));
@@ -66,4 +77,17 @@ void rf_profile_derive(rf_profile *profile) {
     derive_ratio(profile, RF_SECTOR_RATIO, RF_GLOBAL_SECTORS, RF_GLOBAL_IDEAL_SECTORS);
     derive_ratio(profile, RF_WAVEFRONT_RATIO, RF_SHARED_WAVEFRONTS, RF_SHARED_IDEAL_WAVEFRONTS);
     derive_throughputs(profile);
+    derive_load_store_pipe(profile);
+}
+
+bool rf_profile_holds_doubles(const rf_profile *profile) {
+    rf_str name = rf_str_of(profile->kernel ? profile->kernel : "");
+    if (rf_str_contains(name, "float *") || rf_str_contains(name, "float const*"))
+        return false;
+    if (rf_str_contains(name, "double"))
+        return true;
+    /* A warp's 32 doubles fill 8 sectors, and its floats 4. */
+    double requests = GET(GLOBAL_LOAD_REQUESTS) + GET(GLOBAL_STORE_REQUESTS);
+    return GET(FP64_WORK) > 10 * fmax(GET(FP32_WORK), 0) &&
+           !(GET(GLOBAL_IDEAL_SECTORS) / requests <= 4);
 }

@@ -132,8 +132,8 @@ typedef struct rf_source_line {
 
 /* A line of which nothing is known. */
 static inline rf_source_line rf_source_line_init(void) {
-    return (rf_source_line){NULL, NULL, -1, RF_STALL_COUNT, NAN, NAN, NAN, NAN, NAN,
-                            NAN,  NAN,  NAN, NAN};
+    return (rf_source_line){NULL, NULL, -1, RF_STALL_COUNT, NAN, NAN, NAN, NAN, NAN, NAN,
+                            NAN,  NAN,  NAN};
 }
 
 /* Starts as {0}, with every fact missing. It owns nothing, and may be copied. */
@@ -174,6 +174,9 @@ static inline void rf_profile_set(rf_profile *profile, rf_fact fact, double valu
  * blocks per SM from the limits, waves, the ratios, the memory throughput from those of all three
  * levels, the compute throughput from the issue slots' and at least one pipe's. */
 void rf_profile_derive(rf_profile *profile);
+
+/* Whether the kernel's data is in double precision, by its parameters or else by its work. */
+bool rf_profile_holds_doubles(const rf_profile *profile);
 
 typedef struct rf_fact_info {
     const char *key;

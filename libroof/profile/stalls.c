@@ -1,27 +1,29 @@
 #include "profile/profile.h"
 
 const rf_stall_info rf_stalls[RF_STALL_COUNT] = {
-    [RF_STALL_LONG_SCOREBOARD] =
-        {"long_scoreboard", "long scoreboard", "waiting for a load from global or local memory",
-         "Put more loads in flight: load several elements per thread (float4, or an unrolled loop) "
-         "before using any, and keep data that is used again in registers or shared memory."},
+    [RF_STALL_LONG_SCOREBOARD] = {"long_scoreboard", "long scoreboard",
+                                  "waiting for a load from global or local memory",
+                                  "Put more loads in flight: let each thread load several elements "
+                                  "before it uses any, with 16-byte loads or an unrolled loop. "
+                                  "Keep data that is used again in registers or shared memory."},
     [RF_STALL_SHORT_SCOREBOARD] =
         {"short_scoreboard", "short scoreboard",
          "waiting for shared memory, a shuffle or a special function such as exp",
          "Remove bank conflicts, keep values that are used again in registers, and put independent "
          "work between a shared load and its use."},
-    [RF_STALL_MIO_THROTTLE] =
-        {"mio_throttle", "MIO throttle",
-         "waiting for room in the queue of shared-memory instructions",
-         "Make fewer and wider shared accesses (float4), and remove bank conflicts."},
+    [RF_STALL_MIO_THROTTLE] = {"mio_throttle", "MIO throttle",
+                               "waiting for room in the queue of shared-memory instructions",
+                               "Access shared memory less often and up to 16 bytes at a time, and "
+                               "remove bank conflicts."},
     [RF_STALL_LG_THROTTLE] =
         {"lg_throttle", "LG throttle",
          "waiting for room in the queue of global and local memory instructions",
-         "Make fewer and wider global accesses (float4), coalesce them, and avoid local memory."},
+         "Access global memory less often and up to 16 bytes at a time, coalesce the accesses, and "
+         "avoid local memory."},
     [RF_STALL_TEX_THROTTLE] =
         {"tex_throttle", "TEX throttle",
          "waiting for room in the queue that serves textures and, on consumer GPUs, FP64",
-         "Make fewer and wider texture fetches, and look for accidental double precision."},
+         "Make fewer and wider texture fetches, or do less in double precision."},
     [RF_STALL_MATH_PIPE_THROTTLE] =
         {"math_pipe_throttle", "math pipe throttle",
          "waiting for an arithmetic pipe that other warps keep busy",
@@ -31,7 +33,7 @@ const rf_stall_info rf_stalls[RF_STALL_COUNT] = {
          "Give a block's warps equal work, use fewer barriers (shuffles need none), or use smaller "
          "blocks, so that others run while one waits."},
     [RF_STALL_MEMBAR] =
-        {"membar", "membar", "waiting at a memory fence for its earlier writes to land",
+        {"membar", "membar", "waiting at a memory fence for its earlier writes to complete",
          "Use fewer fences, or ones of a narrower scope such as __threadfence_block()."},
     [RF_STALL_WAIT] =
         {"wait", "wait", "waiting a few cycles for the result of its previous instruction",
@@ -57,7 +59,8 @@ const rf_stall_info rf_stalls[RF_STALL_COUNT] = {
                            "Sleep for less, or shorten the work that these warps wait for."},
     [RF_STALL_GMMA] = {"gmma", "GMMA", "waiting for a warpgroup's matrix instruction", NULL},
     [RF_STALL_MISC] = {"misc", "miscellaneous", "stalled for some other reason", NULL},
-    [RF_STALL_NOT_SELECTED] = {"not_selected", "not selected",
-                               "ready while another warp issues, so there are warps enough", NULL},
+    [RF_STALL_NOT_SELECTED] =
+        {"not_selected", "not selected",
+         "ready while another warp issues, which means that there are enough warps", NULL},
     [RF_STALL_SELECTED] = {"selected", "selected", "issuing an instruction", NULL},
 };

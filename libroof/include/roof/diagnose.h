@@ -10,13 +10,14 @@
 extern "C" {
 #endif
 
-/* Which of the memory and compute throughputs are above 60% of their peaks. */
+/* Which of the memory and compute throughputs are above 60% of their peaks. Where both are, and
+ * far apart, it is the higher one. */
 typedef enum roof_verdict {
     ROOF_VERDICT_UNKNOWN = 0,
     ROOF_VERDICT_MEMORY = 1,
     ROOF_VERDICT_COMPUTE = 2,
     ROOF_VERDICT_LATENCY = 3,  /* neither */
-    ROOF_VERDICT_BALANCED = 4, /* both */
+    ROOF_VERDICT_BALANCED = 4, /* both, and within 10 points of each other */
 } roof_verdict;
 
 /* The strings are static. */
