@@ -2,6 +2,7 @@
 #ifndef RF_DIAGNOSE_ROOFS_H
 #define RF_DIAGNOSE_ROOFS_H
 
+#include "base/warp.h"
 #include "diagnose/diagnose.h"
 
 /* For the files of this folder, each of whose functions calls its launch `profile`. */

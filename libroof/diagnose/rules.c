@@ -128,8 +128,9 @@ rf_diagnosis rf_diagnose(const rf_profile *profile) {
         now.busiest = now.load.shares[diagnosis.busiest];
     bool one_sided = isnan(fmax(FACT(MEMORY_THROUGHPUT), FACT(DRAM_THROUGHPUT)) +
                            fmax(FACT(COMPUTE_THROUGHPUT), FACT(ISSUE_THROUGHPUT)));
-    /* Only a queue that has its own finding is sure enough to bound the others. */
-    double queue = FACT(ATOMIC_QUEUE) > 0.5 ? FACT(ATOMIC_QUEUE) : 0;
+    /* An estimate of the queue is too rough to bound the other findings. */
+    double queue =
+        profile->origins[RF_ATOMIC_QUEUE] == ROOF_ORIGIN_ESTIMATED ? NAN : FACT(ATOMIC_QUEUE);
 
     double ranks[RF_CAUSE_COUNT];
     for (rf_cause cause = 0; cause < RF_CAUSE_COUNT; cause++) {

@@ -31,7 +31,7 @@ static void say_side(rf_buffer *text, const rf_profile *profile, rf_fact side, b
     if (cache && alone)
         rf_buffer_printf(text, ", and DRAM at %s", RF_SHOW(FACT(DRAM_THROUGHPUT), SHARE));
     if (unit == RF_LSU_THROUGHPUT)
-        rf_buffer_puts(text, ", which counts as compute but is busy with memory accesses");
+        rf_buffer_puts(text, " (memory accesses, not arithmetic)");
 }
 
 static void say_verdict(rf_buffer *text, const rf_case *launch) {

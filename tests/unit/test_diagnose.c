@@ -118,7 +118,43 @@ static const struct {
 } worked[] = {
     {LOAD(0.9, 0.1), "memory", "at-roof", 1 / 0.9},
     {LOAD(0.2, 0.7), "compute", "near-roof", 1 / 0.7},
-    {LOAD(0.8, 0.61), "balanced", "at-roof", 1.25},
+    {LOAD(0.8, 0.7), "balanced", "at-roof", 1.25},
+    {LOAD(0.8, 0.69), "memory", "at-roof", 1.25},
+    {LOAD(0.61, 0.99), "compute", "at-roof", 1 / 0.99},
+    /* Equal throughputs are the load/store pipe, unless DRAM is as busy. */
+    {LOAD(0.96, 0.96) "dram_throughput=0.12 l1_throughput=0.963", "balanced", "cache-bound", NAN},
+    {LOAD(0.96, 0.96) "l1_throughput=0.963", "balanced", "cache-bound", NAN},
+    {LOAD(0.9, 0.9) "dram_throughput=0.9 l1_throughput=0.3", "balanced", "at-roof", 1 / 0.9},
+    {LOAD(0.01, 0.005) "blocks=1 achieved_occupancy=0.08", "latency", "small-grid", 100},
+    {LOAD(0.05, 0.02) "blocks=8 achieved_occupancy=0.08", "latency", "small-grid", 20},
+    /* A third of the accesses go, and the load/store pipe keeps the rest. */
+    {LOAD(0.8,
+          0.3) "dram_throughput=0.01 l2_throughput=0.8 lsu_throughput=0.3 issue_throughput=0.1 "
+               "global_load_requests=2000 global_store_requests=1001 "
+               "repeated_stores=1000.3333333333334",
+     "memory", "accumulates-in-memory", 5},
+    {LOAD(0.02,
+          0.01) "dram_throughput=0.02 issue_throughput=0.01 atomic_requests=9 atomic_queue=0.9 "
+                "sector_ratio=8",
+     "latency", "atomic-contention", 50},
+    {LOAD(0.9, 0.1) "dram_throughput=0.9 dram_bytes=300 dram_ideal_bytes=100", "memory",
+     "rereads-dram", 1 / 0.3},
+    {LOAD(0.99, 0.1) "dram_throughput=0.99 dram_bytes=121 dram_ideal_bytes=100", "memory",
+     "rereads-dram", 1.21 / 0.99},
+    /* A matrix product reads its tiles again, but DRAM is not what holds it back. */
+    {LOAD(0.3, 0.9) "dram_throughput=0.3 dram_bytes=300 dram_ideal_bytes=100", "compute", "at-roof",
+     1 / 0.9},
+    {LOAD(0.25, 0.05) "async_bytes=9 async_wait=0.9 waves=0.125 theoretical_occupancy=1", "latency",
+     "shallow-pipeline", 4},
+    {LOAD(0.9, 0.05) "async_bytes=9 async_wait=0.9", "memory", "at-roof", 1 / 0.9},
+    /* Heavy spills lead even where the schedulers are full, and a few do not. */
+    {LOAD(0.3, 1) "dram_throughput=0.1 issue_throughput=1 warp_instructions=1000 local_requests=40 "
+                  "global_load_requests=10 global_store_requests=10",
+     "compute", "register-spills", 1 / 0.96},
+    {LOAD(0.1,
+          0.7) "dram_throughput=0.1 issue_throughput=0.7 warp_instructions=1e6 local_requests=40 "
+               "global_load_requests=10 global_store_requests=10",
+     "compute", "near-roof", 1 / 0.7},
     {LOAD(0.6, 0.6), "latency", "latency-stalls", 1 / 0.6},
     {LOAD(0.1, 0.1) "achieved_occupancy=0.9", "latency", "latency-stalls", 10},
     /* Five times the warps cannot give ten times the speed. */
@@ -198,6 +234,39 @@ static void names_the_limiter_and_the_cliff(void **state) {
     assert_contains(text_at(report, "0.findings.0.advice"), "(128)");
     assert_contains(text_at(report, "0.findings.0.advice"), "__launch_bounds__(256, 2)");
     roof_report_free(report);
+}
+
+static char *text_of(const char *facts, const char *device) {
+    roof_report *report = report_on(profile_of(facts), device);
+    char *text = rendered(report, "json");
+    roof_report_free(report);
+    return text;
+}
+
+static void advice_follows_from_the_evidence(void **state) {
+    (void)state;
+    static const struct {
+        const char *facts, *said, *unsaid;
+    } cases[] = {
+        /* From 200 registers to 128 would spill. */
+        {LOAD(0.2, 0.2) "threads=256 registers=200 theoretical_occupancy=0.125 warps_limit=8 "
+                        "blocks_limit=32 registers_limit=1 shared_limit=32",
+         "make it spill", "__launch_bounds__"},
+        {LOAD(0.007, 0.85) "l1_throughput=0.008", "cheaper instructions", "load/store"},
+        {LOAD(0.1, 0.9) "fp64_throughput=0.9 fp64_flops=1e9 fp32_flops=0", "single precision",
+         "0.5f"},
+        {LOAD(0.1, 0.9) "fp64_throughput=0.9 fp64_flops=1e9 fp32_flops=1e9", "0.5f", "can bear"},
+        {LOAD(0.9, 0.1) "dram_throughput=0.9 fp64_flops=1e9 global_load_requests=1 "
+                        "global_load_sectors=32 global_store_requests=1 global_store_sectors=32 "
+                        "global_ideal_sectors=16",
+         "doubles need 8", "float"},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        char *text = text_of(cases[i].facts, "a100");
+        assert_contains(text, cases[i].said);
+        assert_lacks(text, cases[i].unsaid);
+        roof_text_free(text);
+    }
 }
 
 static void the_device_fills_gaps_but_the_file_wins(void **state) {
@@ -281,6 +350,7 @@ int main(void) {
         cmocka_unit_test(rules_by_hand),
         cmocka_unit_test(what_is_missing_does_not_pass),
         cmocka_unit_test(names_the_limiter_and_the_cliff),
+        cmocka_unit_test(advice_follows_from_the_evidence),
         cmocka_unit_test(the_device_fills_gaps_but_the_file_wins),
         cmocka_unit_test(tensor_flops_meet_the_peak_of_their_type),
         cmocka_unit_test(names_stay_text),
