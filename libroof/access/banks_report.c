@@ -9,10 +9,24 @@ typedef enum cause { NONE, STRIDE, COLUMN, STRUCTS, SCATTERED } cause;
 static const char *const causes[] = {"none",      "stride", "column", "array-of-structs",
                                      "scattered", NULL};
 
+static const char *const FIX_IDS[] = {"padding", "swizzle", NULL};
+
 typedef struct answer {
     rf_counted_access counted;
     const rf_array_fixes *fixes; /* NULL unless they were searched for */
 } answer;
+
+/* Whether lanes that were all `step` apart would conflict as badly as these do. */
+static bool step_explains(const roof_warp_access *warp, int64_t step, uint32_t wavefronts) {
+    roof_warp_access even = *warp;
+    rf_phase phases[RF_MAX_PHASES];
+    for (uint64_t lane = 0; lane < RF_WARP_SIZE; lane++)
+        even.addresses[lane] = lane * (uint64_t)imaxabs(step);
+    uint32_t even_wavefronts = 0;
+    for (size_t i = rf_schedule(&even, phases); i-- > 0;)
+        even_wavefronts += phases[i].wavefronts;
+    return even_wavefronts >= wavefronts;
+}
 
 static cause cause_of(const rf_counted_access *counted) {
     const rf_access *access = counted->sweep.access;
@@ -20,7 +34,8 @@ static cause cause_of(const rf_counted_access *counted) {
     int64_t step = rf_lane_step(&counted->tally.worst.warp);
     if (!rf_tally_conflicts(&counted->tally))
         return NONE;
-    if (!step)
+    if (!step ||
+        !step_explains(&counted->tally.worst.warp, step, counted->tally.worst_count.wavefronts))
         return SCATTERED;
     if (array && array->dimensions > 1 &&
         step % (array->extents[array->dimensions - 1] * array->element->size) == 0)
@@ -48,14 +63,16 @@ static void add_headline(roof_value *result, const rf_counted_access *counted) {
         worst = phases[i].wavefronts > worst->wavefronts ? &phases[i] : worst;
     const char *opening =
         why == SCATTERED ? "The addresses collide:"
-                         : rf_phrase(result, "%s %s bytes apart, so", openings[why],
+                         : rf_phrase(result, "%s %s%s bytes apart, so", openings[why],
+                                     rf_lanes_are_even(&tally->worst.warp) ? "" : "mostly ",
                                      RF_SHOW(imaxabs(rf_lane_step(&tally->worst.warp)), COUNT));
     const char *where = "";
     if (tally->most_wavefronts != wavefronts)
         where = rf_phrase(result, " in %s, the worst",
                           rf_request_name(result, &counted->sweep, &tally->worst));
     rf_headline(result,
-                "%s-way bank conflict: %s wavefronts per request where %s would do. %s %s ask bank "
+                "%s-way bank conflict: each request takes %s wavefronts, and the ideal is %s. %s "
+                "%s ask bank "
                 "%" PRIu32 " for %" PRIu32 " different words%s.",
                 RF_MEAN(rf_tally_ways(tally)), RF_MEAN(wavefronts),
                 RF_MEAN(tally->ideal_wavefronts / tally->weight), opening,
@@ -136,19 +153,35 @@ static void draw_fixed(roof_value *result, const rf_bank_fix *fix, size_t index)
         figure->svg_only = true;
 }
 
-/* What does not depend on the device. Among several accesses, only conflicts are drawn as text. */
+static const char *remedy(const rf_pattern *pattern, cause why) {
+    static const char *const REMEDIES[] = {
+        [STRIDE] = "Let neighbouring lanes take neighbouring elements, or make the stride an odd "
+                   "number of them.",
+        [COLUMN] = "Pad each row so that a column crosses the banks, or swizzle the column with "
+                   "the row.",
+        [STRUCTS] = "Keep each field in an array of its own, or give the struct an odd number of "
+                    "words.",
+        [SCATTERED] = "Arrange the indices so that the lanes of a warp fall in different banks.",
+    };
+    return pattern->query.fix && why != STRUCTS ? NULL : REMEDIES[why];
+}
+
 static void add_advice(rf_access_call *call, roof_value *result, const answer *a) {
+    const rf_pattern *pattern = &call->pattern;
+    const char *general = remedy(pattern, cause_of(&a->counted));
+    bool can_search = !pattern->query.fix && pattern->form != RF_FORM_ADDRESSES;
+    if (pattern->access_count == 1 && a->fixes)
+        rf_add_fix_notes(call, result, a->fixes);
+    if (general)
+        rf_advice(result, "%s%s", general,
+                  can_search ? " Add --fix to search for a padding or a swizzle." : "");
+}
+
+/* Among several accesses, only conflicts are drawn as text. */
+static void add_pictures(rf_access_call *call, roof_value *result, const answer *a) {
     const rf_pattern *pattern = &call->pattern;
     const rf_counted_access *counted = &a->counted;
     bool conflicts = rf_tally_conflicts(&counted->tally), alone = pattern->access_count == 1;
-    if (cause_of(counted) == STRUCTS)
-        rf_note(
-            result,
-            "Keep each field in an array of its own, or give the struct an odd number of words.");
-    if (alone && a->fixes)
-        rf_add_fix_notes(call, result, a->fixes);
-    if (alone && conflicts && !a->fixes && pattern->form != RF_FORM_ADDRESSES)
-        rf_note(result, "Add --fix to search for a padding or a swizzle.");
     if (has_doubled_phases(&counted->tally.worst.warp))
         rf_note(
             result,
@@ -171,11 +204,13 @@ static void add_results(rf_access_call *call, const answer *a, size_t index) {
         add_bandwidth(result, &a->counted.tally, device);
         rf_access_describe(call, result, &a->counted.sweep);
         add_steps(result, &a->counted);
-        roof_value *list = rf_list(result, "fixes", NULL);
+        roof_value *list = rf_vocabulary(rf_list(result, "fixes", NULL), FIX_IDS);
         if (a->fixes && rf_tally_conflicts(&a->counted.tally))
             rf_add_fix_records(call, list, a->fixes, index, device);
-        if (d + 1 >= call->device_count)
+        if (d == 0)
             add_advice(call, result, a);
+        if (d + 1 >= call->device_count)
+            add_pictures(call, result, a);
     }
 }
 
@@ -214,11 +249,13 @@ static void add_summary(rf_access_call *call, const answer *answers) {
     if (!conflicts)
         rf_headline(summary, "None of the %zu accesses has a bank conflict.", count);
     else
-        rf_headline(summary, "%zu of the %zu accesses %s: %s is %s-way.%s", conflicts, count,
+        rf_headline(summary, "%zu of the %zu accesses %s. The worst is %s, which is %s-way.",
+                    conflicts, count,
                     conflicts == 1 ? "has a bank conflict" : "have bank conflicts",
-                    worst->sweep.access->text, RF_MEAN(rf_tally_ways(&worst->tally)),
-                    call->pattern.query.fix ? ""
-                                            : " Add --fix to search for a padding or a swizzle.");
+                    worst->sweep.access->text, RF_MEAN(rf_tally_ways(&worst->tally)));
+    if (conflicts && !call->pattern.query.fix)
+        rf_advice(summary, "%s Add --fix to search for a padding or a swizzle.",
+                  remedy(&call->pattern, cause_of(worst)));
 }
 
 static roof_status check_kernel(const rf_access_call *call) {
@@ -227,7 +264,7 @@ static roof_status check_kernel(const rf_access_call *call) {
         return rf_fail(call->error, "the other shared memory cannot be negative");
     roof_launch launch = roof_launch_init();
     roof_occupancy_result occupancy = roof_occupancy_result_init();
-    launch.threads = RF_LANES;
+    launch.threads = RF_WARP_SIZE;
     launch.registers = query->registers;
     for (size_t i = 0; i < call->device_count; i++)
         if (rf_has_occupancy(call->devices[i]))

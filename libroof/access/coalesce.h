@@ -40,11 +40,13 @@ typedef enum rf_sector_cause {
     RF_SCATTERED,
 } rf_sector_cause;
 
-extern const char *const rf_sector_causes[]; /* ends in NULL */
+extern const char *const rf_sector_causes[], *const rf_sector_fix_ids[]; /* end in NULL */
 
 typedef struct rf_sector_fix {
     const char *id, *advice;
     double sectors, efficiency; /* recounted */
+    roof_shape block;
+    bool exchanged, keeps_layout;
 } rf_sector_fix;
 
 typedef struct rf_sector_verdict {

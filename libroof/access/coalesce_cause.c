@@ -10,6 +10,10 @@ const char *const rf_sector_causes[] = {"none",       "stride",           "misal
                                         "column",     "array-of-structs", "row-pitch",
                                         "short-rows", "scattered",        NULL};
 
+const char *const rf_sector_fix_ids[] = {"struct-of-arrays", "align-struct", "exchange-x-y",
+                                         "transpose",        "unit-stride",  "wider-block",
+                                         "pad-rows",         "align",        NULL};
+
 #define BYTES(count) RF_SHOW(count, COUNT)
 
 typedef struct inquiry {
@@ -50,9 +54,9 @@ static bool continues_row(const rf_request *request, size_t lane) {
 void rf_tally_sectors(const rf_request *request, void *context) {
     rf_sector_tally *tally = context;
     const roof_warp_access *warp = &request->warp;
-    uint64_t moved[RF_LANES], halved[RF_LANES];
+    uint64_t moved[RF_WARP_SIZE], halved[RF_WARP_SIZE];
     int64_t anchor = 0;
-    for (size_t lane = 0; lane < RF_LANES; lane++) {
+    for (size_t lane = 0; lane < RF_WARP_SIZE; lane++) {
         int64_t offset = (int64_t)warp->addresses[lane];
         anchor = continues_row(request, lane) ? anchor : offset;
         moved[lane] = relocate(&tally->layout, offset, anchor, warp->width);
@@ -87,7 +91,13 @@ static bool offer(inquiry *q, const char *id, rf_sweep sweep, rf_relayout layout
         rf_tally_efficiency(&after) <= rf_tally_efficiency(q->tally) * 1.001)
         return false;
     q->verdict.fixes[q->verdict.fix_count++] =
-        (rf_sector_fix){id, advice, after.sectors / after.weight, rf_tally_efficiency(&after)};
+        (rf_sector_fix){id,
+                        advice,
+                        after.sectors / after.weight,
+                        rf_tally_efficiency(&after),
+                        sweep.block,
+                        sweep.exchanged,
+                        !layout.pitch && !layout.shift && sweep.access == q->sweep->access};
     return true;
 }
 
@@ -101,7 +111,7 @@ static int64_t probe(const inquiry *q, rf_c_variable variable) {
     int64_t unit =
         variable < RF_C_FIRST_LOOP ? 1 : pattern->scope.loops[variable - RF_C_FIRST_LOOP].step;
     int lane = __builtin_ctz(q->tally->worst.warp.active);
-    int64_t at[3][RF_LANES];
+    int64_t at[3][RF_WARP_SIZE];
     bool valid[3];
     for (int side = 0; side < 3; side++) {
         rf_c_warp moved = q->tally->worst.variables;
@@ -130,7 +140,7 @@ static int64_t declared_pitch(const inquiry *q) {
 }
 
 static void find_runs(inquiry *q) {
-    int64_t starts[RF_LANES];
+    int64_t starts[RF_WARP_SIZE];
     size_t count = rf_touched_blocks(&q->tally->worst.warp, (uint32_t)q->width, starts), i = 1;
     while (i < count && starts[i] - q->width == starts[i - 1])
         i++;
@@ -206,8 +216,8 @@ static void blame_stride(inquiry *q) {
     q->verdict.cause = RF_STRIDE;
     q->verdict.reason = rf_arena_printf(
         q->arena,
-        "The cause is the stride: neighbouring lanes are %s bytes apart, and each uses %s.",
-        BYTES(q->step), BYTES(q->width));
+        "The cause is the stride: neighbouring lanes are %s%s bytes apart, and each uses %s.",
+        rf_lanes_are_even(&q->tally->worst.warp) ? "" : "mostly ", BYTES(q->step), BYTES(q->width));
     offer(q, "unit-stride", same_sweep(q), (rf_relayout){q->step, .transposed = true},
           "Lay the data out so that neighbouring lanes take neighbouring elements.");
     int64_t widest = q->step <= RF_MAX_WIDTH && !(q->step & (q->step - 1)) ? q->step : 0;
@@ -228,8 +238,8 @@ static bool blame_short_rows(inquiry *q) {
         BYTES(q->run), q->run == 1 ? "" : "s");
     rf_sweep wider = same_sweep(q);
     uint32_t plane = wider.block.x * wider.block.y;
-    wider.block = (roof_shape){RF_LANES, plane / RF_LANES, wider.block.z};
-    if (!q->sweep->access->text || plane % RF_LANES ||
+    wider.block = (roof_shape){RF_WARP_SIZE, plane / RF_WARP_SIZE, wider.block.z};
+    if (!q->sweep->access->text || plane % RF_WARP_SIZE ||
         !offer(q, "wider-block", wider, (rf_relayout){0},
                rf_arena_printf(q->arena,
                                "Launch blocks of %s, with the grid and any tile sizes to match.",

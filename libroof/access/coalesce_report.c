@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { LONGEST_FIX = 400 };
+
 typedef struct answer {
     rf_sweep sweep;
     rf_sector_tally tally;
@@ -58,29 +60,80 @@ static void add_bandwidth(roof_value *result, const answer *a, const roof_device
     rf_remark(field, "L2 reads %s from DRAM at a time", RF_SHOW(fetch_size, BYTES));
 }
 
-static void add_fixes(roof_value *result, const answer *a, bool shown) {
-    roof_value *fixes = rf_list(result, "fixes", NULL);
+static bool is_name_char(char c) {
+    return rf_is_letter(c) || rf_is_digit(c) || c == '_' || c == '.';
+}
+
+static const char *exchange_x_and_y(roof_value *section, rf_str text) {
+    static const char *const PAIRS[] = {"threadIdx.x", "threadIdx.y", "blockDim.x", "blockDim.y",
+                                        "tx",          "ty",          NULL};
+    const char *changed = "";
+    while (text.length) {
+        size_t length = 0, pair = 0;
+        while (length < text.length && is_name_char(text.data[length]))
+            length++;
+        rf_str word = rf_str_head(text, length ? length : 1);
+        while (PAIRS[pair] && !rf_str_equals(word, PAIRS[pair]))
+            pair++;
+        text = rf_str_skip(text, word.length);
+        word = PAIRS[pair] ? rf_str_of(PAIRS[pair ^ 1]) : word;
+        changed = rf_phrase(section, "%s%.*s", changed, RF_STR_ARGS(word));
+    }
+    return changed;
+}
+
+/* The access to ask about in the fix's block, or NULL if the fix changes more than those two. */
+static const char *fixed_expression(roof_value *section, const answer *a,
+                                    const rf_sector_fix *fix) {
+    const rf_access *access = a->sweep.access;
+    if (!access->text || !fix->keeps_layout || a->sweep.pattern->form != RF_FORM_EXPRESSION)
+        return NULL;
+    if (!fix->exchanged)
+        return access->text;
+    const roof_access_query *query = &a->sweep.pattern->query;
+    bool plain = !query->condition_count && access->expanded.length <= LONGEST_FIX;
+    for (size_t i = 0; plain && i < query->define_count; i++) {
+        rf_str define = rf_str_of(query->defines[i]);
+        plain = define.length <= LONGEST_FIX &&
+                rf_str_equals(define, exchange_x_and_y(section, define));
+    }
+    return plain ? exchange_x_and_y(section, access->expanded) : NULL;
+}
+
+static void add_fixes(roof_value *result, const answer *a) {
+    roof_value *fixes = rf_vocabulary(rf_list(result, "fixes", NULL), rf_sector_fix_ids);
     for (size_t i = 0; i < a->verdict.fix_count; i++) {
         const rf_sector_fix *fix = &a->verdict.fixes[i];
+        const char *expression = fixed_expression(result, a, fix);
+        roof_shape block = fix->block;
+        if (fix->exchanged)
+            block = (roof_shape){block.y, block.x, block.z};
         roof_value *record = rf_record(fixes, NULL, NULL);
-        rf_text(record, "id", NULL, fix->id);
+        rf_vocabulary(rf_text(record, "id", NULL, fix->id), rf_sector_fix_ids);
         rf_text(record, "advice", NULL, fix->advice);
         rf_number(record, "sectors", NULL, ROOF_UNIT_NUMBER, fix->sectors);
         rf_number(record, "efficiency", NULL, ROOF_UNIT_SHARE, fix->efficiency);
-        if (shown)
-            rf_note(result, "%s: %s Recounted, that takes %s sector%s per request (%s efficient).",
-                    i ? "Or" : "Fix", fix->advice, RF_MEAN(fix->sectors), rf_plural(fix->sectors),
-                    RF_SHOW(fix->efficiency, SHARE));
+        rf_text(record, "expression", NULL, expression);
+        rf_text(record, "block", NULL, expression ? rf_shape_show(block).text : NULL);
     }
-    if (shown && a->verdict.remark)
-        rf_note(result, "%s", a->verdict.remark);
+}
+
+static void add_advice(roof_value *section, const answer *a) {
+    for (size_t i = 0; i < a->verdict.fix_count; i++) {
+        const rf_sector_fix *fix = &a->verdict.fixes[i];
+        rf_advice(section, "%s: %s Each request then takes %s sector%s (%s efficient).",
+                  i ? "Another fix" : "Fix", fix->advice, RF_MEAN(fix->sectors),
+                  rf_plural(fix->sectors), RF_SHOW(fix->efficiency, SHARE));
+    }
+    if (a->verdict.remark)
+        (a->verdict.fix_count ? rf_note : rf_advice)(section, "%s", a->verdict.remark);
 }
 
 static void add_steps(roof_value *result, const answer *a, const roof_device *device) {
     const rf_sector_tally *tally = &a->tally;
     rf_sector_count count = tally->worst_count;
     const roof_warp_access *warp = &tally->worst.warp;
-    int64_t starts[RF_LANES];
+    int64_t starts[RF_WARP_SIZE];
     size_t elements = rf_touched_blocks(warp, warp->width, starts);
     rf_step(result, "In %s, %s take %zu distinct element%s, at bytes %" PRId64 " to %" PRId64,
             rf_request_name(result, &a->sweep, &tally->worst), rf_lanes_show(warp->active).text,
@@ -111,37 +164,65 @@ static void add_headline(roof_value *result, const answer *a) {
         rf_headline(result, "Coalesced: %s sector%s per request, the fewest possible.",
                     RF_MEAN(sectors), rf_plural(sectors));
     else
-        rf_headline(result, "%s sectors per request where %s would do: %s efficient. %s",
+        rf_headline(result,
+                    "Each request takes %s sectors, and the ideal is %s, so it is %s efficient. %s",
                     RF_MEAN(sectors), RF_MEAN(tally->ideal_sectors / tally->weight),
                     RF_SHOW(rf_tally_efficiency(tally), SHARE), a->verdict.reason);
 }
 
-/* Advice and the picture do not depend on the device, so only an access's last result has them. */
-static void add_result(rf_access_call *call, const answer *a, const roof_device *device,
-                       bool last) {
-    roof_value *result = rf_access_result(call, a->sweep.access, device);
-    add_headline(result, a);
-    add_counts(result, a);
-    add_bandwidth(result, a, device);
-    rf_access_describe(call, result, &a->sweep);
-    add_fixes(result, a, last);
-    add_steps(result, a, device);
-    if (last)
-        rf_sector_picture(result, rf_picture_title(result, "Sectors", &a->sweep, &a->tally.worst),
-                          &a->tally.worst.warp);
+/* Advice and the picture do not depend on the device, so an access has each once. */
+static void add_results(rf_access_call *call, const answer *a) {
+    for (size_t d = 0; d == 0 || d < call->device_count; d++) {
+        const roof_device *device = call->device_count ? call->devices[d] : NULL;
+        roof_value *result = rf_access_result(call, a->sweep.access, device);
+        add_headline(result, a);
+        add_counts(result, a);
+        add_bandwidth(result, a, device);
+        rf_access_describe(call, result, &a->sweep);
+        add_fixes(result, a);
+        add_steps(result, a, device);
+        if (d == 0)
+            add_advice(result, a);
+        if (d + 1 >= call->device_count)
+            rf_sector_picture(result,
+                              rf_picture_title(result, "Sectors", &a->sweep, &a->tally.worst),
+                              &a->tally.worst.warp);
+    }
+}
+
+static void add_summary(rf_access_call *call, const answer *worst, size_t wasteful) {
+    roof_value *summary = rf_summary(call->report);
+    size_t count = call->pattern.access_count;
+    if (!wasteful) {
+        rf_headline(summary, "All %zu accesses are coalesced.", count);
+        return;
+    }
+    rf_headline(summary,
+                "%zu of the %zu accesses waste%s sectors. The worst is %s, which is %s efficient.",
+                wasteful, count, wasteful == 1 ? "s" : "", worst->sweep.access->text,
+                RF_SHOW(rf_tally_efficiency(&worst->tally), SHARE));
+    const char *advice =
+        worst->verdict.fix_count ? worst->verdict.fixes[0].advice : worst->verdict.remark;
+    if (advice)
+        rf_advice(summary, "%s %s", worst->verdict.reason, advice);
 }
 
 static roof_status fill(rf_access_call *call) {
     rf_pattern *pattern = &call->pattern;
+    answer worst = {0};
+    size_t wasteful = 0;
     for (size_t i = 0; i < pattern->access_count; i++) {
         answer a = {0};
         a.sweep = rf_sweep_of(pattern, &pattern->accesses[i], rf_tally_sectors, &a.tally);
         RF_TRY(rf_sweep_run(&a.sweep, call->error));
         a.verdict = rf_judge_sectors(&a.sweep, &a.tally, &pattern->scope.arena);
-        for (size_t d = 0; d == 0 || d < call->device_count; d++)
-            add_result(call, &a, call->device_count ? call->devices[d] : NULL,
-                       d + 1 >= call->device_count);
+        add_results(call, &a);
+        wasteful += a.verdict.cause != RF_COALESCED;
+        if (i == 0 || rf_tally_efficiency(&a.tally) < rf_tally_efficiency(&worst.tally))
+            worst = a;
     }
+    if (pattern->access_count > 1)
+        add_summary(call, &worst, wasteful);
     return ROOF_OK;
 }
 

@@ -36,9 +36,9 @@ roof_status rf_check_warp(const roof_warp_access *warp, bool shared, roof_error 
         return rf_fail(error, "ldmatrix takes its rows from lanes 0-7, 0-15 or 0-31");
 
     uint64_t any = 0;
-    for (size_t lane = 0; lane < RF_LANES; lane++)
+    for (size_t lane = 0; lane < RF_WARP_SIZE; lane++)
         any |= warp->addresses[lane];
-    for (uint32_t lane = 0; (any & (warp->width - 1)) && lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; (any & (warp->width - 1)) && lane < RF_WARP_SIZE; lane++)
         if (rf_lane_active(warp->active, lane) && warp->addresses[lane] % warp->width)
             return rf_fail(error,
                            "address %" PRIu64 " of lane %" PRIu32

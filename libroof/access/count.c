@@ -17,7 +17,7 @@ static size_t sort_active(const uint64_t *addresses, uint32_t active, uint64_t *
 /* Two addresses share an aligned block of 2^k bytes exactly when their XOR is below 2^k. */
 rf_sector_count rf_count_sectors_portable(const uint64_t *addresses, uint32_t active,
                                           uint32_t width) {
-    uint64_t sorted[RF_LANES];
+    uint64_t sorted[RF_WARP_SIZE];
     size_t lanes = sort_active(addresses, active, sorted);
     rf_sector_count count = {0};
     for (size_t i = 0; i < lanes; i++) {
@@ -32,7 +32,7 @@ rf_sector_count rf_count_sectors_portable(const uint64_t *addresses, uint32_t ac
 
 /* Whether each active lane has the address of lane `i ^ partner`, or that lane is idle. */
 static bool paired(const uint64_t *addresses, uint32_t active, uint32_t partner) {
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         if (rf_lane_active(active, lane) && rf_lane_active(active, lane ^ partner) &&
             addresses[lane] != addresses[lane ^ partner])
             return false;
@@ -44,7 +44,7 @@ static bool paired(const uint64_t *addresses, uint32_t active, uint32_t partner)
 uint32_t rf_phase_lanes(const uint64_t *addresses, uint32_t active, uint32_t width,
                         roof_access_kind access) {
     if (width <= RF_BANK_BYTES)
-        return RF_LANES;
+        return RF_WARP_SIZE;
     uint32_t lanes = RF_BANKS * RF_BANK_BYTES / width;
     bool doubled = access == ROOF_ACCESS_LOAD &&
                    (paired(addresses, active, 1) || paired(addresses, active, 2));
@@ -54,7 +54,7 @@ uint32_t rf_phase_lanes(const uint64_t *addresses, uint32_t active, uint32_t wid
 /* The most distinct words in one bank. An aligned access covers whole neighbouring banks, all with
  * the same queue, so only the first of them is counted. */
 static uint32_t longest_queue(const uint64_t *addresses, uint32_t phase, uint32_t width) {
-    uint64_t words[RF_BANKS][RF_LANES];
+    uint64_t words[RF_BANKS][RF_WARP_SIZE];
     uint8_t length[RF_BANKS] = {0}, longest = 0;
     for (; phase; phase &= phase - 1) {
         uint64_t word = (addresses[__builtin_ctz(phase)] & ~(uint64_t)(width - 1)) / RF_BANK_BYTES;
@@ -72,8 +72,8 @@ rf_bank_count rf_count_banks_portable(const uint64_t *addresses, uint32_t active
                                       roof_access_kind access) {
     uint32_t lanes = rf_phase_lanes(addresses, active, width, access);
     rf_bank_count count = {0};
-    for (uint32_t first = 0; first < RF_LANES; first += lanes) {
-        uint32_t phase = active & UINT32_MAX >> (RF_LANES - lanes) << first;
+    for (uint32_t first = 0; first < RF_WARP_SIZE; first += lanes) {
+        uint32_t phase = active & UINT32_MAX >> (RF_WARP_SIZE - lanes) << first;
         count.wavefronts += longest_queue(addresses, phase, width);
         count.ideal_wavefronts += phase != 0;
     }

@@ -123,7 +123,7 @@ INLINE __m256i queue_lengths(__m256i banks, size_t phase_lanes) {
         own = _mm256_sub_epi8(own, _mm256_cmpeq_epi8(banks, met));
         across = _mm256_sub_epi8(across, _mm256_cmpeq_epi8(other_half, met));
     }
-    return phase_lanes == RF_LANES ? _mm256_add_epi8(own, SWAP_4(across)) : own;
+    return phase_lanes == RF_WARP_SIZE ? _mm256_add_epi8(own, SWAP_4(across)) : own;
 }
 
 /* A lane queues at its first bank unless an earlier lane of its phase has its word. */
@@ -149,11 +149,11 @@ INLINE rf_bank_count count_phases(const __m256i *keys, uint32_t width, size_t ph
     if (phase_groups > 2)
         longest = _mm256_max_epu8(longest, SWAP_4(longest));
 
-    uint8_t cost[RF_LANES];
+    uint8_t cost[RF_WARP_SIZE];
     _mm256_storeu_si256((void *)cost, longest);
     rf_bank_count count = {0};
     UNROLLED
-    for (size_t first = 0; first < RF_LANES; first += phase_lanes) {
+    for (size_t first = 0; first < RF_WARP_SIZE; first += phase_lanes) {
         count.wavefronts += cost[first];
         count.ideal_wavefronts += cost[first] != 0;
     }
@@ -168,7 +168,7 @@ AVX2 static rf_bank_count count_banks(const uint64_t *addresses, uint32_t active
     bool doubled = width > RF_BANK_BYTES && access == ROOF_ACCESS_LOAD && paired(keys);
     uint32_t lane_bytes = doubled ? width / 2 : width;
     if (lane_bytes <= RF_BANK_BYTES)
-        return count_phases(keys, width, RF_LANES);
+        return count_phases(keys, width, RF_WARP_SIZE);
     return lane_bytes == 8 ? count_phases(keys, width, 16) : count_phases(keys, width, 8);
 }
 #endif

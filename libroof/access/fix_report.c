@@ -137,24 +137,21 @@ static void add_fix_note(rf_access_call *call, roof_value *section, const rf_arr
     list_code(&text, &call->pattern, fix);
     if (text.failed)
         rf_report_out_of_memory(call->report);
-    rf_note(section, "%s", rf_buffer_text(&text));
+    rf_advice(section, "%s", rf_buffer_text(&text));
     rf_buffer_free(&text);
 }
 
 void rf_add_fix_notes(rf_access_call *call, roof_value *section, const rf_array_fixes *fixes) {
     const char *name = fixes->array->label;
     if (fixes->obstacle)
-        rf_note(section, "No fix was searched for %s, because %s.", name, fixes->obstacle);
+        rf_advice(section, "No fix was searched for %s, because %s.", name, fixes->obstacle);
     else if (!fixes->count)
-        rf_note(section,
-                "No padding or swizzle of %s that was tried has fewer conflicts. Change "
-                "which lane takes which element.",
-                name);
+        rf_advice(section,
+                  "No padding or swizzle of %s that was tried has fewer conflicts. Change "
+                  "which lane takes which element.",
+                  name);
     else if (!fixes->items[0].conflict_free)
-        rf_note(section,
-                "No padding or swizzle of %s that was tried is free of conflicts. The "
-                "best found follow%s.",
-                name, fixes->count == 1 ? "s" : "");
+        rf_note(section, "No padding or swizzle of %s that was tried is free of conflicts.", name);
     for (size_t i = 0; i < fixes->count; i++)
         add_fix_note(call, section, fixes, &fixes->items[i]);
     if (fixes->count && call->device_count && call->pattern.query.registers < 0 &&

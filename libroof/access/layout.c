@@ -8,10 +8,10 @@ enum { MAX_SAMPLES = 8192, MAX_PERIOD_BYTES = 4096 };
 #define MAX_OFFSET (INT64_C(1) << 30)
 
 typedef struct rf_sample {
-    uint32_t row[RF_LANES];       /* counted through all outer dimensions */
-    uint32_t subscript[RF_LANES]; /* the one before the last */
-    uint32_t column[RF_LANES];
-    uint32_t within[RF_LANES]; /* bytes into the element */
+    uint32_t row[RF_WARP_SIZE];       /* counted through all outer dimensions */
+    uint32_t subscript[RF_WARP_SIZE]; /* the one before the last */
+    uint32_t column[RF_WARP_SIZE];
+    uint32_t within[RF_WARP_SIZE]; /* bytes into the element */
     uint32_t active, width;
     roof_access_kind access;
     double share; /* of its access's requests */
@@ -71,7 +71,7 @@ typedef struct gathering {
 static void gather(const rf_request *request, void *context) {
     gathering *g = context;
     rf_layout_search *search = g->search;
-    uint32_t key[RF_LANES + 1] = {(uint32_t)g->first};
+    uint32_t key[RF_WARP_SIZE + 1] = {(uint32_t)g->first};
     RF_EACH_LANE(lane, request->warp.active) {
         if (request->warp.addresses[lane] >= MAX_OFFSET)
             search->obstacle = "an index is negative, or far beyond any shared memory";
@@ -151,8 +151,8 @@ static double excess_of(const rf_layout_search *search, const rf_layout *layout,
     double excess = 0;
     for (size_t i = 0, at = 0; i < count && excess <= enough; i++, at = (at + stride) % count) {
         const rf_sample *sample = &search->samples.items[at];
-        uint64_t addresses[RF_LANES];
-        for (size_t lane = 0; lane < RF_LANES; lane++) {
+        uint64_t addresses[RF_WARP_SIZE];
+        for (size_t lane = 0; lane < RF_WARP_SIZE; lane++) {
             int64_t column =
                 rf_layout_column(layout, sample->subscript[lane], sample->column[lane]);
             addresses[lane] = (uint64_t)((sample->row[lane] * layout->columns + column) * element +

@@ -270,9 +270,9 @@ int64_t rf_variable_extent(const rf_pattern *pattern, rf_c_variable variable) {
     if (variable <= RF_C_THREAD_Z)
         return launch[RF_C_BLOCK_DIM_X + variable - RF_C_THREAD_X];
     if (variable == RF_C_LANE)
-        return RF_LANES;
+        return RF_WARP_SIZE;
     if (variable == RF_C_WARP)
-        return ((int64_t)rf_shape_volume(pattern->query.block) + RF_LANES - 1) / RF_LANES;
+        return ((int64_t)rf_shape_volume(pattern->query.block) + RF_WARP_SIZE - 1) / RF_WARP_SIZE;
     if (variable <= RF_C_BLOCK_Z)
         return launch[RF_C_GRID_DIM_X + variable - RF_C_BLOCK_X];
     return pattern->scope.loops[variable - RF_C_FIRST_LOOP].count;

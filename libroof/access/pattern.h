@@ -86,12 +86,12 @@ static inline rf_sweep rf_sweep_of(const rf_pattern *pattern, const rf_access *a
 /* Visits every warp with an active lane, in all blocks and iterations or a spread of them. */
 roof_status rf_sweep_run(rf_sweep *sweep, roof_error *error);
 
-typedef struct rf_moment {
+typedef struct rf_launch_point {
     char text[240];
-} rf_moment;
+} rf_launch_point;
 
 /* " of block (1, 0, 0) at k=3", with only what the access depends on. */
-rf_moment rf_moment_show(const rf_pattern *pattern, const rf_access *access,
-                         const rf_c_warp *variables);
+rf_launch_point rf_launch_point_show(const rf_pattern *pattern, const rf_access *access,
+                                     const rf_c_warp *variables);
 
 #endif

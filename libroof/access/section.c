@@ -38,8 +38,8 @@ static void warn_of_slips(rf_access_call *call) {
         rf_warn(call->report, "left out, as in %s memory: %s",
                 pattern->shared ? "global" : "shared", pattern->left_out);
 
-    bool is_default_block =
-        rf_shape_volume(pattern->query.block) == RF_LANES && pattern->query.block.x == RF_LANES;
+    bool is_default_block = rf_shape_volume(pattern->query.block) == RF_WARP_SIZE &&
+                            pattern->query.block.x == RF_WARP_SIZE;
     if (is_default_block && (uses & (RF_C_BIT(RF_C_THREAD_Y) | RF_C_BIT(RF_C_THREAD_Z))))
         rf_warn(call->report, "threadIdx.y and .z are always 0 in a block of 32; give the block's "
                               "shape, as in --block 32x8");
@@ -140,7 +140,7 @@ const char *rf_request_name(roof_value *section, const rf_sweep *sweep, const rf
     if (sweep->requests == 1 || sweep->pattern->form == RF_FORM_ADDRESSES)
         return "the warp";
     return rf_phrase(section, "warp %" PRId64 "%s", request->variables.value[RF_C_WARP],
-                     rf_moment_show(sweep->pattern, sweep->access, &request->variables).text);
+                     rf_launch_point_show(sweep->pattern, sweep->access, &request->variables).text);
 }
 
 const char *rf_picture_title(roof_value *section, const char *subject, const rf_sweep *sweep,

@@ -99,9 +99,9 @@ static roof_status plan(walk *w) {
     return ROOF_OK;
 }
 
-rf_moment rf_moment_show(const rf_pattern *pattern, const rf_access *access,
-                         const rf_c_warp *variables) {
-    rf_moment moment = {""};
+rf_launch_point rf_launch_point_show(const rf_pattern *pattern, const rf_access *access,
+                                     const rf_c_warp *variables) {
+    rf_launch_point moment = {""};
     uint32_t uses = rf_access_uses(pattern, access);
     const int64_t *value = variables->value;
     size_t length = 0;
@@ -126,7 +126,8 @@ static roof_status fail_in_thread(const walk *w, const char *what, uint32_t lane
     return rf_fail(w->error, "%.200s: %s, in thread (%d, %d, %d)%s%s", what,
                    w->sweep->outcome.fault, variables->thread[RF_C_THREAD_X][lane],
                    variables->thread[RF_C_THREAD_Y][lane], variables->thread[RF_C_THREAD_Z][lane],
-                   rf_moment_show(w->sweep->pattern, w->sweep->access, variables).text, advice);
+                   rf_launch_point_show(w->sweep->pattern, w->sweep->access, variables).text,
+                   advice);
 }
 
 /* Pointer arithmetic and vectors can leave an array although every subscript is within it. */
@@ -152,7 +153,7 @@ static roof_status check_offset(walk *w, uint32_t lane, int64_t offset) {
 
 static void visit_pieces(rf_sweep *sweep, rf_request *request) {
     for (uint32_t piece = 0; piece < sweep->access->pieces; piece++) {
-        for (size_t lane = 0; piece && lane < RF_LANES; lane++)
+        for (size_t lane = 0; piece && lane < RF_WARP_SIZE; lane++)
             request->warp.addresses[lane] += request->warp.width;
         sweep->visit(request, sweep->context);
         sweep->requests++;
@@ -161,7 +162,7 @@ static void visit_pieces(rf_sweep *sweep, rf_request *request) {
 
 static roof_status mask_lanes(walk *w, const rf_c_node *condition, const char *text,
                               uint32_t *active) {
-    int64_t values[RF_LANES];
+    int64_t values[RF_WARP_SIZE];
     if (!rf_c_evaluate(condition, &w->request.variables, *active, values, &w->sweep->outcome))
         return fail_in_thread(w, text, w->sweep->outcome.lane, "");
     *active = rf_c_true_lanes(values, *active);
@@ -172,7 +173,7 @@ static roof_status evaluate(walk *w) {
     rf_sweep *sweep = w->sweep;
     const rf_pattern *pattern = sweep->pattern;
     rf_request *request = &w->request;
-    int64_t values[RF_LANES];
+    int64_t values[RF_WARP_SIZE];
     uint32_t active = w->present;
     for (size_t i = 0; i < pattern->query.condition_count; i++)
         RF_TRY(mask_lanes(w, pattern->conditions[i], pattern->query.conditions[i], &active));
@@ -204,8 +205,8 @@ static void enter_warp(walk *w, uint32_t warp) {
     uint32_t fastest = w->sweep->exchanged ? block.y : block.x, plane = block.x * block.y;
     variables->value[RF_C_WARP] = warp;
     w->present = 0;
-    for (uint32_t lane = 0; lane < RF_LANES; lane++) {
-        uint32_t thread = warp * RF_LANES + lane;
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++) {
+        uint32_t thread = warp * RF_WARP_SIZE + lane;
         variables->thread[w->sweep->exchanged][lane] = (int32_t)(thread % fastest);
         variables->thread[!w->sweep->exchanged][lane] = (int32_t)(thread % plane / fastest);
         variables->thread[RF_C_THREAD_Z][lane] = (int32_t)(thread / plane);
@@ -246,7 +247,7 @@ roof_status rf_sweep_run(rf_sweep *sweep, roof_error *error) {
     RF_TRY(plan(&w));
     w.request.variables.value[RF_C_BLOCK_DIM_X] = sweep->block.x;
     w.request.variables.value[RF_C_BLOCK_DIM_X + 1] = sweep->block.y;
-    for (uint32_t warp = 0; warp * RF_LANES < sweep->block.x * sweep->block.y * sweep->block.z;
+    for (uint32_t warp = 0; warp * RF_WARP_SIZE < sweep->block.x * sweep->block.y * sweep->block.z;
          warp++) {
         enter_warp(&w, warp);
         RF_TRY(walk_axes(&w, 0, 1));

@@ -39,7 +39,7 @@ roof_status rf_read_addresses(const char *text, roof_warp_access *warp, roof_err
             word.length++;
         if (!word.length)
             return ROOF_OK;
-        if (lane == RF_LANES)
+        if (lane == RF_WARP_SIZE)
             return rf_fail(error, "there are more than 32 addresses; give those of one warp");
         if (rf_str_equals(word, "-"))
             continue;
@@ -53,7 +53,7 @@ roof_status rf_read_addresses(const char *text, roof_warp_access *warp, roof_err
 }
 
 int64_t rf_lane_step(const roof_warp_access *warp) {
-    int64_t steps[RF_LANES], commonest = 0;
+    int64_t steps[RF_WARP_SIZE], commonest = 0;
     size_t count = 0, most = 0;
     uint64_t previous = warp->addresses[__builtin_ctz(warp->active)];
     RF_EACH_LANE(lane, warp->active) {
@@ -71,6 +71,17 @@ int64_t rf_lane_step(const roof_warp_access *warp) {
         }
     }
     return 2 * most > count && commonest != INT64_MIN ? commonest : 0;
+}
+
+bool rf_lanes_are_even(const roof_warp_access *warp) {
+    uint64_t step = (uint64_t)rf_lane_step(warp);
+    uint64_t previous = warp->addresses[__builtin_ctz(warp->active)];
+    RF_EACH_LANE(lane, warp->active) {
+        if (warp->addresses[lane] != previous && warp->addresses[lane] - previous != step)
+            return false;
+        previous = warp->addresses[lane];
+    }
+    return true;
 }
 
 uint32_t rf_lanes_within(const roof_warp_access *warp, uint64_t start, uint64_t bytes) {
@@ -119,8 +130,8 @@ size_t rf_schedule(const roof_warp_access *warp, rf_phase *phases) {
     uint32_t lanes =
         rf_phase_lanes(warp->addresses, warp->active, warp->width, (roof_access_kind)warp->access);
     size_t count = 0;
-    for (uint32_t first = 0; first < RF_LANES; first += lanes) {
-        uint32_t active = warp->active & UINT32_MAX >> (RF_LANES - lanes) << first;
+    for (uint32_t first = 0; first < RF_WARP_SIZE; first += lanes) {
+        uint32_t active = warp->active & UINT32_MAX >> (RF_WARP_SIZE - lanes) << first;
         if (!active)
             continue;
         phases[count] = (rf_phase){.lanes = active};
@@ -145,7 +156,7 @@ rf_lane_list rf_lanes_show(uint32_t lanes) {
     int first = __builtin_ctz(lanes), distance = even_distance(lanes);
     if (distance > 1) {
         rf_format(list.text, sizeof list.text, "lanes %d, %d, ..., %d", first, first + distance,
-                  RF_LANES - 1 - __builtin_clz(lanes));
+                  RF_WARP_SIZE - 1 - __builtin_clz(lanes));
         return list;
     }
     size_t length =

@@ -23,6 +23,9 @@ roof_status rf_read_addresses(const char *text, roof_warp_access *warp, roof_err
 /* The distance in bytes between most neighbouring lanes that differ, or 0 if there is none. */
 int64_t rf_lane_step(const roof_warp_access *warp);
 
+/* Whether that is the distance between all of them. */
+bool rf_lanes_are_even(const roof_warp_access *warp);
+
 /* The active lanes with an address in the `bytes` from `start`. */
 uint32_t rf_lanes_within(const roof_warp_access *warp, uint64_t start, uint64_t bytes);
 
@@ -36,7 +39,7 @@ typedef struct rf_phase {
     uint32_t wavefronts; /* which is the busiest bank's queue */
     uint32_t busiest_bank;
     uint32_t busiest_lanes;
-    uint32_t served[RF_LANES]; /* the lanes of each wavefront */
+    uint32_t served[RF_WARP_SIZE]; /* the lanes of each wavefront */
 } rf_phase;
 
 enum { RF_MAX_PHASES = 4 };

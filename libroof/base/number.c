@@ -130,8 +130,15 @@ bool rf_number_take(rf_str *text, double *value) {
     return true;
 }
 
-static bool is_group_mark(char c, char decimal_mark) {
-    return c != decimal_mark && (c == ',' || c == '.' || c == ' ' || c == '\'' || c == '_');
+/* Its length in bytes, or 0. The Swiss locales of glibc and Windows print a curly apostrophe. */
+static size_t group_mark_at(rf_str text, size_t at, char decimal_mark) {
+    char c = text.data[at];
+    if (c == ',' || c == '.' || c == ' ' || c == '\'' || c == '_')
+        return c != decimal_mark;
+    rf_str rest = rf_str_skip(text, at);
+    if ((unsigned char)c < 0x80 || !(rf_str_take(&rest, "’") || rf_str_take(&rest, "ʼ")))
+        return 0;
+    return text.length - at - rest.length;
 }
 
 /* Groups have three digits, but for Indian numbering, where all before the last have two. */
@@ -148,8 +155,10 @@ bool rf_number_take_grouped(rf_str *text, char decimal_mark, double *value) {
     size_t length = 0, dropped = 0;
     for (at = 0; at < text->length && length < sizeof plain; at++) {
         char c = text->data[at];
-        if (may_group && is_group_mark(c, decimal_mark) && starts_group(*text, at)) {
-            dropped++;
+        size_t mark = may_group ? group_mark_at(*text, at, decimal_mark) : 0;
+        if (mark && starts_group(*text, at + mark - 1)) {
+            dropped += mark;
+            at += mark - 1;
             continue;
         }
         if (c == '.' && decimal_mark != '.')

@@ -77,6 +77,13 @@ void rf_ledger_gap(rf_ledger *ledger, const roof_input *input, size_t line, rf_s
     }
 }
 
+void rf_ledger_doubt(rf_ledger *ledger, const roof_input *input, size_t line, const char *text) {
+    if (!ledger || ledger->doubt)
+        return;
+    ledger->doubt = rf_arena_printf(&ledger->arena, "%s:%zu: %s", input->name, line, text);
+    ledger->failed = ledger->failed || ledger->arena.failed;
+}
+
 bool rf_ledger_check_end(rf_ledger *ledger, const roof_input *input) {
     if (!input->text.length || rf_str_ends(input->text, "\n"))
         return false;
@@ -95,7 +102,9 @@ void rf_ledger_vwarn(rf_ledger *ledger, const char *format, va_list arguments) {
 void rf_ledger_merge(rf_ledger *ledger, const rf_ledger *from) {
     if (!ledger || !from)
         return;
-    ledger->failed = ledger->failed || from->failed;
+    if (from->doubt && !ledger->doubt)
+        ledger->doubt = rf_arena_copy(&ledger->arena, rf_str_of(from->doubt));
+    ledger->failed = ledger->failed || from->failed || ledger->arena.failed;
     for (size_t i = 0; i < from->entries.count; i++) {
         const rf_ledger_entry *theirs = &from->entries.items[i];
         size_t known = ledger->entries.count;

@@ -23,6 +23,7 @@ typedef struct rf_ledger_entry {
 /* Starts as {0}. A report has one: rf_report_ledger(). */
 typedef struct rf_ledger {
     RF_VECTOR(rf_ledger_entry) entries;
+    const char *doubt; /* the first, with its place; or NULL */
     rf_map index;
     rf_arena arena;
     bool failed;
@@ -41,6 +42,10 @@ void rf_ledger_skip(rf_ledger *ledger, const roof_input *input, size_t line, rf_
  * headline, and the report meets no requirement. */
 void rf_ledger_gap(rf_ledger *ledger, const roof_input *input, size_t line, rf_str item,
                    const char *format, ...) RF_PRINTF(5, 6);
+
+/* The input may well be whole, but does not prove it. There is no warning, and a requirement is met
+ * only where assumptions are accepted. */
+void rf_ledger_doubt(rf_ledger *ledger, const roof_input *input, size_t line, const char *text);
 
 /* For text whose writer ends every line: enters a gap, and returns true, if the last has no end.
  * Call it only if that line is not whole on other evidence, since pasting drops a final newline. */

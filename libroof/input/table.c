@@ -1,75 +1,50 @@
 #include "input/table.h"
 
-#include "base/names.h"
-#include "base/suffix.h"
+#include "input/table_account.h"
 
-enum { MOST_ROWS_ABOVE_HEADER = 100, MOST_BYTES_TO_HEADER = 1 << 20 };
+enum { MOST_ROWS_ABOVE_HEADER = 100, MOST_BYTES_TO_HEADER = 1 << 20, MOST_HEADINGS_AGAIN = 1000 };
 
 static const char DELIMITERS[] = ",;\t|";
-static const char *const EMPTY_CELLS[] = {"", "n/a", "na", "#n/a", "null", "none", "–", "—", NULL};
 
-static rf_str first_name(const rf_column *column) {
-    return (rf_str){column->names, strcspn(column->names, "|")};
-}
+typedef struct header_score {
+    size_t named, required; /* how many of the columns a row heads */
+} header_score;
 
-static bool goes_by(const rf_column *column, rf_str text) {
-    rf_str rest = rf_str_of(column->names), name;
-    while (rf_str_split(&rest, '|', &name))
-        if (rf_name_matches(text, name))
-            return true;
-    return false;
-}
-
-static bool is_some_unit(rf_str text) {
-    rf_scale scale;
-    for (roof_unit unit = 0; text.length && rf_unit_is_valid(unit); unit++)
-        if (rf_suffix_scale(text, unit, &scale, NULL) == ROOF_OK && scale.has_unit)
-            return true;
-    return false;
-}
-
-/* Matches "time", "Time (ms)", "time [ms]" or "time_ms", and gives the unit. */
-static bool heads(const rf_column *column, rf_str header, rf_str *unit) {
-    *unit = rf_str_of(rf_str_equals_nocase(header, "seconds") ? "s" : "");
-    if (rf_str_ends(header, ":"))
-        header.length--;
-    if (goes_by(column, header))
-        return true;
-    bool bracketed = rf_str_ends(header, ")") || rf_str_ends(header, "]");
-    size_t at = header.length;
-    while (at > 0 && !strchr(bracketed ? "([" : " _", header.data[at - 1]))
-        at--;
-    if (at == 0)
-        return false;
-    *unit = rf_str_trim(rf_str_skip(rf_str_head(header, header.length - bracketed), at));
-    return goes_by(column, rf_str_head(header, at - 1)) && (bracketed || is_some_unit(*unit));
-}
-
-/* How many of the columns the current row heads; a required one outweighs all the others. */
-static size_t header_score(const rf_table *table, const rf_csv *row) {
-    size_t score = 0;
+static header_score score_of(const rf_table *table, const rf_csv *row) {
+    header_score score = {0, 0};
     for (size_t column = 0; column < table->column_count; column++) {
         rf_str unit;
         size_t cell = 0;
         while (cell < row->cells.count &&
-               !heads(&table->columns[column], row->cells.items[cell], &unit))
+               !rf_heading_match(&table->columns[column], row->cells.items[cell], &unit))
             cell++;
-        if (cell < row->cells.count)
-            score += table->columns[column].required ? RF_TABLE_MAX_COLUMNS : 1;
+        score.named += cell < row->cells.count;
+        score.required += cell < row->cells.count && table->columns[column].required;
     }
     return score;
 }
 
-/* Sets the delimiter and the header's line to those that name the most columns. */
+static bool is_full_header(const rf_table *table, header_score score) {
+    size_t required = 0;
+    for (size_t column = 0; column < table->column_count; column++)
+        required += table->columns[column].required;
+    return score.required == required && score.named >= 2;
+}
+
+/* Sets the delimiter and the header's line: for each delimiter the first full header, or else the
+ * nearest thing to one. A required column outweighs all the others. */
 static roof_status find_header(rf_table *table, roof_error *error) {
     size_t best = 0;
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         rf_csv rows = {.rest = rf_str_head(table->input->text, MOST_BYTES_TO_HEADER),
                        .delimiter = *delimiter};
-        while (rows.lines_read < MOST_ROWS_ABOVE_HEADER && rf_csv_next(&rows)) {
-            size_t score = header_score(table, &rows);
-            if (score > best) {
-                best = score;
+        for (bool full = false;
+             !full && rows.lines_read < MOST_ROWS_ABOVE_HEADER && rf_csv_next(&rows);) {
+            header_score score = score_of(table, &rows);
+            size_t weight = score.required * RF_TABLE_MAX_COLUMNS + score.named;
+            full = rows.cells.count > 1 && is_full_header(table, score);
+            if (weight > best) {
+                best = weight;
                 table->csv.delimiter = *delimiter;
                 table->header_line = rows.line;
             }
@@ -82,21 +57,55 @@ static roof_status find_header(rf_table *table, roof_error *error) {
     return ROOF_OK;
 }
 
+static bool is_exactly_another(const rf_table *table, size_t column, rf_str heading) {
+    rf_str unit;
+    for (size_t other = 0; other < table->column_count; other++)
+        if (other != column &&
+            rf_heading_match(&table->columns[other], heading, &unit) == RF_MATCH_EXACT)
+            return true;
+    return false;
+}
+
 static roof_status place_column(rf_table *table, size_t column, roof_error *error) {
     const rf_column *wanted = &table->columns[column];
+    size_t rival = RF_NOT_FOUND;
     table->position[column] = RF_NOT_FOUND;
-    for (size_t cell = 0; cell < table->csv.cells.count; cell++) {
-        rf_str header = table->csv.cells.items[cell], unit;
-        if (!heads(wanted, header, &unit))
+    table->match[column] = RF_MATCH_NONE;
+    table->header_unit[column][0] = '\0';
+    for (size_t cell = 0; cell < table->header_cells; cell++) {
+        rf_str heading = table->header.cells.items[cell], unit;
+        rf_match match = rf_heading_match(wanted, heading, &unit);
+        if (!match || match < table->match[column] ||
+            (match != RF_MATCH_EXACT && is_exactly_another(table, column, heading)))
             continue;
-        if (rf_table_has(table, column))
-            return rf_fail_at(error, table->input->name, table->header_line,
-                              "the columns '%.*s' and '%.*s' both give %.*s; rename one",
-                              RF_STR_ARGS(rf_table_text(table, column)), RF_STR_ARGS(header),
-                              RF_STR_ARGS(first_name(wanted)));
+        rival = match == table->match[column] ? table->position[column] : RF_NOT_FOUND;
         table->position[column] = cell;
+        table->match[column] = match;
         rf_format(table->header_unit[column], sizeof table->header_unit[column], "%.*s",
                   RF_STR_ARGS(unit));
+    }
+    if (rival == RF_NOT_FOUND)
+        return ROOF_OK;
+    return rf_fail_at(error, table->input->name, table->header_line,
+                      "the columns '%.*s' and '%.*s' both give %.*s; rename one",
+                      RF_STR_ARGS(rf_csv_cell(&table->header, rival)),
+                      RF_STR_ARGS(rf_csv_cell(&table->header, table->position[column])),
+                      RF_STR_ARGS(rf_column_name(wanted)));
+}
+
+/* Makes the row at the start of `text` the header. Stores a required column that it lacks. */
+static roof_status take_header(rf_table *table, rf_str text, const rf_column **missing,
+                               roof_error *error) {
+    table->header.rest = text;
+    table->header.delimiter = table->csv.delimiter;
+    if (table->header_line && !rf_csv_next(&table->header))
+        return rf_fail_memory(error);
+    table->header_cells = table->header.cells.count;
+    *missing = NULL;
+    for (size_t column = 0; column < table->column_count; column++) {
+        RF_TRY(place_column(table, column, error));
+        if (!*missing && table->columns[column].required && !rf_table_has(table, column))
+            *missing = &table->columns[column];
     }
     return ROOF_OK;
 }
@@ -105,10 +114,10 @@ static roof_status refuse_header(const rf_table *table, const rf_column *missing
                                  const char *command, roof_error *error) {
     if (table->header_line && !rf_input_is_foreign(table->input, command))
         return rf_fail_at(error, table->input->name, table->header_line,
-                          "the table has no column '%.*s'", RF_STR_ARGS(first_name(missing)));
+                          "the table has no column '%.*s'", RF_STR_ARGS(rf_column_name(missing)));
     char expected[100];
     rf_format(expected, sizeof expected, "a table with a column '%.*s'",
-              RF_STR_ARGS(first_name(missing)));
+              RF_STR_ARGS(rf_column_name(missing)));
     return rf_input_refuse(table->input, command, expected, error);
 }
 
@@ -132,7 +141,8 @@ static roof_status choose_decimal_mark(rf_table *table, roof_error *error) {
         }
     }
     table->decimal_mark = commas_over_points > 0 ? ',' : '.';
-    if (commas_over_points == 0 && rows.delimiter == ';')
+    table->mark_is_guess = commas_over_points == 0;
+    if (table->mark_is_guess && rows.delimiter == ';')
         table->decimal_mark = 0;
     bool failed = rows.failed;
     rf_csv_free(&rows);
@@ -143,22 +153,22 @@ roof_status rf_table_open(rf_table *table, const roof_input *input, const rf_col
                           size_t column_count, const char *command, roof_error *error) {
     *table = (rf_table){input, columns, column_count, .csv = {.rest = input->text}};
     RF_TRY(find_header(table, error));
-    while (table->csv.line < table->header_line)
+    rf_str from_header = input->text;
+    while (table->csv.line < table->header_line) {
+        from_header = table->csv.rest;
         if (!rf_csv_next(&table->csv))
             return rf_fail_memory(error);
-    table->header_cells = table->csv.cells.count;
-    for (size_t column = 0; column < column_count; column++) {
-        RF_TRY(place_column(table, column, error));
-        if (columns[column].required && !rf_table_has(table, column))
-            return refuse_header(table, &columns[column], command, error);
     }
-    if (!table->header_line)
-        return refuse_header(table, &columns[0], command, error);
+    const rf_column *missing = NULL;
+    RF_TRY(take_header(table, from_header, &missing, error));
+    if (missing || !table->header_line)
+        return refuse_header(table, missing ? missing : &columns[0], command, error);
     return choose_decimal_mark(table, error);
 }
 
 void rf_table_close(rf_table *table) {
     rf_csv_free(&table->csv);
+    rf_csv_free(&table->header);
 }
 
 /* Cells up to the last that holds anything but the dashes and colons of a Markdown rule. */
@@ -172,15 +182,30 @@ static size_t filled_cells(const rf_csv *row) {
     return 0;
 }
 
-/* Joined files repeat their header. */
-static bool repeats_header(const rf_table *table) {
+/* Joined files have a header each. Most rows show at once that they are none, by a number. */
+static bool is_header(const rf_table *table) {
+    size_t placed = 0;
     for (size_t column = 0; column < table->column_count; column++) {
-        rf_str unit;
-        if (rf_table_has(table, column) &&
-            !heads(&table->columns[column], rf_table_text(table, column), &unit))
+        rf_str cell = rf_table_text(table, column);
+        if (cell.length && rf_is_digit(cell.data[0]))
             return false;
+        placed += rf_table_has(table, column);
     }
-    return true;
+    if (table->csv.cells.count > MOST_HEADINGS_AGAIN)
+        return false;
+    header_score score = score_of(table, &table->csv);
+    return is_full_header(table, score) || score.named >= placed;
+}
+
+static roof_status change_header(rf_table *table, rf_str text, roof_error *error) {
+    const rf_column *missing = NULL;
+    table->header_line = table->csv.line;
+    RF_TRY(take_header(table, text, &missing, error));
+    if (missing)
+        return rf_fail_at(error, table->input->name, table->header_line,
+                          "this second header has no column '%.*s'",
+                          RF_STR_ARGS(rf_column_name(missing)));
+    return ROOF_OK;
 }
 
 static roof_status check_row(rf_table *table, size_t filled, roof_error *error) {
@@ -195,60 +220,41 @@ static roof_status check_row(rf_table *table, size_t filled, roof_error *error) 
                       filled, table->header_cells, row->delimiter);
 }
 
-roof_status rf_table_each(rf_table *table, rf_row_visitor *visit, void *context,
-                          roof_error *error) {
+static roof_status visit_rows(rf_table *table, rf_table_account *account, rf_row_visitor *visit,
+                              void *context, roof_error *error) {
     size_t rows = 0;
-    while (rf_csv_next(&table->csv)) {
+    RF_TRY(rf_account_header(account, table, error));
+    for (rf_str text = table->csv.rest; rf_csv_next(&table->csv); text = table->csv.rest) {
         size_t filled = filled_cells(&table->csv);
         rf_str first = rf_csv_cell(&table->csv, 0);
-        bool comment = filled == 1 && (rf_str_starts(first, "#") || rf_str_starts(first, "```"));
-        if (!filled || comment || repeats_header(table))
+        if (!filled || (filled == 1 && (rf_str_starts(first, "#") || rf_str_starts(first, "```"))))
             continue;
         if (++rows > RF_TABLE_MAX_ROWS)
             return rf_fail_limit(error, table->input->name, table->csv.line,
                                  "the table has more than the limit of %d rows", RF_TABLE_MAX_ROWS);
+        if (is_header(table)) {
+            RF_TRY(change_header(table, text, error));
+            RF_TRY(rf_account_header(account, table, error));
+            continue;
+        }
         RF_TRY(check_row(table, filled, error));
+        RF_TRY(rf_account_row(account, table, error));
         RF_TRY(visit(table, context, error));
     }
     if (table->csv.failed)
         return rf_fail_memory(error);
-    if (!rows)
+    if (!account->rows)
         return rf_fail_at(error, table->input->name, table->header_line,
                           "the table has a header and no rows");
     return ROOF_OK;
 }
 
-bool rf_table_has(const rf_table *table, size_t column) {
-    return table->position[column] != RF_NOT_FOUND;
-}
-
-rf_str rf_table_text(const rf_table *table, size_t column) {
-    return rf_csv_cell(&table->csv, table->position[column]);
-}
-
-bool rf_is_total(rf_str label) {
-    static const char *const WORDS[] = {"total", "totals", "total:", "grand total", NULL};
-    return rf_name_index(label, WORDS) != RF_NOT_FOUND;
-}
-
-roof_status rf_table_quantity(const rf_table *table, size_t column, roof_unit unit, double *value,
-                              roof_error *error) {
-    rf_str cell = rf_table_text(table, column), name = first_name(&table->columns[column]);
-    if (rf_name_index(cell, EMPTY_CELLS) != RF_NOT_FOUND) {
-        if (!table->columns[column].required)
-            return ROOF_OK;
-        return rf_fail_at(error, table->input->name, table->csv.line, "%.*s has no value",
-                          RF_STR_ARGS(name));
-    }
-    /* Spreadsheets keep a number as text by writing '123 or ="123". */
-    if (rf_str_ends(cell, "\"") && cell.length > 2 && rf_str_take(&cell, "=\""))
-        cell.length--;
-    rf_str_take(&cell, "'");
-    roof_status status = rf_quantity_parse(cell, unit, table->decimal_mark,
-                                           table->header_unit[column], value, error);
-    if (status != ROOF_OK) {
-        rf_error_prefix(error, "%.*s", RF_STR_ARGS(name));
-        rf_error_locate(error, table->input->name, table->csv.line);
-    }
+roof_status rf_table_each(rf_table *table, rf_row_visitor *visit, void *context,
+                          roof_error *error) {
+    rf_table_account account = {0};
+    roof_status status = rf_account_preamble(table, error);
+    if (status == ROOF_OK)
+        status = visit_rows(table, &account, visit, context, error);
+    free(account.cells.items);
     return status;
 }

@@ -4,28 +4,31 @@
 #define RF_INPUT_TABLE_H
 
 #include "base/csv.h"
-#include "base/quantity.h"
-#include "input/input.h"
+#include "input/heading.h"
+#include "input/ledger.h"
 
 enum { RF_TABLE_MAX_COLUMNS = 32, RF_TABLE_MAX_ROWS = 100000 };
 
-typedef struct rf_column {
-    const char *names; /* the name, then any others that it goes by: "time|seconds|duration" */
-    bool required;
-} rf_column;
-
-/* Columns are addressed by their index in `columns`. The file's other columns are ignored. */
+/* Columns are addressed by their index in `columns`. A later header, as in joined files, may move
+ * them or change their units, so ask about them at each row. */
 typedef struct rf_table {
     const roof_input *input;
     const rf_column *columns;
     size_t column_count;
-    rf_csv csv; /* csv.line is the current row's */
+    rf_csv csv;    /* csv.line is the current row's */
+    rf_csv header; /* the one in force */
     char decimal_mark;
+    bool mark_is_guess; /* no number in the table shows which mark it uses */
     size_t position[RF_TABLE_MAX_COLUMNS];
+    rf_match match[RF_TABLE_MAX_COLUMNS];
     char header_unit[RF_TABLE_MAX_COLUMNS][16]; /* "ms" of "time (ms)"; "s" for "seconds" */
     size_t header_cells, header_line;
-    bool keep_ragged; /* set to get rows with too many cells or an open quote, not an error */
-    bool ragged;      /* the current row is such a row */
+    bool ragged; /* the current row has too many cells or an open quote */
+
+    /* The reader sets these between opening the table and visiting its rows. */
+    rf_ledger *ledger; /* takes the columns that are not read, and signs of a cut */
+    bool knows_others; /* the reader accounts for the other columns itself */
+    bool keep_ragged;  /* to be given ragged rows, which are otherwise an error */
 } rf_table;
 
 /* Finds the header. `command` is as for rf_input_refuse(). Close the table even if this fails. */
@@ -45,7 +48,10 @@ rf_str rf_table_text(const rf_table *table, size_t column);
 /* Whether a row's label marks it as a spreadsheet's sum of the others. */
 bool rf_is_total(rf_str label);
 
-/* Leaves `*value` alone if the cell is empty ("", "-", "n/a") and the column is not required. The
+/* Whether a cell says that it has no value: "", "-", "n/a". */
+bool rf_is_blank_cell(rf_str cell);
+
+/* Leaves `*value` alone if the cell is blank and the column is not required. The
  * message of a failure has the file, the line and the column's name. */
 roof_status rf_table_quantity(const rf_table *table, size_t column, roof_unit unit, double *value,
                               roof_error *error);

@@ -102,6 +102,8 @@ static void finish_warnings(roof_report *report) {
                  ledger->entries.count - MOST_WARNINGS);
     if (rf_ledger_has_gap(ledger))
         report->gap = roof_value_text(roof_value_at(report->warnings, 0));
+    if (ledger->doubt)
+        report->doubt = rf_arena_copy(&report->arena, rf_str_of(ledger->doubt));
     if (text.failed)
         rf_report_out_of_memory(report);
     rf_buffer_free(&text);
@@ -321,7 +323,11 @@ roof_value *rf_finding_add(roof_value *findings, const rf_finding *finding) {
 }
 
 void rf_finding_unchecked(roof_value *findings, const char *id) {
-    rf_text(rf_details_of(findings)->unchecked, NULL, NULL, id);
+    if (!details(findings))
+        return;
+    if (!findings->details->unchecked)
+        findings->details->unchecked = new_value(findings->report, ROOF_TYPE_LIST);
+    rf_text(findings->details->unchecked, NULL, NULL, id);
 }
 
 void *rf_figure_add(roof_value *section, const rf_figure_kind *kind, size_t size,

@@ -109,7 +109,7 @@ roof_value *rf_findings(roof_value *result, const char *const *ids);
 /* Returns the finding's record, to which fields may be added. */
 roof_value *rf_finding_add(roof_value *findings, const rf_finding *finding);
 /* The input lacks what it takes to rule `id` out: it goes under `unchecked_findings`, and
- * "findings!~id" does not pass. */
+ * "findings!~id" does not pass. On any other list it has only the second effect. */
 void rf_finding_unchecked(roof_value *findings, const char *id);
 
 /* A report with a look of its own replaces or adds formats. `formats` is static and ends in {0}.

@@ -186,6 +186,10 @@ static roof_status test_all(const roof_value *results, const condition *rule, ro
     if (!failures && results->report->gap)
         return rf_fail_as(error, ROOF_UNMET, "the input is incomplete, so it proves nothing (%s)",
                           results->report->gap);
+    if (!failures && results->report->doubt && !(rule->flags & ROOF_REQUIRE_ACCEPT_ASSUMPTIONS))
+        return rf_fail_as(error, ROOF_UNMET,
+                          "it rests on the assumption that the input is whole (%s)",
+                          results->report->doubt);
     if (!failures)
         return ROOF_OK;
     if (results->count == 1)

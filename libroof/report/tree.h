@@ -47,8 +47,9 @@ struct roof_report {
     rf_arena arena; /* holds the report itself too */
     const char *command;
     roof_value *results, *summary, *warnings;
-    rf_ledger ledger; /* becomes the warnings when the report is finished */
-    const char *gap;  /* the first warning of a gap in the input, or NULL */
+    rf_ledger ledger;  /* becomes the warnings when the report is finished */
+    const char *gap;   /* the first warning of a gap in the input, or NULL */
+    const char *doubt; /* the ledger's */
     rf_layout layout;
     const char *row_keys;
     const rf_format_entry *formats;

@@ -4,14 +4,19 @@
  * second. */
 static const double FAR_FROM_ROOF = 0.5, NEAR_ROOF = 0.75;
 
-/* A cool GeForce board runs up to about 15% over its rated clock. */
-static const double MOST_BOOST = 1.15;
+/* How far over its rated clock a cool GPU runs. RTX boards are rated far under what they reach. */
+static const double MOST_BOOST = 1.15, MOST_RTX_BOOST = 1.3;
 
-static const char *const FEWER_BYTES[RF_LEVEL_COUNT] = {
-    "Reuse data in registers or shared memory, fuse kernels, or store a narrower type.",
-    "Coalesce accesses, and keep what a block reuses in shared memory.",
-    "Keep what a thread reuses in registers, with more outputs to a thread.",
-};
+static const char *how_to_move_less(const rf_place *place) {
+    static const char *const HOW[RF_LEVEL_COUNT] = {
+        "Reuse data in registers or shared memory, fuse kernels, or store a narrower type.",
+        "Coalesce accesses, and keep what a block reuses in shared memory.",
+        "Keep what a thread reuses in registers, and give each thread more outputs.",
+    };
+    if (place->roofline.level == ROOF_LEVEL_DRAM && place->precision == RF_FP4)
+        return "Reuse data in registers or shared memory, or fuse kernels.";
+    return HOW[place->roofline.level];
+}
 
 roof_status rf_check_devices(const roof_device *const *devices, size_t count, roof_error *error) {
     if (count == 0)
@@ -41,7 +46,10 @@ static const char *position(const roof_value *section, const rf_place *place) {
         return "it does no arithmetic";
     if (level->bytes == 0)
         return "it has no DRAM traffic";
-    return rf_phrase(section, "%s against a ridge of %s", RF_SHOW(level->intensity, FLOPS_PER_BYTE),
+    return rf_phrase(section, "%s is %s the ridge of %s", RF_SHOW(level->intensity, FLOPS_PER_BYTE),
+                     memory                    ? "below"
+                     : r->intensity > r->ridge ? "above"
+                                               : "at",
                      RF_SHOW(r->peak_flops / level->bandwidth, NUMBER));
 }
 
@@ -50,9 +58,11 @@ static const char *measurement(const roof_value *section, const rf_place *place)
     if (isnan(place->kernel.time))
         return "";
     if (rf_above_roof(place))
-        return rf_phrase(section, "\nThe measured %s is above the roof: see the warning.",
+        return rf_phrase(section,
+                         "\nThe measured %s is faster than the roof allows; see the warning.",
                          RF_SHOW(place->kernel.time, SECONDS));
-    return rf_phrase(section, "\nThe measured %s is %s of the roof: at most %s is left to gain.",
+    return rf_phrase(section,
+                     "\nThe measured %s reaches %s of the roof, so tuning can gain at most %s.",
                      RF_SHOW(place->kernel.time, SECONDS), RF_SHOW(r->roof_share, SHARE),
                      RF_SHOW(r->max_speedup, FACTOR));
 }
@@ -63,12 +73,13 @@ static void add_headline(roof_value *section, const rf_place *place) {
     rf_short_text rate = rf_quantity_show(r->attainable_flops, ROOF_UNIT_FLOPS_PER_SECOND);
     if (place->kernel.flops == 0)
         rate = rf_quantity_show(rf_slowest_level(place)->bandwidth, ROOF_UNIT_BYTES_PER_SECOND);
-    rf_headline(section, "%c%s: %s. At best %s and %s.%s", rf_lower(bound[0]) - ('a' - 'A'),
-                bound + 1, position(section, place), rate.text, RF_SHOW(r->min_time, SECONDS),
+    rf_headline(section, "%c%s: %s. It takes at least %s (%s).%s", rf_lower(bound[0]) - ('a' - 'A'),
+                bound + 1, position(section, place), RF_SHOW(r->min_time, SECONDS), rate.text,
                 measurement(section, place));
 }
 
-static void advise_fewer_bytes(roof_value *section, const rf_place *place, const char *how) {
+static const char *fewer_bytes_advice(const roof_value *section, const rf_place *place,
+                                      const char *how) {
     const roof_roofline_result *r = &place->roofline;
     double next = r->compute_time;
     const char *next_name = "arithmetic";
@@ -78,16 +89,15 @@ static void advise_fewer_bytes(roof_value *section, const rf_place *place, const
             next_name = rf_level_labels[i];
         }
     }
-    how = how ? how : FEWER_BYTES[r->level];
+    how = how ? how : how_to_move_less(place);
     if (next == 0)
-        rf_note(section, "Only fewer bytes would help. %s", how);
-    else
-        rf_note(section,
-                "Fewer %s%sbytes would help, not fewer FLOPs. %s That pays until the traffic is "
-                "down to %s, where %s takes over.",
-                r->level == ROOF_LEVEL_DRAM ? "" : rf_level_labels[r->level],
-                r->level == ROOF_LEVEL_DRAM ? "" : " ", how,
-                RF_SHOW(next * rf_slowest_level(place)->bandwidth, BYTES), next_name);
+        return rf_phrase(section, "Only moving fewer bytes would help. %s", how);
+    return rf_phrase(section,
+                     "Moving fewer bytes%s%s would help; doing fewer FLOPs would not. %s That pays "
+                     "until the traffic is down to %s, where %s becomes the limit.",
+                     r->level == ROOF_LEVEL_DRAM ? "" : " through ",
+                     r->level == ROOF_LEVEL_DRAM ? "" : rf_level_labels[r->level], how,
+                     RF_SHOW(next * rf_slowest_level(place)->bandwidth, BYTES), next_name);
 }
 
 /* The nearest precision whose peak is at least `rate`, or false. */
@@ -104,7 +114,7 @@ static bool find_faster_peak(const rf_place *place, double rate, rf_peak *peak) 
     return false;
 }
 
-static void advise_fewer_flops(roof_value *section, const rf_place *place) {
+static const char *fewer_flops_advice(const roof_value *section, const rf_place *place) {
     const roof_roofline_result *r = &place->roofline;
     const char *faster = "";
     rf_peak peak;
@@ -115,26 +125,43 @@ static void advise_fewer_flops(roof_value *section, const rf_place *place) {
                            peak.pipe == RF_CUDA_CORES || place->effort.matrix
                                ? ""
                                : " if the work is matrix products");
-    rf_note(section, "Fewer or cheaper FLOPs would help, not fewer bytes.%s", faster);
+    return rf_phrase(section,
+                     "Doing fewer or cheaper FLOPs would help; moving fewer bytes would not.%s",
+                     faster);
 }
 
-static void advise_on_measurement(roof_value *section, const rf_place *place) {
+static const char *roof_advice(const roof_value *section, const rf_place *place, const char *how) {
+    return place->roofline.bound == ROOF_BOUND_MEMORY ? fewer_bytes_advice(section, place, how)
+                                                      : fewer_flops_advice(section, place);
+}
+
+/* What holds the kernel back before its roof does, or NULL. */
+static const char *nearer_limit(const roof_value *section, const rf_place *place) {
+    if (rf_above_roof(place))
+        return "Check the figures before you act on them, since no kernel can beat its roof.";
     bool as_likely = place->kernel.time <= 1.05 * place->roofline.likely_time;
+    bool far_over_launch = place->kernel.time > 4 * place->likely.launch;
+    if (place->likely.launch > place->roofline.min_time && !far_over_launch)
+        return rf_phrase(section,
+                         "Launching takes about %s, longer than the work itself. Batch or fuse "
+                         "such kernels, or replay them in a CUDA graph.",
+                         RF_SHOW(place->likely.launch, SECONDS));
+    if (!as_likely && place->roofline.roof_share < FAR_FROM_ROOF)
+        return "It runs far under its roof, so something else holds it back first, such as "
+               "uncoalesced accesses or too few warps. Give a profile to `roofcalc diagnose` to "
+               "find out what.";
     if (as_likely && place->roofline.roof_share >= NEAR_ROOF)
-        rf_note(section, "It already runs as a well-tuned kernel would, so tuning has little left "
-                         "to give. To go faster it must do less.");
-    else if (!as_likely && place->roofline.roof_share < FAR_FROM_ROOF)
-        rf_note(section, "Far under its roof, it is held back by something else first, such as "
-                         "uncoalesced accesses or too few warps. `roofcalc diagnose` finds what, "
-                         "from a profile.");
+        return "It already runs as a well-tuned kernel would, so tuning has little left to give. "
+               "To go faster it must do less.";
+    return NULL;
 }
 
-static void note_launch(roof_value *section, const rf_place *place) {
-    if (place->likely.launch > place->roofline.min_time)
-        rf_note(section,
-                "Launching takes about %s, longer than the work itself. Batch or fuse such "
-                "kernels, or replay them in a CUDA graph.",
-                RF_SHOW(place->likely.launch, SECONDS));
+void rf_roofline_advise(roof_value *section, const rf_place *place, const char *lead,
+                        const char *fewer_bytes) {
+    const char *nearer = nearer_limit(section, place);
+    if (nearer)
+        rf_advice(section, "%s%s", lead, nearer);
+    rf_advice(section, "%s%s", nearer ? "" : lead, roof_advice(section, place, fewer_bytes));
 }
 
 static bool fits_in_l2(const rf_place *place) {
@@ -186,17 +213,36 @@ static void note_device(roof_value *section, const roof_device *device) {
 
 void rf_roofline_answer(roof_value *result, const rf_place *place, const char *fewer_bytes) {
     add_headline(result, place);
-    if (!rf_above_roof(place)) {
-        advise_on_measurement(result, place);
-        note_launch(result, place);
-    }
-    if (place->roofline.bound == ROOF_BOUND_MEMORY)
-        advise_fewer_bytes(result, place, fewer_bytes);
-    else
-        advise_fewer_flops(result, place);
+    rf_roofline_advise(result, place, "", fewer_bytes);
     note_l2(result, place, 1);
     note_device(result, place->device);
     rf_roofline_chart(result, place, 1, RF_ROOFLINE_ROWS);
+}
+
+static bool is_memory_bound(const rf_place *place) {
+    return place->roofline.bound == ROOF_BOUND_MEMORY;
+}
+
+static bool is_compute_bound(const rf_place *place) {
+    return !is_memory_bound(place);
+}
+
+static void advise_on_each(roof_value *summary, const rf_place *places, size_t count,
+                           const char *how) {
+    const char *memory = devices_where(summary, places, count, is_memory_bound);
+    const char *compute = devices_where(summary, places, count, is_compute_bound);
+    const char *text = "";
+    while (memory && !is_memory_bound(places))
+        places++;
+    if (memory)
+        text = rf_phrase(summary, "Moving fewer bytes would help%s%s. %s",
+                         compute ? " on " : "; doing fewer FLOPs would not", compute ? memory : "",
+                         how ? how : how_to_move_less(places));
+    if (compute)
+        text = rf_phrase(summary, "%s%sDoing fewer or cheaper FLOPs would help%s%s.", text,
+                         memory ? " " : "", memory ? " on " : "; moving fewer bytes would not",
+                         memory ? compute : "");
+    rf_advice(summary, "%s", text);
 }
 
 void rf_roofline_compare(roof_report *report, const rf_place *places, size_t count,
@@ -217,14 +263,10 @@ void rf_roofline_compare(roof_report *report, const rf_place *places, size_t cou
     if (fastest == slowest)
         rf_headline(summary, "%s, with the same least time of %s.", bound, RF_SHOW(best, SECONDS));
     else
-        rf_headline(summary, "%s. %s is fastest: at best %s, %s as fast as %s.", bound,
-                    fastest->device->name, RF_SHOW(best, SECONDS),
+        rf_headline(summary, "%s. %s is fastest: it takes at least %s, and is %s as fast as %s.",
+                    bound, fastest->device->name, RF_SHOW(best, SECONDS),
                     RF_SHOW(slowest->roofline.min_time / best, FACTOR), slowest->device->name);
-    if (memory_bound == count)
-        rf_note(summary, "Fewer bytes would help, not fewer FLOPs. %s",
-                fewer_bytes ? fewer_bytes : FEWER_BYTES[fastest->roofline.level]);
-    if (memory_bound == 0)
-        rf_note(summary, "Fewer or cheaper FLOPs would help, not fewer bytes.");
+    advise_on_each(summary, places, count, fewer_bytes);
     note_l2(summary, places, count);
     rf_roofline_caveats(summary, places, count);
     rf_roofline_chart(summary, places, count, RF_ROOFLINE_ROWS);
@@ -252,8 +294,8 @@ void rf_roofline_caveats(roof_value *summary, const rf_place *places, size_t cou
     } caveats[] = {
         {borrows_fp32_peak, "FP32's peak stands in for a narrower type's on ", "."},
         {assumes_cache_roof, "The bandwidths of the caches are assumed on ", "."},
-        {assumes_likely_time, "Likely times rest on assumed ceilings on ",
-         ". `roofcalc calibrate` fits your own."},
+        {assumes_likely_time, "Likely times rest on rates that were not measured on ",
+         ". `roofcalc calibrate` measures your own GPU."},
     };
     for (size_t i = 0, devices = count_devices(places, count); i < devices; i++)
         note_device(summary, places[i].device);
@@ -277,9 +319,12 @@ static const char *reasons_above(const roof_value *section, const rf_place *plac
                 ? rf_phrase(section, "it ran in another precision or on other cores (%s: %s); ",
                             peak.label, RF_SHOW(peak.flops, FLOPS_PER_SECOND))
                 : "the precision is wrong, or the FLOPs are overcounted; ";
-    bool boosted = r->compute_time > place->kernel.time && r->roof_share < MOST_BOOST;
-    return rf_phrase(section, "%s%s%s", boosted ? "the clock was above the rated boost; " : "",
-                     cache, precision);
+    bool is_rtx = rf_str_find_nocase(rf_str_of(place->device->name), "RTX") != RF_NOT_FOUND;
+    bool boosted = r->compute_time > place->kernel.time &&
+                   r->compute_time < place->kernel.time * (is_rtx ? MOST_RTX_BOOST : MOST_BOOST);
+    return rf_phrase(section, "%s%s%s",
+                     boosted ? "its clock was above the rated boost clock; " : "", cache,
+                     precision);
 }
 
 #define LEAST_LIKELY_PEAK 1e5 /* per second */

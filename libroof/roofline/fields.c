@@ -54,12 +54,14 @@ static void add_subject(const writer *out) {
     const rf_place *place = out->place;
     rf_text(out->record, "kernel", in_rows(out, "Kernel"), place->kernel.name);
     rf_text(out->record, "device", in_rows(out, "Device"), place->device->name);
-    rf_vocabulary(rf_text(out->record, "precision", in_rows(out, "Precision"),
-                          rf_precision_names[place->precision]),
-                  rf_precision_names);
-    rf_vocabulary(rf_text(out->record, "cores", out->view == RF_VIEW_COLUMN ? "Cores" : NULL,
-                          rf_cores_names[place->peak.pipe != RF_CUDA_CORES]),
-                  rf_cores_names);
+    roof_value *precision = rf_text(out->record, "precision", in_rows(out, "Precision"),
+                                    rf_precision_names[place->precision]);
+    rf_shown_as(rf_vocabulary(precision, rf_precision_names),
+                rf_precisions[place->precision].label);
+    bool tensor = place->peak.pipe != RF_CUDA_CORES;
+    roof_value *cores = rf_text(out->record, "cores", out->view == RF_VIEW_COLUMN ? "Cores" : NULL,
+                                rf_cores_names[tensor]);
+    rf_shown_as(rf_vocabulary(cores, rf_cores_names), tensor ? "tensor cores" : "CUDA cores");
     rf_text(out->record, "peak", NULL, place->peak.label);
 }
 
@@ -96,6 +98,7 @@ static void add_floor(const writer *out) {
                   rf_slowest_level(place)->assumed ? ", at an assumed bandwidth" : "");
     roof_value *level = rf_text(out->record, "bound_level", in_rows(out, "Level"),
                                 memory ? LEVEL_NAMES[r->level] : NULL);
+    rf_shown_as(level, memory ? rf_level_labels[r->level] : NULL);
     on_floor(out, rf_optional(rf_vocabulary(level, LEVEL_NAMES)));
     roof_value *rate = on_floor(out, number(out, "attainable_flops", "Attainable",
                                             ROOF_UNIT_FLOPS_PER_SECOND, r->attainable_flops));
@@ -112,9 +115,9 @@ static void add_likely(const writer *out) {
         rf_optional(number(out, "likely_time", "Likely time", ROOF_UNIT_SECONDS, likely->time));
     add_truth(out->record, "ceilings_assumed", !isnan(likely->time), likely->assumed);
     if (likely->assumed)
-        rf_assumed(time, "the ceilings were not measured on this product");
+        rf_assumed(time, "the achievable rates were not measured on this product");
     if (out->view == RF_VIEW_ALONE)
-        rf_remark(time, "%s; from %s ceilings",
+        rf_remark(time, "%s; from %s rates",
                   isnan(out->place->effort.written) ? "if well tuned" : "with a library",
                   likely->assumed ? "assumed" : "measured");
 }
@@ -136,13 +139,14 @@ static void add_measured(const writer *out) {
 static void add_levels(const writer *out) {
     const rf_place *place = out->place;
     bool seen = out->view == RF_VIEW_ALONE && has_caches(place);
-    roof_value *list = rf_list(out->record, "levels", seen ? "Levels of memory" : NULL);
+    roof_value *list = rf_vocabulary(
+        rf_list(out->record, "levels", seen ? "Levels of memory" : NULL), LEVEL_NAMES);
     for (size_t i = 0; i < RF_LEVEL_COUNT; i++) {
         const rf_level *level = &place->levels[i];
         if (isnan(level->bytes))
             continue;
         roof_value *row = rf_record(list, NULL, NULL);
-        rf_text(row, "level", NULL, LEVEL_NAMES[i]);
+        rf_vocabulary(rf_text(row, "level", NULL, LEVEL_NAMES[i]), LEVEL_NAMES);
         rf_text(row, NULL, "Level", rf_level_labels[i]);
         rf_number(row, "bytes", "Traffic", ROOF_UNIT_BYTES, level->bytes);
         rf_number(row, "intensity", "Intensity", ROOF_UNIT_FLOPS_PER_BYTE, level->intensity);

@@ -20,15 +20,16 @@ enum {
 
 static const rf_column COLUMNS[] = {
     [NAME] = {"name|kernel|kernel_name|label|layer|operator"},
-    [FLOPS] = {"flops|flop|work", true},
-    [BYTES] = {"bytes|dram_bytes|traffic", true},
-    [TIME] = {"time|seconds|duration|runtime"},
-    [PRECISION] = {"precision|dtype"},
+    [FLOPS] = RF_FLOPS_COLUMN(true),
+    [BYTES] = {RF_BYTES_NAMES, true, RF_BYTES_QUALIFIERS, .unit = ROOF_UNIT_BYTES},
+    [TIME] = RF_TIME_COLUMN(false),
+    [PRECISION] = {"precision|dtype|data_type", .qualifiers = "compute math input",
+                   .signs = "precision dtype"},
     [CORES] = {"cores"},
-    [ACCUMULATE] = {"accumulate"},
-    [L2_BYTES] = {"l2_bytes"},
-    [L1_BYTES] = {"l1_bytes"},
-    [CALLS] = {"calls|launches"},
+    [ACCUMULATE] = {"accumulate|accumulator", .qualifiers = "precision dtype type"},
+    [L2_BYTES] = {"l2_bytes|l2_traffic|l2_cache_bytes", .qualifiers = "total"},
+    [L1_BYTES] = {"l1_bytes|l1_traffic|l1_cache_bytes", .qualifiers = "total"},
+    [CALLS] = {"calls|launches|instances|invocations", .qualifiers = "total num number count"},
     [MIN_TIME] = {"min_time"}, /* marks our own CSV, whose times are in seconds */
 };
 
@@ -44,18 +45,38 @@ typedef struct reading {
 static const char *text_or(const rf_table *table, size_t column, const reading *in,
                            const char *fallback) {
     rf_str text = rf_table_text(table, column);
-    bool empty = !text.length || rf_str_equals(text, "-") || rf_str_equals_nocase(text, "n/a");
-    return empty ? fallback : rf_arena_copy(in->arena, text);
+    return rf_is_blank_cell(text) ? fallback : rf_arena_copy(in->arena, text);
 }
 
+/* A result is one call, so a column of totals is shared out over the calls. */
 static roof_status read_amounts(const rf_table *table, roof_kernel *kernel, double *calls,
                                 roof_error *error) {
-    RF_TRY(rf_table_quantity(table, FLOPS, ROOF_UNIT_FLOPS, &kernel->flops, error));
-    RF_TRY(rf_table_quantity(table, BYTES, ROOF_UNIT_BYTES, &kernel->bytes, error));
-    RF_TRY(rf_table_quantity(table, TIME, ROOF_UNIT_SECONDS, &kernel->time, error));
-    RF_TRY(rf_table_quantity(table, L2_BYTES, ROOF_UNIT_BYTES, &kernel->l2_bytes, error));
-    RF_TRY(rf_table_quantity(table, L1_BYTES, ROOF_UNIT_BYTES, &kernel->l1_bytes, error));
-    return rf_table_quantity(table, CALLS, ROOF_UNIT_COUNT, calls, error);
+    const struct {
+        size_t column;
+        roof_unit unit;
+        double *value;
+    } amounts[] = {
+        {FLOPS, ROOF_UNIT_FLOPS, &kernel->flops},
+        {BYTES, ROOF_UNIT_BYTES, &kernel->bytes},
+        {TIME, ROOF_UNIT_SECONDS, &kernel->time},
+        {L2_BYTES, ROOF_UNIT_BYTES, &kernel->l2_bytes},
+        {L1_BYTES, ROOF_UNIT_BYTES, &kernel->l1_bytes},
+    };
+    rf_table view = *table;
+    if (rf_table_has(table, MIN_TIME) && !view.header_unit[TIME][0])
+        memcpy(view.header_unit[TIME], "s", 2);
+    RF_TRY(rf_table_quantity(table, CALLS, ROOF_UNIT_COUNT, calls, error));
+    for (size_t i = 0; i < RF_COUNT(amounts); i++) {
+        size_t column = amounts[i].column;
+        RF_TRY(rf_table_quantity(&view, column, amounts[i].unit, amounts[i].value, error));
+        if (table->match[column] == RF_MATCH_TOTAL && *calls > 1) {
+            *amounts[i].value /= *calls;
+            rf_ledger_skip(table->ledger, table->input, table->header_line,
+                           rf_csv_cell(&table->header, table->position[column]),
+                           "totals are taken to be over all calls, and divided by their number");
+        }
+    }
+    return ROOF_OK;
 }
 
 static roof_status read_cores(const char *text, roof_cores *cores, roof_error *error) {
@@ -99,11 +120,12 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     if (!kernel.name)
         kernel.name = rf_arena_printf(in->arena, "kernel %zu", in->kernels->calls.count + 1);
     if (in->kernels->calls.count && rf_is_total(rf_str_of(kernel.name))) {
-        rf_warn(in->report, "%s:%zu: the row of totals is left out", table->input->name,
-                table->csv.line);
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
+                       "the row of totals is left out");
         return ROOF_OK;
     }
     double calls = 1;
+    in->kernels->has_calls |= rf_table_has(table, CALLS);
     RF_TRY(read_amounts(table, &kernel, &calls, error));
     roof_status status = place_row(table, in, &kernel, calls, error);
     if (status != ROOF_OK && status != ROOF_ERROR_MEMORY)
@@ -124,9 +146,8 @@ roof_status rf_kernel_table_read(const roof_device *const *devices, size_t devic
     roof_status status =
         rf_table_open(&table, input, COLUMNS, RF_COUNT(COLUMNS), "roofline", error);
     if (status == ROOF_OK) {
-        if (rf_table_has(&table, MIN_TIME) && !table.header_unit[TIME][0])
-            table.header_unit[TIME][0] = 's';
-        kernels->has_calls = rf_table_has(&table, CALLS);
+        table.ledger = rf_report_ledger(report);
+        table.knows_others = rf_table_has(&table, MIN_TIME);
         status = rf_table_each(&table, read_row, &in, error);
     }
     rf_table_close(&table);

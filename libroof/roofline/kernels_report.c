@@ -1,8 +1,6 @@
 #include "roofline/advice.h"
 #include "roofline/kernels.h"
 
-enum { MOST_WARNINGS = 10 };
-
 /* Over all kernels and calls on one device. A sum with an unknown part is unknown. */
 typedef struct totals {
     const roof_device *device;
@@ -52,15 +50,15 @@ static void add_totals(roof_value *list, const totals *sum) {
 static void headline_of_one(roof_value *summary, const totals *sum, size_t count) {
     const char *measured = "", *focus = "";
     if (!isnan(sum->time))
-        measured = rf_phrase(summary, ", against %s measured", RF_SHOW(sum->time, SECONDS));
+        measured = rf_phrase(summary, ", and were measured at %s", RF_SHOW(sum->time, SECONDS));
     if (sum->most_to_gain)
-        focus = rf_phrase(summary, "\nThe most to gain is in %s: up to %s.",
+        focus = rf_phrase(summary, "\n%s has the most to gain: tuning it can save up to %s.",
                           sum->most_to_gain->kernel.name, RF_SHOW(sum->gain, SECONDS));
     else if (sum->longest)
         focus = rf_phrase(summary, "\nThe largest part is %s, with %s.", sum->longest->kernel.name,
                           RF_SHOW(sum->longest_time / sum->min_time, SHARE));
     rf_title(summary, "%zu kernel%s on %s", count, count == 1 ? "" : "s", sum->device->name);
-    rf_headline(summary, "%zu memory-bound and %zu compute-bound. At best %s in all%s.%s",
+    rf_headline(summary, "%zu memory-bound and %zu compute-bound. All calls take at least %s%s.%s",
                 sum->memory_bound, count - sum->memory_bound, RF_SHOW(sum->min_time, SECONDS),
                 measured, focus);
 }
@@ -77,8 +75,12 @@ static void add_summary(roof_value *summary, const rf_kernel_table *kernels, siz
     if (device_count == 1)
         headline_of_one(summary, &fastest, kernels->calls.count);
     else
-        rf_headline(summary, "%s is fastest: at best %s for all the kernels.", fastest.device->name,
-                    RF_SHOW(fastest.min_time, SECONDS));
+        rf_headline(summary, "%s is fastest: all the kernels take at least %s on it.",
+                    fastest.device->name, RF_SHOW(fastest.min_time, SECONDS));
+    const rf_place *first = fastest.most_to_gain ? fastest.most_to_gain : fastest.longest;
+    if (first)
+        rf_roofline_advise(summary, first,
+                           rf_phrase(summary, "Start with %s. ", first->kernel.name), NULL);
     if (kernels->has_calls)
         rf_note(summary, "A row is one call; the totals count every call.");
 }
@@ -110,11 +112,12 @@ void rf_kernel_table_report(roof_report *report, const rf_kernel_table *kernels,
                   kernels->calls.items[i / device_count]);
         rf_roofline_steps(result, &places[i]);
         rf_likely_steps(result, &places[i]);
-        if (rf_above_roof(&places[i]) && ++above <= MOST_WARNINGS)
+        if (rf_above_roof(&places[i]) && !above++)
             rf_roofline_warnings(report, &places[i]);
+        else if (rf_above_roof(&places[i]))
+            rf_ledger_skip(rf_report_ledger(report), NULL, 0, rf_str_of(places[i].kernel.name),
+                           "Other results are above the roof of %s too", places[i].device->name);
     }
-    if (above > MOST_WARNINGS)
-        rf_warn(report, "%zu more results are above their roof.", above - MOST_WARNINGS);
     roof_value *summary = rf_summary(report);
     add_summary(summary, kernels, device_count);
     rf_roofline_caveats(summary, places, count);

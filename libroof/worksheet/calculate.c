@@ -198,7 +198,7 @@ bool rf_use_occupancy(rf_question *q, const roof_launch *launch, int grid,
 
 static void work_registers(rf_question *q, const roof_launch *launch, int warps, int blocks) {
     const rf_sm_rules *rules = rf_rules_of(q->device, launch);
-    int per_sm = q->device->limits.registers_per_sm, asked = launch->registers * RF_WARP_THREADS;
+    int per_sm = q->device->limits.registers_per_sm, asked = launch->registers * RF_WARP_SIZE;
     if (launch->rules == ROOF_RULES_TEXTBOOK) {
         rf_work(q, "by registers: a block takes %d × 32 × %d = %d, and floor(%d / %d) = %d", warps,
                 launch->registers, warps * asked, per_sm, warps * asked, blocks);
@@ -237,7 +237,7 @@ void rf_work_limits(rf_question *q, const roof_launch *launch,
 static roof_warp_access warp_of(rf_lanes lanes) {
     roof_warp_access warp = roof_warp_access_init();
     warp.width = (uint32_t)lanes.size;
-    for (int i = 0; i < RF_WARP_THREADS; i++) {
+    for (int i = 0; i < RF_WARP_SIZE; i++) {
         int element = i % lanes.row * lanes.step + i / lanes.row * lanes.row_step + lanes.offset;
         warp.addresses[i] = (uint64_t)element * warp.width;
     }

@@ -7,6 +7,7 @@
 #ifndef RF_WORKSHEET_QUESTION_H
 #define RF_WORKSHEET_QUESTION_H
 
+#include "base/warp.h"
 #include "report/report.h"
 #include "worksheet/dice.h"
 #include "worksheet/facts.h"

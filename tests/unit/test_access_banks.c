@@ -111,7 +111,7 @@ static void an_imperfect_fix_says_so(void **state) {
     assert_near(number_at(report, "1.fixes.0.ways"), 4, 0);
     assert_near(number_at(report, "1.fixes.0.accesses.0.ways"), 1, 0);
     assert_near(number_at(report, "1.fixes.0.conflict_free"), 0, 0);
-    assert_says(report, "is free of conflicts. The best found follow");
+    assert_says(report, "that was tried is free of conflicts.");
     roof_report_free(report);
 
     report = answer("array float4 s[32][8]\nload ((float *)s)[tx * 32]\nfix");

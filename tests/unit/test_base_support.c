@@ -87,6 +87,9 @@ static void test_structs_of_other_releases(void **state) {
     assert_ok(rf_sized_read(&newer, &older, &error));
     assert_near(newer.first, 1, 0);
     assert_near(newer.added, 42, 0);
+    assert_refused(rf_sized_read(&older, &newer, &error), "does not have");
+    newer.added = 0;
+    assert_ok(rf_sized_read(&older, &newer, &error));
     newer.first = 2;
     assert_ok(rf_sized_write(&older, &newer, &error));
     assert_near(older.first, 2, 0);

@@ -3,6 +3,8 @@
 #include "input/table.h"
 #include "report/report.h"
 
+#include <zstd.h>
+
 #define BYTES(text) text, sizeof(text) - 1
 
 static void test_every_encoding_gives_the_same_text(void **state) {
@@ -51,6 +53,9 @@ static void test_a_file_for_another_command_is_sent_there(void **state) {
         {"Time (%),Total Time (ns),Num Calls,Name\n", "nsys", "`roofcalc timeline`"},
         {"ptxas info : Used 8 registers\n==PROF== Connected\n", "ncu", "`roofcalc diagnose`"},
         {"ptxas info : Used 8 registers\n", "compiler-log", "`roofcalc occupancy`"},
+        {"\177ELF\2", "binary", "`roofcalc occupancy`"},
+        {"\xEF\xBB\xBF {\"traceEvents\": [\"__global__\"", "torch-trace", "`roofcalc timeline`"},
+        {"{\"model_type\": \"llama\"}", "model-config", "`roofcalc model`"},
         {"Dear reader\n", "text", "this is not a table"},
         {" \n", "text", "the file is empty"},
     };
@@ -77,12 +82,16 @@ static roof_status add_row(const rf_table *table, void *report, roof_error *erro
 }
 
 static roof_status read_table(const void *text, roof_report **out, roof_error *error) {
-    static const rf_column columns[] = {{"name|kernel"}, {"bytes", true}, {"time|seconds"}};
+    static const rf_column columns[] = {
+        {"name|kernel"},
+        {RF_BYTES_NAMES, true, RF_BYTES_QUALIFIERS, .unit = ROOF_UNIT_BYTES},
+        RF_TIME_COLUMN(false)};
     roof_input *input = NULL;
     RF_TRY(roof_input_from_memory("test", text, strlen(text), &input, error));
     roof_report *report = rf_report_new("test");
     rf_table table;
     roof_status status = rf_table_open(&table, input, columns, RF_COUNT(columns), "test", error);
+    table.ledger = rf_report_ledger(report);
     if (status == ROOF_OK)
         status = rf_table_each(&table, add_row, report, error);
     rf_table_close(&table);
@@ -122,12 +131,109 @@ static void test_bad_tables_name_the_line(void **state) {
         {"name,bytes\n\"a\nb\",1\nc,\n", "test:4: bytes has no value"},
         {"name;bytes\na;1.500\n", "test:2: bytes: '1.500' could be 1.5 or 1500"},
         {"bytes,time\n1,5\n", "needs its unit"},
+        {"bytes\ttime (ms)\n8\t5,125\n", "'5,125' could be 5.13 ms or 5.13 s"},
+        {"|bytes (MB)|time|\n|1,024|1s|\n", "'1,024' could be"},
+        {"bytes,time (ms)\n8,2026-10-05\n", "'2026-10-05' is a date"},
+        {"bytes,time (ms)\n8,10/5/26\n", "'10/5/26' is a date"},
+        {"bytes,time\n8,7-5 ms\n", "or a range"},
+        {"bytes,CPU time (ms)\n8,1\n", "test:1: the column 'CPU time (ms)' may give time"},
+        {"bytes,best of 5 (us)\n8,1\n", "'best of 5 (us)' may give time"},
+        {"bytes,Mean (us),Median (us)\n8,1,1\n", "both give time"},
+        {"name,bytes,time\na,8,1s\nname,size,time\n", "test:3: bytes: 'size' is not"},
         {"bytes,time,seconds\n1,1s,2\n", "'time' and 'seconds' both give time"},
     };
     roof_error error;
     roof_report *report = NULL;
     for (size_t i = 0; i < RF_COUNT(cases); i++)
         assert_refused(read_table(cases[i][0], &report, &error), cases[i][1]);
+}
+
+static roof_report *table_of(const char *text) {
+    roof_error error;
+    roof_report *report = NULL;
+    assert_ok(read_table(text, &report, &error));
+    return report;
+}
+
+static const char *warning_of(const roof_report *report, size_t index) {
+    return roof_value_text(roof_value_at(roof_report_warnings(report), index));
+}
+
+static void test_the_usual_spellings_give_the_same_row(void **state) {
+    static const char *const forms[] = {
+        "bytes,Kernel time (ms)\n8e6,2.5\n",
+        "DRAM traffic [MB],Avg (ns)\n8,\"2,500,000\"\n",
+        "Bytes moved,GPU time in µs\n8’000’000,2'500\n",
+        "MB,ms\n8,2.5\n",
+        "totalBytes,elapsedTime/ms\n8e6,2.5\n",
+        "bytes,mean_latency_us\n8e6,2500\n",
+        "bytes\tExecution Time (ms)\n8,000,000\t2.5\n",
+        "bytes\ttime (ms)\n8.000.000\t2,500\n",
+        "bytes (total),Total time (s),Avg time (ms)\n8e6,,2.5\n",
+        ",bytes,time,Notes\n0,8e6,2.5ms,slow\n",
+    };
+    for (size_t i = 0; i < RF_COUNT(forms); i++) {
+        roof_report *report = table_of(forms[i]);
+        assert_near(number_at(report, "0.bytes"), 8e6, 0);
+        assert_near(number_at(report, "0.time"), 2.5e-3, 0);
+        assert_null(warning_of(report, 0));
+        roof_report_free(report);
+    }
+}
+
+static void test_a_later_header_moves_columns_and_units(void **state) {
+    roof_report *report = table_of("name,bytes\na,1\n\ntime (us),bytes,name\n10,2,b\n"
+                                   "name,bytes,time (ms)\nc,3,10\n");
+    char *csv = rendered(report, "csv");
+    assert_string_equal(csv, "name,bytes,time\na,1,\nb,2,1e-05\nc,3,0.01\n");
+    roof_text_free(csv);
+    roof_report_free(report);
+}
+
+static void test_what_is_not_read_is_named(void **state) {
+    static const struct {
+        const char *table, *warning;
+        roof_status gate;
+    } cases[] = {
+        {"bytes,grid,block,empty\n1,2,3,\n1,2,3,\n",
+         "test:1: some columns are not used: 'grid', 'block'", ROOF_OK},
+        {"bytes,time (ms)\n1,\"1,500\"\n2,\"2,500\"\n",
+         "test:2: a comma is taken to group thousands, not to mark decimals: '1,500', '2,500' (on "
+         "2 lines, up to line 3)",
+         ROOF_OK},
+        {"bytes,tiem\n1,2s\n", "test:1: the column 'tiem' is ignored; did you mean 'time'?",
+         ROOF_UNMET},
+        {"1,2s\nbytes,time\n1,2s\n", "test:1: a row of numbers above the header is not read",
+         ROOF_UNMET},
+        {"bytes,time\n1,2s\n10", "test:3: the file stops in the middle of a line", ROOF_UNMET},
+        {"bytes,time\n1,2s\nbytes,time\n", "test:3: no rows follow this header", ROOF_UNMET},
+        {"name,bytes\na,10", NULL, ROOF_UNMET},
+        {"bytes,note\n10,slo", NULL, ROOF_OK},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        roof_report *report = table_of(cases[i].table);
+        if (cases[i].warning)
+            assert_contains(warning_of(report, 0), cases[i].warning);
+        assert_null(warning_of(report, cases[i].warning != NULL));
+        assert_int_equal(roof_report_require(report, "bytes<100", 0, NULL), cases[i].gate);
+        assert_int_equal(
+            roof_report_require(report, "bytes<100", ROOF_REQUIRE_ACCEPT_ASSUMPTIONS, NULL),
+            cases[i].warning ? cases[i].gate : ROOF_OK);
+        roof_report_free(report);
+    }
+    assert_robust(read_table, cases[0].table);
+}
+
+static void test_packed_text_is_unpacked(void **state) {
+    static const char text[] = "name,bytes\na,1\n";
+    char packed[100];
+    size_t size = ZSTD_compress(packed, sizeof packed, BYTES(text), 1);
+    roof_error error;
+    roof_input *input = NULL;
+    assert_ok(roof_input_from_memory("a", packed, size, &input, &error));
+    assert_string_equal(input->text.data, text);
+    roof_input_free(input);
+    assert_refused(roof_input_from_memory("a", packed, size - 1, &input, &error), "cut short");
 }
 
 int main(void) {
@@ -137,6 +243,10 @@ int main(void) {
         cmocka_unit_test(test_a_file_for_another_command_is_sent_there),
         cmocka_unit_test(test_tables_as_people_save_them),
         cmocka_unit_test(test_bad_tables_name_the_line),
+        cmocka_unit_test(test_the_usual_spellings_give_the_same_row),
+        cmocka_unit_test(test_a_later_header_moves_columns_and_units),
+        cmocka_unit_test(test_what_is_not_read_is_named),
+        cmocka_unit_test(test_packed_text_is_unpacked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,7 @@ static const char *const BOUNDS[] = {"memory", "compute", NULL};
 static void add_result(roof_report *report, const char *name, double share) {
     roof_value *result = rf_result(report);
     rf_title(result, "%s", name);
+    rf_headline(result, "The headline.");
     rf_text(result, "kernel", "Kernel", name);
     rf_remark(rf_number(result, "occupancy", "Occupancy", ROOF_UNIT_SHARE, share), "of the warps");
     rf_vocabulary(rf_text(result, "bound", "Bound", "memory"), BOUNDS);
@@ -17,7 +18,9 @@ static void add_result(roof_report *report, const char *name, double share) {
     rf_optional(rf_number(result, "time", "Time", ROOF_UNIT_SECONDS, ROOF_UNKNOWN));
     rf_text(result, NULL, "For people", "only");
     rf_boolean(rf_record(result, "launch", NULL), "fits", NULL, true);
-    roof_value *row = rf_record(rf_list(result, "lines", "Lines"), NULL, NULL);
+    rf_vocabulary(rf_text(result, "limit", NULL, NULL), BOUNDS);
+    roof_value *lines = rf_list(result, "lines", "Lines"), *row = rf_record(lines, NULL, NULL);
+    rf_finding_unchecked(lines, "unread");
     rf_text(row, "source", "Source", name);
     roof_value *findings = rf_findings(result, IDS);
     rf_finding_add(findings,
@@ -115,6 +118,11 @@ static void test_requirements(void **state) {
         {"ocupancy>=50%", ROOF_ERROR_INPUT, "did you mean 'occupancy'?"},
         {"findings!~bank-conflict", ROOF_ERROR_INPUT, "did you mean 'bank-conflicts'?"},
         {"bound!=memroy", ROOF_ERROR_INPUT, "did you mean 'memory'?"},
+        {"launch.fist=yes", ROOF_ERROR_INPUT, "did you mean 'fits'?"},
+        {"findings.id!=at-roof", ROOF_ERROR_INPUT, "choose an item first"},
+        {"occupancy.0>1%", ROOF_ERROR_INPUT, "has no fields"},
+        {"limit!=memroy", ROOF_ERROR_INPUT, "did you mean 'memory'?"},
+        {"lines!~unread", ROOF_UNMET, "lacks what it takes"},
         {"bound>memory", ROOF_ERROR_INPUT, "not a number"},
         {"findings!=at-roof", ROOF_ERROR_INPUT, "is a list"},
         {"occupancy", ROOF_ERROR_INPUT, "all in quotes"},
@@ -144,6 +152,48 @@ static void test_wide_tables_fit_the_terminal(void **state) {
     roof_report_free(report);
 }
 
+static void test_the_answer_comes_before_the_detail(void **state) {
+    static const char *const formats[] = {"text", "json", "markdown", "html"};
+    for (size_t i = 0; i < RF_COUNT(formats); i++) {
+        char *text = rendered(*state, formats[i]);
+        const char *headline = strstr(text, "The headline."), *advice = strstr(text, "or paste:");
+        assert_true(headline && advice > headline && strstr(text, "ccupancy") > advice);
+        roof_text_free(text);
+    }
+}
+
+static void test_a_brief_answer_keeps_to_twelve_lines_and_its_warning(void **state) {
+    roof_error error;
+    for (int words = 0; words < 400; words += 7) {
+        roof_report *report = rf_report_new("test");
+        roof_value *result = rf_result(report);
+        const char *advice = "Do this.";
+        for (int i = 0; i < words; i++)
+            advice = rf_phrase(result, "%s word", advice);
+        rf_headline(result, "The headline.");
+        rf_number(result, "time", "Detail", ROOF_UNIT_SECONDS, 1);
+        roof_value *findings = rf_findings(result, IDS);
+        rf_finding_add(findings, &(rf_finding){"at-roof", "First.", advice, advice, 2});
+        rf_finding_add(findings, &(rf_finding){"divergence", "Second.", "", "", 2});
+        rf_warn(report, "minor");
+        rf_ledger_gap(rf_report_ledger(report), NULL, 0, RF_NO_ITEM, "cut short %s", advice);
+        assert_ok(rf_report_finish(report, ROOF_OK, &report, &error));
+        char *text = NULL;
+        assert_ok(roof_report_render(report, "text", ROOF_RENDER_BRIEF, &text, &error));
+        size_t lines = 0;
+        for (rf_str rest = rf_str_of(text), line; rf_str_split(&rest, '\n', &line);)
+            lines++;
+        assert_in_range(lines, 5, 12);
+        assert_contains(text, "Advice:   Do this.");
+        assert_contains(text, "Warning: cut short");
+        assert_contains(text, "warnings)");
+        assert_lacks(text, "Second");
+        assert_lacks(text, "Detail");
+        roof_text_free(text);
+        roof_report_free(report);
+    }
+}
+
 static void test_robust(void **state) {
     assert_robust(build, HOSTILE);
 }
@@ -155,6 +205,8 @@ int main(void) {
         cmocka_unit_test(test_steps_appear_only_when_asked_for),
         cmocka_unit_test(test_requirements),
         cmocka_unit_test(test_wide_tables_fit_the_terminal),
+        cmocka_unit_test(test_the_answer_comes_before_the_detail),
+        cmocka_unit_test(test_a_brief_answer_keeps_to_twelve_lines_and_its_warning),
         cmocka_unit_test(test_robust),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -98,7 +98,7 @@ static const char *apply(rf_c_op op, rf_c_integer type, int64_t a, int64_t b, in
 
 static bool evaluate_binary(const rf_c_node *node, const rf_c_warp *warp, uint32_t active,
                             int64_t *values, rf_c_outcome *outcome) {
-    int64_t right[RF_LANES];
+    int64_t right[RF_WARP_SIZE];
     if (!rf_c_evaluate(node->right, warp, active, right, outcome))
         return false;
     rf_c_integer type = node->type;
@@ -122,7 +122,7 @@ static bool evaluate_binary(const rf_c_node *node, const rf_c_warp *warp, uint32
 /* Each side is evaluated only in the lanes that take it, so it may guard a division. */
 static bool evaluate_choice(const rf_c_node *node, const rf_c_warp *warp, uint32_t active,
                             int64_t *values, rf_c_outcome *outcome) {
-    int64_t otherwise[RF_LANES];
+    int64_t otherwise[RF_WARP_SIZE];
     uint32_t taken = rf_c_true_lanes(values, active);
     if (!rf_c_evaluate(node->right, warp, taken, values, outcome) ||
         !rf_c_evaluate(node->otherwise, warp, active & ~taken, otherwise, outcome))
@@ -162,12 +162,12 @@ static void cast(int64_t bits, uint32_t active, int64_t *values) {
 
 static void evaluate_leaf(const rf_c_node *node, const rf_c_warp *warp, int64_t *values) {
     if (node->uses & RF_C_PER_LANE) {
-        for (size_t lane = 0; lane < RF_LANES; lane++)
+        for (size_t lane = 0; lane < RF_WARP_SIZE; lane++)
             values[lane] = warp->thread[node->value][lane];
         return;
     }
     int64_t value = node->op == RF_C_CONSTANT ? node->value : warp->value[node->value];
-    for (size_t lane = 0; lane < RF_LANES; lane++)
+    for (size_t lane = 0; lane < RF_WARP_SIZE; lane++)
         values[lane] = value;
 }
 

@@ -115,7 +115,7 @@ rf_c_operand rf_c_expression(rf_c_parser *parser) {
 int64_t rf_c_constant_expression(rf_c_parser *parser, const char *what) {
     const char *start = parser->token.data;
     const rf_c_node *node = integer_expression(parser);
-    int64_t values[RF_LANES];
+    int64_t values[RF_WARP_SIZE];
     rf_c_outcome outcome = {0};
     if (node->uses & RF_C_VARYING)
         rf_c_fail(parser, start, "%s must be the same for every thread, block and iteration", what);

@@ -23,7 +23,7 @@ static const builtin builtins[] = {
     {"bz", RF_C_VARIABLE, RF_C_BLOCK_Z},
     {"lane", RF_C_VARIABLE, RF_C_LANE},
     {"warp", RF_C_VARIABLE, RF_C_WARP},
-    {"warpSize", RF_C_CONSTANT, RF_LANES},
+    {"warpSize", RF_C_CONSTANT, RF_WARP_SIZE},
     {"true", RF_C_CONSTANT, 1},
     {"false", RF_C_CONSTANT, 0},
 };

@@ -79,7 +79,7 @@ typedef struct rf_c_node {
 
 /* The variables of one warp at one moment. */
 typedef struct rf_c_warp {
-    int32_t thread[RF_C_WARP][RF_LANES];
+    int32_t thread[RF_C_WARP][RF_WARP_SIZE];
     int64_t value[RF_C_VARIABLE_COUNT]; /* from RF_C_WARP on */
 } rf_c_warp;
 

@@ -24,10 +24,10 @@ static bool whole_warps(rf_question *q) {
     int y = rf_between(q, 5, 25, 1);
     roof_launch launch = rf_course_launch(q, x * y, -1, 0);
     roof_occupancy_result result;
-    if (x * y % RF_WARP_THREADS == 0 || !rf_use_occupancy(q, &launch, 0, &result))
+    if (x * y % RF_WARP_SIZE == 0 || !rf_use_occupancy(q, &launch, 0, &result))
         return false;
     int warps = rf_block_warps(launch.threads), slots = q->device->limits.warps_per_sm;
-    int by_threads = slots * RF_WARP_THREADS / launch.threads;
+    int by_threads = slots * RF_WARP_SIZE / launch.threads;
     rf_ask(q,
            "A kernel has blocks of %d × %d threads. Neither registers nor shared memory limit it. "
            "How many warps does one SM hold at once?",
@@ -133,9 +133,9 @@ static void work_budget(rf_question *q, int threads, int blocks, int registers) 
     rf_work(q, "%d blocks are %d warps, so the fullest of the %d parts holds %d.", blocks, warps,
             parts, fullest);
     rf_work(q, "registers of a warp = floor(%d / %d) = %d, or %d in whole units of %d",
-            per_sm / parts, fullest, per_sm / parts / fullest, registers * RF_WARP_THREADS,
+            per_sm / parts, fullest, per_sm / parts / fullest, registers * RF_WARP_SIZE,
             rules->register_unit);
-    rf_work(q, "registers of a thread = %d / 32 = %d", registers * RF_WARP_THREADS, registers);
+    rf_work(q, "registers of a thread = %d / 32 = %d", registers * RF_WARP_SIZE, registers);
 }
 
 static bool register_budget(rf_question *q) {

@@ -1,0 +1,155 @@
+#include "input/heading.h"
+
+#include "base/names.h"
+#include "base/suffix.h"
+
+enum { LONGEST_HEADING = 100, SHORTEST_MISSPELT = 5, MOST_TYPOS = 2 };
+
+/* Words that change the meaning of no heading. */
+static const char NEUTRAL[] = "kernel gpu measured avg average mean median used usage of the in";
+
+static const char *const REMARKS[] = {"#",    "id",          "index",     "no",         "no.",
+                                      "note", "notes",       "comment",   "comments",   "remarks",
+                                      "date", "description", "timestamp", "unnamed: 0", NULL};
+
+static bool is_among(rf_str word, const char *list, char separator) {
+    rf_str rest = rf_str_of(list ? list : ""), item;
+    while (rf_str_split(&rest, separator, &item))
+        if (rf_name_matches(word, item))
+            return true;
+    return false;
+}
+
+static bool is_word_char(char c) {
+    return rf_is_letter(c) || rf_is_digit(c) || c == '%' || (unsigned char)c >= 0x80;
+}
+
+/* Words end at punctuation, and before the capital of "kernelTime". */
+static bool take_word(rf_str *rest, rf_str *word) {
+    while (rest->length && !is_word_char(rest->data[0]))
+        *rest = rf_str_skip(*rest, 1);
+    size_t end = rest->length > 0;
+    for (; end < rest->length && is_word_char(rest->data[end]); end++) {
+        char c = rest->data[end], before = rest->data[end - 1];
+        if (end > 2 && c != rf_lower(c) && rf_is_letter(before) && before == rf_lower(before))
+            break;
+    }
+    *word = rf_str_head(*rest, end);
+    *rest = rf_str_skip(*rest, end);
+    return end > 0;
+}
+
+static bool is_unit(rf_str text, roof_unit unit) {
+    rf_scale scale;
+    return text.length && rf_suffix_scale(text, unit, &scale, NULL) == ROOF_OK && scale.has_unit;
+}
+
+static bool is_some_unit(rf_str text) {
+    for (roof_unit unit = 0; rf_unit_is_valid(unit); unit++)
+        if (is_unit(text, unit))
+            return true;
+    return false;
+}
+
+/* Takes "(ms)", "[ms]", "_ms", "/ms" or " ms" off the end. Anything in brackets counts. */
+static rf_str take_unit(rf_str *heading) {
+    bool bracketed = rf_str_ends(*heading, ")") || rf_str_ends(*heading, "]");
+    size_t at = heading->length;
+    while (at > 0 && !strchr(bracketed ? "([" : " _,", heading->data[at - 1]))
+        at--;
+    rf_str unit = rf_str_trim(rf_str_skip(rf_str_head(*heading, heading->length - bracketed), at));
+    size_t slash = rf_str_find(unit, "/");
+    if (!bracketed && !is_some_unit(unit) && slash != RF_NOT_FOUND) {
+        at += slash + 1;
+        unit = rf_str_skip(*heading, at);
+    }
+    if (bracketed ? at == 0 : !is_some_unit(unit))
+        return rf_str_of("");
+    *heading = rf_str_head(*heading, at ? at - 1 : 0);
+    return unit;
+}
+
+static bool qualifies(const rf_column *column, rf_str word) {
+    return is_among(word, NEUTRAL, ' ') || is_among(word, column->qualifiers, ' ');
+}
+
+static bool only_qualifies(const rf_column *column, rf_str text) {
+    for (rf_str word; take_word(&text, &word);)
+        if (!qualifies(column, word))
+            return false;
+    return true;
+}
+
+/* Whether a run of its words is a name, and all the others qualify it. */
+static bool holds_name(const rf_column *column, rf_str heading) {
+    rf_str first, last;
+    while (take_word(&heading, &first)) {
+        rf_str rest = heading, run = first;
+        for (;;) {
+            if (is_among(run, column->names, '|') && only_qualifies(column, rest))
+                return true;
+            if (!take_word(&rest, &last))
+                break;
+            run.length = (size_t)(last.data - first.data) + last.length;
+        }
+        if (!qualifies(column, first))
+            break;
+    }
+    return false;
+}
+
+/* GFLOPs are an amount, but GFLOPS are usually a rate. */
+static bool stands_for(const rf_column *column, rf_str unit) {
+    return column->unit && is_unit(unit, column->unit) && !rf_str_ends(unit, "PS");
+}
+
+rf_match rf_heading_match(const rf_column *column, rf_str heading, rf_str *unit) {
+    *unit = rf_str_of(rf_str_equals_nocase(heading, "seconds") ? "s" : "");
+    heading.length -= rf_str_ends(heading, ":");
+    if (heading.length > LONGEST_HEADING)
+        return RF_MATCH_NONE;
+    if (is_among(heading, column->names, '|'))
+        return RF_MATCH_EXACT;
+    rf_match loose =
+        rf_str_find_nocase(heading, "total") == RF_NOT_FOUND ? RF_MATCH_QUALIFIED : RF_MATCH_TOTAL;
+    rf_str name = heading, tail = take_unit(&name);
+    if (tail.length && is_among(name, column->names, '|')) {
+        *unit = only_qualifies(column, tail) && !is_some_unit(tail) ? *unit : tail;
+        return RF_MATCH_EXACT;
+    }
+    bool fits = !column->unit || is_unit(tail, column->unit);
+    if (is_some_unit(tail) && fits && holds_name(column, name)) {
+        *unit = tail;
+        return loose;
+    }
+    if (holds_name(column, heading))
+        return loose;
+    if (!tail.length)
+        take_word(&name, &tail);
+    *unit = tail;
+    return stands_for(column, tail) && only_qualifies(column, name) ? loose : RF_MATCH_NONE;
+}
+
+bool rf_heading_suggests(const rf_column *column, rf_str heading) {
+    rf_str name = heading, word;
+    if (column->unit == ROOF_UNIT_SECONDS && is_unit(take_unit(&name), ROOF_UNIT_SECONDS))
+        return true;
+    while (take_word(&heading, &word))
+        if (is_among(word, column->signs, ' '))
+            return true;
+    return false;
+}
+
+bool rf_heading_misspells(const rf_column *column, rf_str heading) {
+    char name[LONGEST_HEADING];
+    rf_format(name, sizeof name, "%.*s", RF_STR_ARGS(rf_column_name(column)));
+    take_unit(&heading);
+    rf_nearest nearest = {.typed = heading};
+    rf_nearest_offer(&nearest, name);
+    return nearest.best &&
+           nearest.distance <= (heading.length > SHORTEST_MISSPELT ? MOST_TYPOS : 1);
+}
+
+bool rf_heading_is_remark(rf_str heading) {
+    return rf_name_index(heading, REMARKS) != RF_NOT_FOUND;
+}

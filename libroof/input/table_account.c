@@ -1,0 +1,92 @@
+#include "input/table_account.h"
+
+static size_t numbers_in(const rf_csv *row) {
+    size_t count = 0;
+    for (size_t i = 0; i < row->cells.count; i++)
+        count += row->cells.items[i].length && rf_is_digit(row->cells.items[i].data[0]);
+    return count;
+}
+
+/* Titles and settings stand there too, so only a row that is shaped like the table's counts. */
+roof_status rf_account_preamble(const rf_table *table, roof_error *error) {
+    rf_csv rows = {.rest = table->input->text, .delimiter = table->csv.delimiter};
+    while (rf_csv_next(&rows) && rows.line < table->header_line)
+        if (rows.cells.count == table->header_cells && numbers_in(&rows) >= 2)
+            rf_ledger_gap(table->ledger, table->input, rows.line, RF_NO_ITEM,
+                          "a row of numbers above the header is not read");
+    bool failed = rows.failed;
+    rf_csv_free(&rows);
+    return failed ? rf_fail_memory(error) : ROOF_OK;
+}
+
+static bool is_read(const rf_table *table, size_t cell) {
+    for (size_t column = 0; column < table->column_count; column++)
+        if (table->position[column] == cell)
+            return true;
+    return false;
+}
+
+roof_status rf_account_header(rf_table_account *account, const rf_table *table, roof_error *error) {
+    account->cells.count = 0;
+    for (size_t cell = 0; cell < table->header_cells; cell++) {
+        rf_str heading = rf_csv_cell(&table->header, cell);
+        bool *settled = rf_push(&account->cells);
+        if (!settled)
+            return rf_fail_memory(error);
+        /* A first column with no heading is the index that pandas and R write. */
+        *settled = table->knows_others || is_read(table, cell) || rf_heading_is_remark(heading) ||
+                   (cell == 0 && !heading.length);
+    }
+    if (table->csv.rest.length == 0 && account->rows)
+        rf_ledger_gap(table->ledger, table->input, table->header_line, RF_NO_ITEM,
+                      "no rows follow this header, so the file seems to be cut short");
+    return ROOF_OK;
+}
+
+static roof_status enter_column(const rf_table *table, size_t cell, roof_error *error) {
+    rf_str heading = rf_csv_cell(&table->header, cell);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const rf_column *column = &table->columns[i];
+        if (rf_table_has(table, i))
+            continue;
+        if (rf_heading_suggests(column, heading))
+            return rf_fail_at(error, table->input->name, table->header_line,
+                              "the column '%.*s' may give %.*s; if so, call it that, and if not, "
+                              "remove it",
+                              RF_STR_ARGS(rf_str_fit(heading, 60)),
+                              RF_STR_ARGS(rf_column_name(column)));
+        if (rf_heading_misspells(column, heading)) {
+            rf_ledger_gap(table->ledger, table->input, table->header_line, RF_NO_ITEM,
+                          "the column '%.*s' is ignored; did you mean '%.*s'?",
+                          RF_STR_ARGS(heading), RF_STR_ARGS(rf_column_name(column)));
+            return ROOF_OK;
+        }
+    }
+    rf_ledger_skip(table->ledger, table->input, table->header_line,
+                   heading.length ? heading : rf_str_of("(no heading)"),
+                   "some columns are not used");
+    return ROOF_OK;
+}
+
+/* Editors and Google Sheets leave the last line without an end, so that alone draws no warning. */
+static void enter_unended_row(const rf_table *table) {
+    size_t last = table->csv.cells.count - 1;
+    if (table->csv.cells.count < table->header_cells || table->csv.unclosed)
+        rf_ledger_check_end(table->ledger, table->input);
+    else if (is_read(table, last) || table->knows_others)
+        rf_ledger_doubt(table->ledger, table->input, table->csv.line,
+                        "the last line has no end, so its last cell may be cut short; add one");
+}
+
+roof_status rf_account_row(rf_table_account *account, const rf_table *table, roof_error *error) {
+    account->rows++;
+    for (size_t cell = 0; cell < account->cells.count && cell < table->csv.cells.count; cell++) {
+        if (account->cells.items[cell] || rf_is_blank_cell(rf_csv_cell(&table->csv, cell)))
+            continue;
+        account->cells.items[cell] = true;
+        RF_TRY(enter_column(table, cell, error));
+    }
+    if (!table->csv.rest.length && !rf_str_ends(table->input->text, "\n"))
+        enter_unended_row(table);
+    return ROOF_OK;
+}
