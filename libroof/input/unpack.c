@@ -214,8 +214,15 @@ uint64_t rf_stream_taken(const rf_stream *stream) {
     return stream->taken - stream->pending.length;
 }
 
-bool rf_unpack_lz4(rf_str packed, void *into, size_t size) {
-    return packed.length <= INT_MAX && size <= INT_MAX &&
-           LZ4_decompress_safe_partial(packed.data, into, (int)packed.length, (int)size,
-                                       (int)size) == (int)size;
+roof_status rf_unpack_lz4(rf_str packed, void *into, size_t size) {
+    bool whole = packed.length <= INT_MAX && size <= INT_MAX &&
+                 LZ4_decompress_safe(packed.data, into, (int)packed.length, (int)size) == (int)size;
+    return whole ? ROOF_OK : ROOF_ERROR_INPUT;
+}
+
+roof_status rf_unpack_zstd(rf_str packed, void *into, size_t size) {
+    size_t code = ZSTD_decompress(into, size, packed.data, packed.length);
+    if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
+        return ROOF_ERROR_MEMORY;
+    return code == size ? ROOF_OK : ROOF_ERROR_INPUT;
 }

@@ -57,7 +57,9 @@ bool rf_stream_is_cut(const rf_stream *stream);
 /* How many of the source's bytes have been consumed, for progress. */
 uint64_t rf_stream_taken(const rf_stream *stream);
 
-/* Unpacks the first `size` bytes of a raw LZ4 block. False if it is damaged or shorter. */
-bool rf_unpack_lz4(rf_str packed, void *into, size_t size);
+/* Each unpacks a raw LZ4 block or zstd frames to exactly `size` bytes, or else gives
+ * ROOF_ERROR_INPUT or ROOF_ERROR_MEMORY. */
+roof_status rf_unpack_lz4(rf_str packed, void *into, size_t size);
+roof_status rf_unpack_zstd(rf_str packed, void *into, size_t size);
 
 #endif
