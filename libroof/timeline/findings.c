@@ -86,7 +86,7 @@ double rf_time_at_stake(const rf_usage *usage) {
     return fmax(calls, fmax(usage->kernel_time, usage->copy_time));
 }
 
-bool rf_case_found(const rf_case *facts, rf_problem first, rf_problem end) {
+bool rf_case_found(const rf_run_case *facts, rf_problem first, rf_problem end) {
     for (rf_problem problem = first; problem < end; problem++)
         if (facts->found[problem])
             return true;
@@ -100,7 +100,7 @@ static bool counts(const rf_usage *usage, rf_problem problem, const rf_verdict *
 }
 
 /* The problem to report next, or RF_PROBLEM_COUNT. */
-static rf_problem next_in_rank(const rf_case *facts, const rf_verdict *verdicts) {
+static rf_problem next_in_rank(const rf_run_case *facts, const rf_verdict *verdicts) {
     rf_problem best = RF_PROBLEM_COUNT;
     for (rf_problem problem = 0; problem < RF_PROBLEM_COUNT; problem++)
         if (facts->found[problem] &&
@@ -110,7 +110,7 @@ static rf_problem next_in_rank(const rf_case *facts, const rf_verdict *verdicts)
     return best;
 }
 
-static double add_finding(roof_value *list, const rf_case *facts, rf_problem problem,
+static double add_finding(roof_value *list, const rf_run_case *facts, rf_problem problem,
                           const rf_verdict *verdict) {
     double span = facts->usage->span;
     /* Where nothing known remains, there is no ceiling to give. */
@@ -127,8 +127,8 @@ static double add_finding(roof_value *list, const rf_case *facts, rf_problem pro
 }
 
 const char *rf_timeline_findings(roof_value *section, const rf_usage *usage, double link) {
-    rf_rule *const *rules = usage->gpu ? rf_trace_rules : rf_summary_rules;
-    rf_case facts = {usage, section, link, {false}};
+    rf_run_rule *const *rules = usage->gpu ? rf_trace_rules : rf_summary_rules;
+    rf_run_case facts = {usage, section, link, {false}};
     rf_verdict verdicts[RF_PROBLEM_COUNT];
     roof_value *list = rf_findings(section, ids);
     for (rf_problem problem = 0; problem < RF_PROBLEM_COUNT; problem++) {

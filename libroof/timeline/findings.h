@@ -27,12 +27,12 @@ enum { RF_MANY = 8 };
 #define RF_ROOF_SHARE 0.8
 
 /* What a rule may read. Its texts go into the arena of `section`. */
-typedef struct rf_case {
+typedef struct rf_run_case {
     const rf_usage *usage;
     roof_value *section;
     double link;                  /* bytes a second, one way; NaN if not known */
     bool found[RF_PROBLEM_COUNT]; /* by the rules before */
-} rf_case;
+} rf_run_case;
 
 /* A rule that sees no sign of its problem returns {0}. */
 typedef struct rf_verdict {
@@ -43,18 +43,18 @@ typedef struct rf_verdict {
     const char *summary, *advice; /* NULL for the problem's usual ones */
 } rf_verdict;
 
-typedef rf_verdict rf_rule(const rf_case *facts);
+typedef rf_verdict rf_run_rule(const rf_run_case *facts);
 
 /* By problem. A NULL rule leaves its problem unchecked. */
-extern rf_rule *const rf_trace_rules[RF_PROBLEM_COUNT];
-extern rf_rule *const rf_summary_rules[RF_PROBLEM_COUNT];
+extern rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT];
+extern rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT];
 
 /* The time of which a fix must save a tenth: the span without set-up or, from summaries, the least
  * that the run can have taken. */
 double rf_time_at_stake(const rf_usage *usage);
 
 /* Whether any rule from `first` up to, and without, `end` found its problem. */
-bool rf_case_found(const rf_case *facts, rf_problem first, rf_problem end);
+bool rf_case_found(const rf_run_case *facts, rf_problem first, rf_problem end);
 
 /* Adds `findings`, and returns the first one's summary and ceiling as a sentence. */
 const char *rf_timeline_findings(roof_value *section, const rf_usage *usage, double link);

@@ -29,7 +29,7 @@ static bool chain_submitters(rf_host *host) {
         return false;
     /* A link is an index plus 1, and 0 ends a chain. */
     for (uint32_t i = 0; i < host->count; i++) {
-        rf_purpose purpose = rf_call_purpose(host, &host->calls[i]);
+        rf_api_purpose purpose = rf_call_purpose(host, &host->calls[i]);
         if (purpose != RF_CALL_LAUNCH && purpose != RF_CALL_COPY)
             continue;
         uint32_t *head = &host->heads[host->calls[i].correlation & host->mask];

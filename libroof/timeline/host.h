@@ -24,7 +24,7 @@ static inline const char *rf_call_name(const rf_host *host, const rf_call *call)
     return host->run->host.functions.keys.items[call->function].data;
 }
 
-static inline rf_purpose rf_call_purpose(const rf_host *host, const rf_call *call) {
+static inline rf_api_purpose rf_call_purpose(const rf_host *host, const rf_call *call) {
     return host->run->host.purposes.items[call->function];
 }
 

@@ -31,7 +31,7 @@ typedef struct gap {
 static rf_idle_cause cause_of(const rf_usage *usage, const gap *hole, const rf_call *call,
                               const rf_call *submitter) {
     rf_idle_cause cause = cause_of_purpose[rf_call_purpose(usage->host, call)];
-    const rf_tally *function = &usage->api[call->function].tally;
+    const rf_time_tally *function = &usage->api[call->function].tally;
     double duration = rf_duration(call->time);
     if (cause == RF_IDLE_ALLOCATING && duration == function->max && rf_tally_has_outlier(function))
         return RF_IDLE_SETUP;
@@ -72,18 +72,18 @@ static void blame(rf_blame *suspect, double time) {
     suspect->gaps += time > 0;
 }
 
-static bool is_bulk(rf_traffic traffic) {
+static bool is_bulk(rf_traffic_kind traffic) {
     return traffic == RF_TRAFFIC_PAGEABLE || traffic == RF_TRAFFIC_PINNED;
 }
 
-static bool stays_on_gpu(rf_traffic traffic) {
+static bool stays_on_gpu(rf_traffic_kind traffic) {
     return traffic == RF_TRAFFIC_KERNELS || traffic == RF_TRAFFIC_LOCAL;
 }
 
 /* The overhead of a gap goes with whatever keeps the host from running ahead: a copy beside it, a
  * synchronise in it, a small result read back before the next kernel, or else the launch itself. */
 static void blame_overhead(rf_idle *idle, const gap *hole, double overhead) {
-    rf_traffic before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
+    rf_traffic_kind before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
     blame(&idle->beside[before], overhead);
     if (after != before)
         blame(&idle->beside[after], overhead);
@@ -110,7 +110,7 @@ static void judge(rf_usage *usage, const gap *hole) {
     double overhead = fmax(0, length - pause - queued - setup - allocating);
     blame(&idle->queue, queued);
     blame(&idle->host, pause > overhead ? pause + overhead : pause);
-    rf_traffic before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
+    rf_traffic_kind before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
     idle->pauses_beside[before] += pause;
     idle->pauses_beside[after] += after != before ? pause : 0;
     if (usage->allocation_rounds < LOOP_ROUNDS) {

@@ -51,7 +51,7 @@ rf_work rf_work_named(rf_str name) {
 /* How a name goes on after "cuda" or "cu". The first match counts. */
 static const struct {
     const char *start;
-    rf_purpose purpose;
+    rf_api_purpose purpose;
 } purposes[] = {
     {"LaunchHostFunc", RF_CALL_OTHER},
     {"Launch", RF_CALL_LAUNCH},
@@ -110,7 +110,7 @@ static const struct {
     {"Profiler", RF_CALL_SETUP},
 };
 
-rf_purpose rf_purpose_of(const char *function) {
+rf_api_purpose rf_purpose_of(const char *function) {
     rf_str name = rf_str_of(function);
     if (!rf_str_starts_nocase(name, "cu"))
         return RF_CALL_OTHER;

@@ -64,14 +64,15 @@ static void add_headline(const rf_page *page, const char *lead) {
         rf_headline(page->section, "%s", lead);
 }
 
-static const char *name_of(roof_value *section, const rf_gpu *gpu, const roof_device *given) {
+static const char *name_of(roof_value *section, const rf_traced_gpu *gpu,
+                           const roof_device *given) {
     if (gpu && gpu->facts.name.length > 0)
         return rf_phrase(section, "%.*s", RF_STR_ARGS(gpu->facts.name));
     return given ? given->name : NULL;
 }
 
 static void add_result(rf_page *page, const roof_device *given) {
-    const rf_gpu *gpu = page->usage->gpu;
+    const rf_traced_gpu *gpu = page->usage->gpu;
     const char *name = name_of(page->section, gpu, given);
     if (page->extras->simulated && name)
         rf_title(page->section, "%s", name);
@@ -98,7 +99,7 @@ static void add_result(rf_page *page, const roof_device *given) {
         page->extras->result(page->extras->context, page->section);
 }
 
-static roof_status report_gpu(rf_page page, const rf_host *host, const rf_gpu *gpu,
+static roof_status report_gpu(rf_page page, const rf_host *host, const rf_traced_gpu *gpu,
                               roof_error *error) {
     const roof_device *given = page.device;
     roof_device named;
@@ -121,10 +122,10 @@ static roof_status report_gpu(rf_page page, const rf_host *host, const rf_gpu *g
 }
 
 /* The GPU with work whose number comes next after `previous`, which may be NULL. */
-static const rf_gpu *next_gpu(const rf_gpu_trace *trace, const rf_gpu *previous) {
-    const rf_gpu *next = NULL;
+static const rf_traced_gpu *next_gpu(const rf_gpu_trace *trace, const rf_traced_gpu *previous) {
+    const rf_traced_gpu *next = NULL;
     for (size_t i = 0; i < trace->gpus.count; i++) {
-        const rf_gpu *gpu = &trace->gpus.items[i];
+        const rf_traced_gpu *gpu = &trace->gpus.items[i];
         if (gpu->count > 0 && (!previous || gpu->id > previous->id) &&
             (!next || gpu->id < next->id))
             next = gpu;
@@ -133,7 +134,7 @@ static const rf_gpu *next_gpu(const rf_gpu_trace *trace, const rf_gpu *previous)
 }
 
 static roof_status report_gpus(rf_page page, const rf_host *host, roof_error *error) {
-    const rf_gpu *gpu = next_gpu(&host->run->gpu, NULL);
+    const rf_traced_gpu *gpu = next_gpu(&host->run->gpu, NULL);
     if (isnan(page.query->from) && isnan(page.query->to))
         rf_warn_of_missing_work(host, page.report);
     if (!gpu)

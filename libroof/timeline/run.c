@@ -65,14 +65,14 @@ roof_status rf_run_gpu(rf_run *run, uint32_t id, uint32_t *index, roof_error *er
             return ROOF_OK;
     if (*index == RF_RUN_MAX_GPUS)
         return rf_fail_as(error, ROOF_ERROR_LIMIT, "more than %d GPUs", RF_RUN_MAX_GPUS);
-    rf_gpu *gpu = rf_push(&run->gpu.gpus);
+    rf_traced_gpu *gpu = rf_push(&run->gpu.gpus);
     if (!gpu)
         return rf_fail_memory(error);
-    *gpu = (rf_gpu){id, id, rf_device_facts_init(), 0, 0};
+    *gpu = (rf_traced_gpu){id, id, rf_device_facts_init(), 0, 0};
     return ROOF_OK;
 }
 
-roof_status rf_run_stream(rf_run *run, rf_stream stream, uint16_t *index, roof_error *error) {
+roof_status rf_run_stream(rf_run *run, rf_gpu_stream stream, uint16_t *index, roof_error *error) {
     return intern_lane(&run->gpu.streams, RF_BYTES_OF(stream), "streams", index, error);
 }
 
@@ -101,7 +101,7 @@ roof_status rf_run_function(rf_run *run, rf_str name, uint16_t *index, roof_erro
     RF_TRY(intern_lane(&host->functions, without_release(name), "CUDA functions", index, error));
     if (*index < host->purposes.count)
         return ROOF_OK;
-    rf_purpose *purpose = rf_push(&host->purposes);
+    rf_api_purpose *purpose = rf_push(&host->purposes);
     if (!purpose)
         return rf_fail_memory(error);
     *purpose = rf_purpose_of(host->functions.keys.items[*index].data);
@@ -156,7 +156,7 @@ roof_status rf_run_add_range(rf_run *run, rf_interval time, rf_thread thread, rf
     return ROOF_OK;
 }
 
-bool rf_tally_has_outlier(const rf_tally *tally) {
+bool rf_tally_has_outlier(const rf_time_tally *tally) {
     static const double NOTICEABLE = 1e-3, TIMES_THE_REST = 20;
     return tally->calls >= 2 && tally->max >= NOTICEABLE &&
            tally->max >= TIMES_THE_REST * (tally->total - tally->max) / (tally->calls - 1);

@@ -98,30 +98,30 @@ typedef struct rf_kernel_launch {
     uint32_t registers, static_shared, dynamic_shared;
 } rf_kernel_launch;
 
-typedef struct rf_stream {
+typedef struct rf_gpu_stream {
     uint32_t gpu;     /* an index into `gpus` */
     uint32_t process; /* 0 if not known */
     uint32_t id;
-} rf_stream;
+} rf_gpu_stream;
 
-typedef struct rf_gpu {
+typedef struct rf_traced_gpu {
     uint32_t id, cuda_id; /* the system's number for it, and the program's */
     rf_device_facts facts;
     size_t first, count; /* its activities, once they are in order */
-} rf_gpu;
+} rf_traced_gpu;
 
 /* In both traces `source` is the file's name, and NULL while there is no trace. */
 typedef struct rf_gpu_trace {
     const char *source;
     RF_VECTOR(rf_activity) activities;
-    RF_VECTOR(rf_gpu) gpus;
+    RF_VECTOR(rf_traced_gpu) gpus;
     rf_map kernels;           /* of names */
     rf_map launches, streams; /* of the bytes of those structs */
     rf_arena arena;
 } rf_gpu_trace;
 
 /* What a CUDA function is for. */
-typedef enum rf_purpose {
+typedef enum rf_api_purpose {
     RF_CALL_OTHER,
     RF_CALL_LAUNCH,
     RF_CALL_COPY,
@@ -130,9 +130,9 @@ typedef enum rf_purpose {
     RF_CALL_SYNC,
     RF_CALL_SETUP,
     RF_PURPOSE_COUNT
-} rf_purpose;
+} rf_api_purpose;
 
-rf_purpose rf_purpose_of(const char *function);
+rf_api_purpose rf_purpose_of(const char *function);
 
 typedef struct rf_call {
     rf_interval time;
@@ -147,9 +147,9 @@ typedef struct rf_thread {
 typedef struct rf_host_trace {
     const char *source;
     RF_VECTOR(rf_call) calls;
-    RF_VECTOR(rf_purpose) purposes; /* by function */
-    rf_map functions;               /* of names */
-    rf_map threads;                 /* of the bytes of that struct */
+    RF_VECTOR(rf_api_purpose) purposes; /* by function */
+    rf_map functions;                   /* of names */
+    rf_map threads;                     /* of the bytes of that struct */
 } rf_host_trace;
 
 typedef struct rf_nvtx_range {
@@ -164,19 +164,19 @@ typedef struct rf_nvtx_trace {
 } rf_nvtx_trace;
 
 /* All calls of a function, or all launches of a kernel. */
-typedef struct rf_tally {
+typedef struct rf_time_tally {
     const char *name;
     double total, max, calls;
-} rf_tally;
+} rf_time_tally;
 
-static inline void rf_tally_add(rf_tally *tally, double amount) {
+static inline void rf_tally_add(rf_time_tally *tally, double amount) {
     tally->total += amount;
     tally->max = amount > tally->max ? amount : tally->max;
     tally->calls++;
 }
 
 /* Whether the longest call stands far out from the others. */
-bool rf_tally_has_outlier(const rf_tally *tally);
+bool rf_tally_has_outlier(const rf_time_tally *tally);
 
 /* The summaries of `nsys stats`. Each is a list of tallies, in seconds but for the last. */
 typedef enum rf_sum {
@@ -189,7 +189,7 @@ typedef enum rf_sum {
 
 typedef struct rf_sum_table {
     const char *source; /* NULL while there is no such table */
-    RF_VECTOR(rf_tally) rows;
+    RF_VECTOR(rf_time_tally) rows;
     rf_arena arena;
 } rf_sum_table;
 
@@ -214,7 +214,7 @@ roof_status rf_run_room(const rf_run *run, size_t more, roof_error *error);
 
 /* Each stores the index of an item, which is added if it is new. */
 roof_status rf_run_gpu(rf_run *run, uint32_t id, uint32_t *index, roof_error *error);
-roof_status rf_run_stream(rf_run *run, rf_stream stream, uint16_t *index, roof_error *error);
+roof_status rf_run_stream(rf_run *run, rf_gpu_stream stream, uint16_t *index, roof_error *error);
 roof_status rf_run_kernel(rf_run *run, rf_str name, uint32_t *index, roof_error *error);
 roof_status rf_run_launch(rf_run *run, const rf_kernel_launch *launch, uint32_t *index,
                           roof_error *error);
@@ -235,8 +235,8 @@ rf_work rf_work_named(rf_str name);
  * calls by thread and start. False if memory ran out. */
 bool rf_run_order(rf_run *run, rf_interval window);
 
-static inline rf_stream rf_stream_at(const rf_run *run, size_t index) {
-    rf_stream stream;
+static inline rf_gpu_stream rf_stream_at(const rf_run *run, size_t index) {
+    rf_gpu_stream stream;
     memcpy(&stream, run->gpu.streams.keys.items[index].data, sizeof stream);
     return stream;
 }

@@ -11,8 +11,8 @@ static const double PAGEABLE_LINK_SHARE = 0.4;
 /* A launch that takes longer on average was waiting for room in the queue. */
 static const double SLOWEST_LAUNCH = 50e-6;
 
-static double repeated_time(const rf_usage *usage, rf_purpose purpose) {
-    rf_tally calls = rf_usage_calls(usage, purpose);
+static double repeated_time(const rf_usage *usage, rf_api_purpose purpose) {
+    rf_time_tally calls = rf_usage_calls(usage, purpose);
     return calls.total - calls.max;
 }
 
@@ -22,8 +22,9 @@ static double hidden_waits(const rf_usage *usage) {
 }
 
 /* The kinds of copy over the link whose average size lies in a range. An unknown size is in all. */
-static rf_flow copies_sized(const rf_usage *usage, bool managed, double least, double most) {
-    rf_flow flow = {0};
+static rf_activity_sum copies_sized(const rf_usage *usage, bool managed, double least,
+                                    double most) {
+    rf_activity_sum flow = {0};
     for (size_t i = 0; i < usage->copy_count; i++) {
         const rf_copy_usage *copy = &usage->copies[i];
         double size = copy->bytes / copy->count;
@@ -46,8 +47,8 @@ static double asynchronous_copy_calls(const rf_usage *usage) {
     return time;
 }
 
-static rf_verdict pageable_copies(const rf_case *facts) {
-    rf_flow copies = copies_sized(facts->usage, false, RF_SMALL_COPY, INFINITY);
+static rf_verdict pageable_copies(const rf_run_case *facts) {
+    rf_activity_sum copies = copies_sized(facts->usage, false, RF_SMALL_COPY, INFINITY);
     double blocked = asynchronous_copy_calls(facts->usage), rate = copies.bytes / copies.time;
     rf_verdict verdict = {.saving = copies.time - fmax(0, copies.bytes / facts->link),
                           .unchecked = !facts->usage->has_copies || copies.count > 0};
@@ -67,11 +68,11 @@ static rf_verdict pageable_copies(const rf_case *facts) {
     return verdict;
 }
 
-static rf_verdict small_copies(const rf_case *facts) {
+static rf_verdict small_copies(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
-    rf_flow small = copies_sized(usage, false, 0, RF_SMALL_COPY);
-    rf_flow large = copies_sized(usage, false, RF_SMALL_COPY, INFINITY);
-    rf_tally calls = rf_usage_calls(usage, RF_CALL_COPY);
+    rf_activity_sum small = copies_sized(usage, false, 0, RF_SMALL_COPY);
+    rf_activity_sum large = copies_sized(usage, false, RF_SMALL_COPY, INFINITY);
+    rf_time_tally calls = rf_usage_calls(usage, RF_CALL_COPY);
     /* A blocking copy's call also holds the wait for the kernels before it. */
     double in_calls = calls.total - calls.max - hidden_waits(usage);
     rf_verdict verdict = {.unchecked = !usage->has_copies || small.count + large.count >= RF_MANY};
@@ -92,14 +93,14 @@ static rf_verdict small_copies(const rf_case *facts) {
     return verdict;
 }
 
-static rf_verdict no_overlap(const rf_case *facts) {
+static rf_verdict no_overlap(const rf_run_case *facts) {
     return (rf_verdict){.unchecked = !facts->usage->has_copies ||
                                      copies_sized(facts->usage, false, 0, INFINITY).count > 0};
 }
 
-static rf_verdict page_faults(const rf_case *facts) {
+static rf_verdict page_faults(const rf_run_case *facts) {
     /* Prefetches are whole blocks, but for the ends of an allocation. */
-    rf_flow pages = copies_sized(facts->usage, true, 0, RF_MANAGED_BLOCK / 2.0);
+    rf_activity_sum pages = copies_sized(facts->usage, true, 0, RF_MANAGED_BLOCK / 2.0);
     if (pages.count < RF_MANY || !(pages.bytes > 0))
         return (rf_verdict){.unchecked = !facts->usage->has_copies || pages.count > 0};
     return (rf_verdict){rf_phrase(facts->section, "%s migrations of %s on average take %s.",
@@ -109,10 +110,10 @@ static rf_verdict page_faults(const rf_case *facts) {
                         pages.time, NULL, true};
 }
 
-static rf_verdict allocation_in_loop(const rf_case *facts) {
+static rf_verdict allocation_in_loop(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
-    rf_tally allocations = rf_usage_calls(usage, RF_CALL_ALLOCATE);
-    rf_tally frees = rf_usage_calls(usage, RF_CALL_FREE);
+    rf_time_tally allocations = rf_usage_calls(usage, RF_CALL_ALLOCATE);
+    rf_time_tally frees = rf_usage_calls(usage, RF_CALL_FREE);
     double submissions =
         rf_usage_calls(usage, RF_CALL_LAUNCH).calls + rf_usage_calls(usage, RF_CALL_COPY).calls;
     double rounds = fmin(fmin(allocations.calls, frees.calls), submissions);
@@ -130,10 +131,10 @@ static rf_verdict allocation_in_loop(const rf_case *facts) {
 }
 
 /* A synchronise costs only the time by which it outlasts the GPU's work. */
-static rf_verdict excess_sync(const rf_case *facts) {
+static rf_verdict excess_sync(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
-    rf_tally syncs = rf_usage_calls(usage, RF_CALL_SYNC);
-    rf_tally launches = rf_usage_calls(usage, RF_CALL_LAUNCH);
+    rf_time_tally syncs = rf_usage_calls(usage, RF_CALL_SYNC);
+    rf_time_tally launches = rf_usage_calls(usage, RF_CALL_LAUNCH);
     double work = usage->kernel_time + fmax(0, usage->copy_time);
     if (syncs.calls < RF_MANY || syncs.calls < launches.calls / 2 || launches.calls < RF_MANY ||
         isnan(work))
@@ -146,9 +147,9 @@ static rf_verdict excess_sync(const rf_case *facts) {
         fmax(0, syncs.total - work) + repeated_time(usage, RF_CALL_LAUNCH), NULL, true};
 }
 
-static rf_verdict launch_bound(const rf_case *facts) {
+static rf_verdict launch_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
-    rf_tally launches = rf_usage_calls(usage, RF_CALL_LAUNCH);
+    rf_time_tally launches = rf_usage_calls(usage, RF_CALL_LAUNCH);
     double time = repeated_time(usage, RF_CALL_LAUNCH);
     if (launches.calls < RF_MANY || time / launches.calls > SLOWEST_LAUNCH || !usage->has_kernels ||
         facts->found[RF_EXCESS_SYNC])
@@ -161,7 +162,7 @@ static rf_verdict launch_bound(const rf_case *facts) {
 }
 
 /* A host that waits for nearly all of the kernels' time has submitted them well ahead. */
-static rf_verdict gpu_bound(const rf_case *facts) {
+static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     double waits = rf_usage_calls(usage, RF_CALL_SYNC).total;
     double work = usage->kernel_time + fmax(0, usage->copy_time);
@@ -176,7 +177,7 @@ static rf_verdict gpu_bound(const rf_case *facts) {
                                       TIME(usage->kernel_time), TIME(waits))};
 }
 
-static rf_verdict copy_bound(const rf_case *facts) {
+static rf_verdict copy_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     if (rf_case_found(facts, RF_PAGEABLE_COPIES, RF_COPY_BOUND) ||
         !(usage->copy_time > usage->kernel_time) || usage->copy_time <= rf_time_at_stake(usage) / 2)
@@ -188,7 +189,7 @@ static rf_verdict copy_bound(const rf_case *facts) {
         usage->copy_time, NULL, true};
 }
 
-rf_rule *const rf_summary_rules[RF_PROBLEM_COUNT] = {
+rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT] = {
     [RF_PAGEABLE_COPIES] = pageable_copies,
     [RF_SMALL_COPIES] = small_copies,
     [RF_NO_OVERLAP] = no_overlap,

@@ -132,7 +132,8 @@ void rf_page_copies(const rf_page *page) {
         add_copy(page, rf_record(table, NULL, NULL), &usage->copies[i]);
 }
 
-void rf_page_tally(roof_value *row, const char *label, const char *shown, const rf_tally *tally) {
+void rf_page_tally(roof_value *row, const char *label, const char *shown,
+                   const rf_time_tally *tally) {
     rf_text(row, "name", NULL, tally->name);
     rf_text(row, NULL, label, shown);
     rf_number(row, "total", "Total", ROOF_UNIT_SECONDS, tally->total);
@@ -156,7 +157,7 @@ static bool may_hold_startup(const rf_usage *usage, const rf_call_usage *call) {
 
 /* How to read a total that is not what it seems. */
 static const char *remark_on(const rf_usage *usage, const rf_call_usage *call) {
-    const rf_tally *tally = &call->tally;
+    const rf_time_tally *tally = &call->tally;
     bool traced = !isnan(call->idle);
     double work = usage->kernel_time + fmax(0, usage->copy_time);
     if (traced && call->startup > tally->total / 2)

@@ -10,7 +10,7 @@ static bool find_ties(rf_usage *usage) {
     rf_map processes = {0};
     bool enough = true, all = !usage->gpu;
     for (size_t i = 0; enough && !all && i < run->gpu.streams.keys.count; i++) {
-        rf_stream stream = rf_stream_at(run, i);
+        rf_gpu_stream stream = rf_stream_at(run, i);
         if (&run->gpu.gpus.items[stream.gpu] != usage->gpu)
             continue;
         all = stream.process == 0;
@@ -29,7 +29,7 @@ static bool find_ties(rf_usage *usage) {
 static void tally_thread(rf_usage *usage, rf_calls calls) {
     enum { NOTHING, ALLOCATED, USED } stage = NOTHING;
     for (const rf_call *call = calls.first; call < calls.end; call++) {
-        rf_purpose purpose = rf_call_purpose(usage->host, call);
+        rf_api_purpose purpose = rf_call_purpose(usage->host, call);
         rf_tally_add(&usage->api[call->function].tally, rf_duration(call->time));
         if (purpose == RF_CALL_ALLOCATE && stage == NOTHING) {
             stage = ALLOCATED;
@@ -53,8 +53,9 @@ static bool tally_api(rf_usage *usage) {
     if (!usage->api || !usage->ties || !find_ties(usage))
         return false;
     for (size_t i = 0; i < usage->api_count; i++) {
-        rf_tally tally = trace->source ? (rf_tally){.name = trace->functions.keys.items[i].data}
-                                       : sum->rows.items[i];
+        rf_time_tally tally = trace->source
+                                  ? (rf_time_tally){.name = trace->functions.keys.items[i].data}
+                                  : sum->rows.items[i];
         usage->api[i] = (rf_call_usage){tally, rf_purpose_of(tally.name), NAN, NAN};
     }
     for (size_t i = 0; host->count > 0 && i < trace->threads.keys.count; i++)
@@ -178,10 +179,10 @@ static void tally_traced_copies(rf_usage *usage) {
 }
 
 /* Both NaN if the table has no row of this kind. */
-static rf_tally rows_of(const rf_sum_table *sum, rf_work work) {
-    rf_tally all = {NULL, NAN, NAN, NAN};
+static rf_time_tally rows_of(const rf_sum_table *sum, rf_work work) {
+    rf_time_tally all = {NULL, NAN, NAN, NAN};
     for (size_t i = 0; i < sum->rows.count; i++) {
-        const rf_tally *row = &sum->rows.items[i];
+        const rf_time_tally *row = &sum->rows.items[i];
         if (rf_work_named(rf_str_of(row->name)) != work)
             continue;
         all.total = fmax(all.total, 0) + row->total;
@@ -198,8 +199,8 @@ static void tally_copies(rf_usage *usage) {
         copy->work = work;
         if (usage->gpu)
             continue;
-        rf_tally times = rows_of(&sums[RF_SUM_COPY_TIMES], work);
-        rf_tally sizes = rows_of(&sums[RF_SUM_COPY_SIZES], work);
+        rf_time_tally times = rows_of(&sums[RF_SUM_COPY_TIMES], work);
+        rf_time_tally sizes = rows_of(&sums[RF_SUM_COPY_SIZES], work);
         /* A total that was rounded to 0.000 MB tells nothing. */
         *copy = (rf_copy_usage){work,        fmax(0, fmax(times.calls, sizes.calls)),
                                 times.total, sizes.total > 0 ? round(sizes.total) : NAN,
@@ -220,7 +221,7 @@ static int descending(double a, double b) {
 
 /* For the structs that start with a tally. One with no calls belongs to another GPU or window. */
 static int by_total(const void *left, const void *right) {
-    const rf_tally *a = left, *b = right;
+    const rf_time_tally *a = left, *b = right;
     return descending(a->calls > 0 ? a->total : NAN, b->calls > 0 ? b->total : NAN);
 }
 
@@ -251,10 +252,10 @@ bool rf_usage_rank(rf_usage *usage) {
     return true;
 }
 
-rf_tally rf_usage_calls(const rf_usage *usage, rf_purpose purpose) {
-    rf_tally all = {0};
+rf_time_tally rf_usage_calls(const rf_usage *usage, rf_api_purpose purpose) {
+    rf_time_tally all = {0};
     for (size_t i = 0; i < usage->api_count; i++) {
-        const rf_tally *tally = &usage->api[i].tally;
+        const rf_time_tally *tally = &usage->api[i].tally;
         if (usage->api[i].purpose != purpose)
             continue;
         all.name = all.name ? all.name : tally->name;

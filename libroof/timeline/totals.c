@@ -3,9 +3,9 @@
 #include "timeline/findings.h"
 
 static bool add_total(rf_sum_table *table, rf_call_total total) {
-    rf_tally *row = rf_push(&table->rows);
+    rf_time_tally *row = rf_push(&table->rows);
     if (row)
-        *row = (rf_tally){total.name, total.time, total.time / total.calls, total.calls};
+        *row = (rf_time_tally){total.name, total.time, total.time / total.calls, total.calls};
     table->source = "totals";
     return row != NULL;
 }

@@ -5,11 +5,11 @@
 #define TIME(value) RF_SHOW(value, SECONDS)
 
 /* The least time that `bytes` take over the link; 0 if nothing bounds it. */
-static double link_time(const rf_case *facts, double bytes) {
+static double link_time(const rf_run_case *facts, double bytes) {
     return isnan(facts->link) ? 0 : bytes / fmax(facts->link, facts->usage->fastest_copy);
 }
 
-static const char *at_the_link(const rf_case *facts, double bytes) {
+static const char *at_the_link(const rf_run_case *facts, double bytes) {
     if (isnan(facts->link))
         return "The link is not known (give --device), so the ceiling takes them as free.";
     return rf_phrase(facts->section, "The link could carry them in %s.",
@@ -18,7 +18,7 @@ static const char *at_the_link(const rf_case *facts, double bytes) {
 
 /* Copies that run at the link's rate, with none of the gaps between them. Only the time in which
  * they run alone can be saved. */
-static rf_verdict faster_copies(const rf_case *facts, rf_traffic kind, double gaps) {
+static rf_verdict faster_copies(const rf_run_case *facts, rf_traffic_kind kind, double gaps) {
     const rf_traffic_usage *copies = &facts->usage->traffic[kind];
     double least = link_time(facts, copies->all.bytes);
     double shorter = fmin(copies->exposed, fmax(0, copies->all.time - least));
@@ -29,7 +29,7 @@ static rf_verdict faster_copies(const rf_case *facts, rf_traffic kind, double ga
             TIME(copies->exposed), TIME(copies->all.time), TIME(least), TIME(gaps))};
 }
 
-static rf_verdict pageable_copies(const rf_case *facts) {
+static rf_verdict pageable_copies(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     const rf_traffic_usage *copies = &usage->traffic[RF_TRAFFIC_PAGEABLE];
     double gaps = usage->idle.beside[RF_TRAFFIC_PAGEABLE].time;
@@ -52,9 +52,9 @@ static rf_verdict pageable_copies(const rf_case *facts) {
     return verdict;
 }
 
-static rf_verdict small_copies(const rf_case *facts) {
+static rf_verdict small_copies(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
-    rf_flow copies = facts->usage->traffic[RF_TRAFFIC_SMALL].all;
+    rf_activity_sum copies = facts->usage->traffic[RF_TRAFFIC_SMALL].all;
     if (copies.count < RF_MANY)
         return (rf_verdict){0};
     /* A few long pauses among many copies are the scheduler's doing, and go with the loop. */
@@ -71,7 +71,7 @@ static rf_verdict small_copies(const rf_case *facts) {
 
 /* A pipeline takes as long as its slowest stage, plus one chunk of each other stage to fill and
  * drain it. Only pinned copies can take part. */
-static rf_verdict no_overlap(const rf_case *facts) {
+static rf_verdict no_overlap(const rf_run_case *facts) {
     enum { CHUNKED = 4 };
     const rf_usage *usage = facts->usage;
     const rf_traffic_usage *copies = &usage->traffic[RF_TRAFFIC_PINNED];
@@ -99,7 +99,7 @@ static rf_verdict no_overlap(const rf_case *facts) {
 
 /* A kernel that waits for pages may have next to no work of its own, and the host's faults look
  * like its own work. */
-static rf_verdict page_faults(const rf_case *facts) {
+static rf_verdict page_faults(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     const rf_traffic_usage *pages = &usage->traffic[RF_TRAFFIC_FAULTS];
     if (pages->all.count < RF_MANY || pages->all.time < usage->faulting_kernel_time / 20)
@@ -120,7 +120,7 @@ static rf_verdict page_faults(const rf_case *facts) {
         false};
 }
 
-static rf_verdict idle_in(const rf_case *facts, rf_blame blamed, const char *where,
+static rf_verdict idle_in(const rf_run_case *facts, rf_blame blamed, const char *where,
                           const char *more) {
     if (blamed.gaps == 0)
         return (rf_verdict){0};
@@ -131,7 +131,7 @@ static rf_verdict idle_in(const rf_case *facts, rf_blame blamed, const char *whe
         blamed.time, "its gaps", false};
 }
 
-static rf_verdict allocation_in_loop(const rf_case *facts) {
+static rf_verdict allocation_in_loop(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     if (!usage->idle.explained)
         return (rf_verdict){.unchecked = true};
@@ -140,15 +140,15 @@ static rf_verdict allocation_in_loop(const rf_case *facts) {
                              RF_SHOW(usage->allocation_rounds, COUNT)));
 }
 
-static const char *mean_kernel(const rf_case *facts) {
-    rf_flow kernels = facts->usage->traffic[RF_TRAFFIC_KERNELS].all;
+static const char *mean_kernel(const rf_run_case *facts) {
+    rf_activity_sum kernels = facts->usage->traffic[RF_TRAFFIC_KERNELS].all;
     if (kernels.count == 0)
         return "";
     return rf_phrase(facts->section, " A kernel runs for %s on average.",
                      TIME(kernels.time / kernels.count));
 }
 
-static rf_verdict excess_sync(const rf_case *facts) {
+static rf_verdict excess_sync(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained || idle->sync.gaps < RF_MANY)
         return (rf_verdict){.unchecked = !idle->explained};
@@ -162,7 +162,7 @@ static rf_verdict excess_sync(const rf_case *facts) {
                    more);
 }
 
-static rf_verdict launch_bound(const rf_case *facts) {
+static rf_verdict launch_bound(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (idle->launch.gaps < RF_MANY)
         return (rf_verdict){0};
@@ -172,7 +172,7 @@ static rf_verdict launch_bound(const rf_case *facts) {
                    mean_kernel(facts));
 }
 
-static rf_verdict host_bound(const rf_case *facts) {
+static rf_verdict host_bound(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained)
         return idle_in(
@@ -186,14 +186,14 @@ static rf_verdict host_bound(const rf_case *facts) {
               : "");
 }
 
-static rf_verdict queue_waits(const rf_case *facts) {
+static rf_verdict queue_waits(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained)
         return (rf_verdict){.unchecked = true};
     return idle_in(facts, idle->queue, "although the host has submitted the next work", "");
 }
 
-static const char *share_of_steady(const rf_case *facts, const char *what, double busy) {
+static const char *share_of_steady(const rf_run_case *facts, const char *what, double busy) {
     double steady = rf_time_at_stake(facts->usage);
     return rf_phrase(facts->section, "%s run for %s, %s of the span%s.", what, TIME(busy),
                      RF_SHOW(fmin(1, busy / steady), SHARE),
@@ -212,7 +212,7 @@ static bool is_pipeline(const rf_usage *usage) {
 }
 
 /* A pipeline has a slowest stage too, but that is no fault. */
-static rf_verdict copy_bound(const rf_case *facts) {
+static rf_verdict copy_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     if (rf_case_found(facts, RF_PAGEABLE_COPIES, RF_COPY_BOUND) || !copies_set_the_pace(usage) ||
         (usage->kernel_busy > 0 && is_pipeline(usage)))
@@ -222,7 +222,7 @@ static rf_verdict copy_bound(const rf_case *facts) {
 }
 
 /* Kernels fill the time, or they do with the copies and nothing is wrong. */
-static rf_verdict gpu_bound(const rf_case *facts) {
+static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     double steady = rf_time_at_stake(usage);
     double busy = rf_case_found(facts, 0, RF_GPU_BOUND) ? usage->kernel_busy : usage->busy;
@@ -242,7 +242,7 @@ static rf_verdict gpu_bound(const rf_case *facts) {
     return verdict;
 }
 
-static rf_verdict late_setup(const rf_case *facts) {
+static rf_verdict late_setup(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained)
         return (rf_verdict){.unchecked = true};
@@ -250,7 +250,7 @@ static rf_verdict late_setup(const rf_case *facts) {
                    "");
 }
 
-rf_rule *const rf_trace_rules[RF_PROBLEM_COUNT] = {
+rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT] = {
     [RF_PAGEABLE_COPIES] = pageable_copies,
     [RF_SMALL_COPIES] = small_copies,
     [RF_NO_OVERLAP] = no_overlap,

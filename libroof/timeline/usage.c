@@ -1,7 +1,7 @@
 /* Unions of the activities: how long anything ran, and how long each kind ran alone. */
 #include "timeline/usage.h"
 
-rf_traffic rf_traffic_of(const rf_activity *activity) {
+rf_traffic_kind rf_traffic_of(const rf_activity *activity) {
     const rf_work_info *work = &rf_works[activity->work];
     if (!rf_work_is_copy(activity->work))
         return RF_TRAFFIC_KERNELS;
@@ -14,7 +14,7 @@ rf_traffic rf_traffic_of(const rf_activity *activity) {
     return activity->host_memory == RF_HOST_PAGEABLE ? RF_TRAFFIC_PAGEABLE : RF_TRAFFIC_PINNED;
 }
 
-static void add_flow(rf_flow *flow, const rf_activity *activity) {
+static void add_flow(rf_activity_sum *flow, const rf_activity *activity) {
     flow->count++;
     flow->time += rf_duration(activity->time);
     flow->bytes += rf_work_is_copy(activity->work) ? activity->bytes : 0;
@@ -24,7 +24,7 @@ static void measure_traffic(rf_usage *usage) {
     uint16_t streams[RF_TRAFFIC_COUNT] = {0};
     for (size_t i = 0; i < usage->activity_count; i++) {
         const rf_activity *activity = &usage->activities[i];
-        rf_traffic kind = rf_traffic_of(activity);
+        rf_traffic_kind kind = rf_traffic_of(activity);
         rf_traffic_usage *traffic = &usage->traffic[kind];
         traffic->several_streams |= traffic->all.count > 0 && activity->stream != streams[kind];
         streams[kind] = activity->stream;
@@ -47,11 +47,11 @@ static void measure_unions(rf_usage *usage) {
         without[kind] = all;
     for (size_t i = 0; i < usage->activity_count; i++) {
         rf_interval time = usage->activities[i].time;
-        rf_traffic own = rf_traffic_of(&usage->activities[i]);
+        rf_traffic_kind own = rf_traffic_of(&usage->activities[i]);
         rf_union_add(&all, time);
         if (own == RF_TRAFFIC_KERNELS)
             rf_union_add(&kernels, time);
-        for (rf_traffic kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
+        for (rf_traffic_kind kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
             if (kind != own)
                 rf_union_add(&without[kind], time);
     }
@@ -69,7 +69,7 @@ static double faulting_kernel_time(const rf_usage *usage) {
     const rf_activity *running = NULL;
     for (size_t i = 0; i < usage->activity_count; i++) {
         const rf_activity *activity = &usage->activities[i];
-        rf_traffic kind = rf_traffic_of(activity);
+        rf_traffic_kind kind = rf_traffic_of(activity);
         if (kind == RF_TRAFFIC_KERNELS && (!running || activity->time.end > running->time.end))
             running = activity;
         if (kind == RF_TRAFFIC_FAULTS && activity->work != RF_WORK_MANAGED_D2H && running &&
@@ -102,7 +102,7 @@ static void measure_startup(rf_usage *usage) {
     usage->startup = rf_seconds(before.end - first);
 }
 
-bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_gpu *gpu) {
+bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_traced_gpu *gpu) {
     *usage = (rf_usage){.host = host,
                         .gpu = gpu,
                         .span = NAN,

@@ -10,7 +10,7 @@ enum { RF_SMALL_COPY = 256 * 1024 };
 enum { RF_MANAGED_BLOCK = 2 * 1024 * 1024 };
 
 /* Activities, by what would make them cheaper. */
-typedef enum rf_traffic {
+typedef enum rf_traffic_kind {
     RF_TRAFFIC_KERNELS,
     RF_TRAFFIC_SMALL,    /* small copies over the link */
     RF_TRAFFIC_PAGEABLE, /* the other copies over the link, from or to pageable memory */
@@ -18,16 +18,16 @@ typedef enum rf_traffic {
     RF_TRAFFIC_FAULTS,   /* pages of unified memory, moved on demand */
     RF_TRAFFIC_LOCAL,    /* memsets, copies on and between GPUs, prefetches */
     RF_TRAFFIC_COUNT
-} rf_traffic;
+} rf_traffic_kind;
 
-rf_traffic rf_traffic_of(const rf_activity *activity);
+rf_traffic_kind rf_traffic_of(const rf_activity *activity);
 
-typedef struct rf_flow {
+typedef struct rf_activity_sum {
     double count, time, bytes;
-} rf_flow;
+} rf_activity_sum;
 
 typedef struct rf_traffic_usage {
-    rf_flow all, in, out;
+    rf_activity_sum all, in, out;
     double exposed; /* the time in which nothing else ran */
     bool several_streams;
 } rf_traffic_usage;
@@ -38,7 +38,7 @@ typedef struct rf_copy_usage {
 } rf_copy_usage;
 
 typedef struct rf_kernel_usage {
-    rf_tally tally;
+    rf_time_tally tally;
     rf_str function; /* as `ncu --kernel-name` takes it; empty for a graph */
     bool cut;        /* `function` is only the start of the name */
     /* The shape of launch that took the most time, and how many launches of `function` came before
@@ -50,8 +50,8 @@ typedef struct rf_kernel_usage {
 } rf_kernel_usage;
 
 typedef struct rf_call_usage {
-    rf_tally tally;
-    rf_purpose purpose;
+    rf_time_tally tally;
+    rf_api_purpose purpose;
     double startup, idle; /* its time before the span, and in the gaps; NaN without both traces */
 } rf_call_usage;
 
@@ -103,7 +103,7 @@ typedef enum rf_tie {
 /* Times that the input does not tell are NaN. */
 typedef struct rf_usage {
     const rf_host *host;
-    const rf_gpu *gpu;        /* NULL from summaries, and then all below `copies` is unknown */
+    const rf_traced_gpu *gpu; /* NULL from summaries, and then all below `copies` is unknown */
     rf_tie *ties;             /* by thread */
     size_t allocation_rounds; /* how often a thread allocated, submitted work and freed */
     bool has_api, has_kernels, has_copies;
@@ -127,7 +127,7 @@ typedef struct rf_usage {
 } rf_usage;
 
 /* `gpu` has activities, or is NULL. False if memory ran out. Free `usage->arena` either way. */
-bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_gpu *gpu);
+bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_traced_gpu *gpu);
 
 /* Parts of the above. The tables come first, with the API's in the order of the functions. */
 bool rf_usage_tally(rf_usage *usage);
@@ -135,6 +135,6 @@ bool rf_usage_explain_idle(rf_usage *usage);
 bool rf_usage_rank(rf_usage *usage);
 
 /* All calls for one purpose; `max` is the longest of any. */
-rf_tally rf_usage_calls(const rf_usage *usage, rf_purpose purpose);
+rf_time_tally rf_usage_calls(const rf_usage *usage, rf_api_purpose purpose);
 
 #endif

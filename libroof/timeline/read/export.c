@@ -70,7 +70,8 @@ static rf_device_facts facts_of(rf_sql_row row, rf_arena *arena) {
 
 static roof_status read_gpu(rf_sql_row row, void *context, roof_error *error) {
     rf_gpu_trace *trace = &((reader *)context)->run->gpu;
-    for (rf_gpu *gpu = trace->gpus.items; gpu && gpu < trace->gpus.items + trace->gpus.count; gpu++)
+    for (rf_traced_gpu *gpu = trace->gpus.items; gpu && gpu < trace->gpus.items + trace->gpus.count;
+         gpu++)
         if (gpu->id == unsigned_at(row, 0) && gpu->facts.name.length == 0)
             gpu->facts = facts_of(row, &trace->arena);
     return trace->arena.failed ? rf_fail_memory(error) : ROOF_OK;
@@ -78,7 +79,7 @@ static roof_status read_gpu(rf_sql_row row, void *context, roof_error *error) {
 
 static roof_status add_activity(reader *from, rf_sql_row row, rf_activity *activity,
                                 roof_error *error) {
-    rf_stream stream = {0, thread_at(row, GLOBAL_PID).process, unsigned_at(row, STREAM)};
+    rf_gpu_stream stream = {0, thread_at(row, GLOBAL_PID).process, unsigned_at(row, STREAM)};
     uint32_t device = unsigned_at(row, DEVICE), index = 0;
     rf_memo_key key = {(int64_t)stream.process << 32 | device, stream.id};
     if (rf_memo_recall(&from->streams, key, &index)) {

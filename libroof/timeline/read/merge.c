@@ -7,7 +7,7 @@ static const double ROUNDING = 0.001;
 /* Enough of a trace or a table to tell two runs apart. */
 typedef struct fingerprint {
     const char *source;
-    rf_tally all;
+    rf_time_tally all;
 } fingerprint;
 
 static fingerprint of_activities(const rf_gpu_trace *trace, bool copies) {

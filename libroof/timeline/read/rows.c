@@ -74,14 +74,14 @@ static roof_status add_tally(const rf_stats_table *table, rf_sum_table *sum, roo
     if (sum->rows.count == MAX_SUMMARY_ROWS)
         return rf_fail_as(error, ROOF_ERROR_LIMIT, "a summary of more than %d rows",
                           MAX_SUMMARY_ROWS);
-    rf_tally *row = rf_push(&sum->rows);
+    rf_time_tally *row = rf_push(&sum->rows);
     if (!row)
         return rf_fail_memory(error);
     double per_unit = table->units[RF_STATS_TOTAL].bytes ? 1 : 1e9;
-    *row = (rf_tally){rf_arena_copy(&sum->arena, rf_stats_text(table, RF_STATS_NAME)),
-                      rf_stats_number(table, RF_STATS_TOTAL) / per_unit,
-                      rf_stats_number(table, RF_STATS_MAX) / per_unit,
-                      round(rf_stats_number(table, count_column(table)))};
+    *row = (rf_time_tally){rf_arena_copy(&sum->arena, rf_stats_text(table, RF_STATS_NAME)),
+                           rf_stats_number(table, RF_STATS_TOTAL) / per_unit,
+                           rf_stats_number(table, RF_STATS_MAX) / per_unit,
+                           round(rf_stats_number(table, count_column(table)))};
     return sum->arena.failed ? rf_fail_memory(error) : ROOF_OK;
 }
 
@@ -157,7 +157,7 @@ static roof_status add_activity(const rf_stats_table *table, rf_run *piece, roof
     rf_activity activity = {.time = time_in(table),
                             .correlation = unsigned_in(table, RF_STATS_CORRELATION),
                             .work = (uint8_t)rf_work_named(name)};
-    rf_stream stream = {.id = unsigned_in(table, RF_STATS_STREAM)};
+    rf_gpu_stream stream = {.id = unsigned_in(table, RF_STATS_STREAM)};
     RF_TRY(gpu_in(table, piece, &stream.gpu, error));
     RF_TRY(rf_run_stream(piece, stream, &activity.stream, error));
     if (rf_work_is_copy(activity.work)) {
