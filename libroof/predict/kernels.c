@@ -170,7 +170,7 @@ static void write_command(const listing *l, const rf_program *program, const cha
     if (program->kernel->parameters == 0)
         return;
     rf_buffer_puts(out, " --args '");
-    rf_signature(program, uses, true, out);
+    rf_signature(program, uses, NULL, true, out);
     rf_buffer_putc(out, '\'');
 }
 
@@ -193,7 +193,7 @@ static void describe(listing *l, const rf_flow *flow, candidate kernel, rf_arena
     rf_buffer parameters = {0};
     rf_buffer command = {0};
     if (uses) {
-        rf_signature(program, uses, false, &parameters);
+        rf_signature(program, uses, NULL, false, &parameters);
         write_command(l, program, rf_arena_copy(scratch, name_to_type(l, kernel)), uses, &command);
     }
     rf_title(result, "%s", kernel.demangled);

@@ -1,5 +1,6 @@
 /* What loads return. Parameters, initialised constants, and shared and local memory are followed
- * byte by byte. Anything else is a stand-in. */
+ * byte by byte, and a running program's buffers hold what it copied in. Anything else is a
+ * stand-in. */
 #include "base/quantity.h"
 #include "predict/run/machine.h"
 
@@ -68,6 +69,8 @@ static cell load_global(const rf_execution *e, uint64_t address, uint32_t width)
     uint32_t size = rf_type_bytes(type) > 8 ? 8 : rf_type_bytes(type);
     uint64_t offset = address - rf_buffer_base(which);
     uint64_t bits = 0;
+    if (rf_recorded_bits(arguments, buffer, offset, width, &bits))
+        return (cell){bits, buffer->stored ? LOADED : KNOWN};
     for (uint32_t at = 0; at < width; at += size) {
         uint64_t index = (offset + at) / size;
         double stated = buffer->start + (double)index * buffer->step;
