@@ -111,7 +111,8 @@ roof_status rf_predict_kernel(const rf_module *module, const rf_function *kernel
     if (status == ROOF_OK)
         status = rf_flow_analyse(&program, &flow, error);
     if (status == ROOF_OK)
-        status = rf_arguments_read(&flow, query->args ? query->args : "", &arguments, error);
+        status = rf_arguments_of(&flow, query, in_stream ? in_stream->recording : NULL, &arguments,
+                                 error);
     if (status == ROOF_OK)
         status = run_launch(&prediction, devices, count, error);
     rf_arguments_free(&arguments);

@@ -7,8 +7,9 @@ enum { MOST_CONSTANT_BYTES = 1 << 20 };
 /* Removes the "n=" of "n=4096", and gives the name; an empty one if there is none. */
 static rf_str take_name(rf_str *item) {
     size_t length = 0;
-    while (length < item->length && (rf_is_letter(item->data[length]) || item->data[length] == '_' ||
-                                     (length > 0 && rf_is_digit(item->data[length]))))
+    while (length < item->length &&
+           (rf_is_letter(item->data[length]) || item->data[length] == '_' ||
+            (length > 0 && rf_is_digit(item->data[length]))))
         length++;
     rf_str name = rf_str_head(*item, length), rest = rf_str_trim(rf_str_skip(*item, length));
     if (length == 0 || !rf_str_take(&rest, "="))
@@ -91,7 +92,7 @@ static void read_initialiser(const rf_placed *variable, rf_arguments *arguments)
             return; /* an address */
         bool convert = literal.is_real && rf_is_real(declaration->type);
         rf_put_bits(arguments->constants + variable->address + at,
-            convert ? rf_real_bits(literal.real, declaration->type) : literal.bits, width);
+                    convert ? rf_real_bits(literal.real, declaration->type) : literal.bits, width);
         at += width;
     }
     memset(arguments->constants_known + variable->address, 1, declaration->bytes);
@@ -177,7 +178,8 @@ static bool map_in_buffer(const rf_arguments *arguments, uint64_t address, rf_te
     }
     uint64_t words[sizeof *map / 8];
     for (size_t i = 0; i < RF_COUNT(words); i++)
-        if (!rf_recorded_bits(arguments, buffer, address - rf_buffer_base(which) + 8 * i, 8, &words[i]))
+        if (!rf_recorded_bits(arguments, buffer, address - rf_buffer_base(which) + 8 * i, 8,
+                              &words[i]))
             return false;
     memcpy(map, words, sizeof *map);
     return true;
@@ -189,7 +191,8 @@ bool rf_tensor_map_at(const rf_arguments *arguments, rf_space space, uint64_t ad
                     : space == RF_CONSTANT ? arguments->constant_bytes
                                            : 0;
     if (address < size && size - address >= sizeof *map)
-        memcpy(map, (space == RF_PARAMETER ? arguments->parameters : arguments->constants) + address,
+        memcpy(map,
+               (space == RF_PARAMETER ? arguments->parameters : arguments->constants) + address,
                sizeof *map);
     else if (space != RF_GLOBAL || !map_in_buffer(arguments, address, map))
         return false;

@@ -48,7 +48,7 @@ typedef struct rf_device_buffer {
     rf_type element;  /* RF_NO_TYPE if not stated */
     bool filled;      /* element i is stated to hold start + i * step */
     double start, step;
-    const rf_tensor_map *map; /* if that is what it holds */
+    const rf_tensor_map *map;    /* if that is what it holds */
     rf_recorded_memory recorded; /* zeros unless it is a running program's */
     bool stored;                 /* the kernel may change those contents */
 } rf_device_buffer;
@@ -58,7 +58,7 @@ typedef struct rf_arguments {
     RF_VECTOR(rf_device_buffer) buffers; /* by region, the module's variables first */
     uint8_t *parameters, *constants, *constants_known;
     uint64_t parameter_bytes, constant_bytes;
-    uint64_t most_elements; /* of any buffer; 0 if no size is stated */
+    uint64_t most_elements;        /* of any buffer; 0 if no size is stated */
     const rf_recording *recording; /* or NULL */
     rf_arena arena;
 } rf_arguments;

@@ -138,7 +138,8 @@ static roof_status set_length(rf_argument_reader *r, rf_device_buffer *buffer, d
 }
 
 void rf_size_buffer(rf_arguments *arguments, rf_device_buffer *buffer, uint64_t bytes) {
-    uint64_t count = bytes / (buffer->element.kind == RF_NO_TYPE ? 4 : rf_type_bytes(buffer->element));
+    uint64_t count =
+        bytes / (buffer->element.kind == RF_NO_TYPE ? 4 : rf_type_bytes(buffer->element));
     buffer->bytes = bytes;
     if (count > arguments->most_elements)
         arguments->most_elements = count;
@@ -167,7 +168,8 @@ static roof_status read_repeat(rf_argument_reader *r, rf_str *text, rf_device_bu
          *text = rf_str_skip(*text, 1))
         number = 10 * number + (size_t)(text->data[0] - '0');
     if (number == 0 || variables + number > r->arguments->buffers.count)
-        return rf_fail(r->error, "buffer1, buffer2 and so on repeat a buffer of an earlier argument");
+        return rf_fail(r->error,
+                       "buffer1, buffer2 and so on repeat a buffer of an earlier argument");
     *buffer = &r->arguments->buffers.items[variables + number - 1];
     *base = rf_buffer_base(variables + number - 1);
     *text = rf_str_trim(*text);
@@ -205,7 +207,8 @@ static roof_status read_buffer(rf_argument_reader *r, rf_str text, uint8_t *to) 
 }
 
 /* "4096x64", outermost first, into `lengths`, innermost first. */
-static roof_status read_lengths(rf_argument_reader *r, rf_str text, double *lengths, uint32_t *count) {
+static roof_status read_lengths(rf_argument_reader *r, rf_str text, double *lengths,
+                                uint32_t *count) {
     rf_str part;
     for (*count = 0; rf_str_split(&text, 'x', &part); ++*count) {
         if (*count == RF_TENSOR_MAP_RANK)
@@ -239,13 +242,15 @@ static roof_status read_map_text(rf_argument_reader *r, rf_str text, rf_device_b
         else if (rf_str_take(&item, "strides="))
             RF_TRY(read_lengths(r, item, map->strides, &map->stride_count));
         else
-            return rf_fail(r->error, "a tensor map takes box= and strides=, not '%.*s'", RF_STR_ARGS(item));
+            return rf_fail(r->error, "a tensor map takes box= and strides=, not '%.*s'",
+                           RF_STR_ARGS(item));
         item.length = 0;
     }
     if (item.length > 0 || map->rank == 0 || map->box_rank == 0)
         return rf_fail(r->error, form);
     if (map->box_rank != map->rank || (map->stride_count > 0 && map->stride_count != map->rank))
-        return rf_fail(r->error, "the tensor has %u dimensions, and so must its box and its strides",
+        return rf_fail(r->error,
+                       "the tensor has %u dimensions, and so must its box and its strides",
                        map->rank);
     return ROOF_OK;
 }
@@ -273,7 +278,8 @@ static roof_status read_tensor_map(rf_argument_reader *r, rf_str text, rf_tensor
 }
 
 /* Where a kernel takes a pointer to the map, it gets a buffer of its own. */
-static roof_status place_tensor_map(rf_argument_reader *r, rf_str text, uint8_t *to, uint64_t room) {
+static roof_status place_tensor_map(rf_argument_reader *r, rf_str text, uint8_t *to,
+                                    uint64_t room) {
     rf_tensor_map *map = rf_arena_new(&r->arguments->arena, rf_tensor_map, 1);
     if (!map)
         return rf_fail_memory(r->error);
@@ -294,7 +300,8 @@ static roof_status place_tensor_map(rf_argument_reader *r, rf_str text, uint8_t 
 }
 
 /* A member is a buffer, a tensor map, TYPE:NUMBER, or a bare number, which is an i32 or an f32. */
-static roof_status read_member(rf_argument_reader *r, rf_str text, uint8_t *to, uint64_t size, uint64_t *used) {
+static roof_status read_member(rf_argument_reader *r, rf_str text, uint8_t *to, uint64_t size,
+                               uint64_t *used) {
     rf_type type = {looks_real(text) ? RF_FLOAT : RF_SIGNED, 32, 1};
     size_t colon = rf_str_find(text, ":");
     if (!is_buffer(text) && colon != RF_NOT_FOUND) {

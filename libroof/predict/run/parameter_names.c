@@ -17,7 +17,8 @@ static rf_str without_comments(rf_str text, bool python, rf_arena *arena) {
         if (rf_str_starts(rest, python ? "#" : "//"))
             length = rf_str_head(rest, rf_str_find(rest, "\n")).length;
         else if (!python && rf_str_starts(rest, "/*"))
-            length = rf_str_head(rest, rf_str_head(rest, rf_str_find(rest, "*/")).length + 2).length;
+            length =
+                rf_str_head(rest, rf_str_head(rest, rf_str_find(rest, "*/")).length + 2).length;
         memset(copy + i, length ? ' ' : text.data[i], length ? length : 1);
         i += length ? length : 1;
     }
@@ -42,7 +43,8 @@ static bool take_declaration(rf_str *rest, rf_str *declaration) {
 /* "x" of "const float x[][4] = 0" or of "x: tl.int32"; empty for "float *". */
 static rf_str declared_name(rf_str declaration, bool python) {
     declaration = rf_str_head(declaration, rf_str_find(declaration, "="));
-    declaration = rf_str_trim(rf_str_head(declaration, rf_str_find(declaration, python ? ":" : "[")));
+    declaration =
+        rf_str_trim(rf_str_head(declaration, rf_str_find(declaration, python ? ":" : "[")));
     size_t start = declaration.length;
     while (start > 0 && in_identifier(declaration.data[start - 1]))
         start--;
@@ -132,6 +134,7 @@ const rf_str *rf_parameter_names(const rf_program *program, const roof_input *so
     rf_str dwarf = rf_str_skip(text, rf_str_find(text, ".debug_info"));
     for (size_t i = 0; names && i < count; i++)
         if (names[i].length == 0)
-            names[i] = name_from_dwarf(dwarf, rf_parameter(program->module, program->kernel, i)->name, arena);
+            names[i] = name_from_dwarf(
+                dwarf, rf_parameter(program->module, program->kernel, i)->name, arena);
     return arena->failed ? NULL : names;
 }

@@ -8,13 +8,13 @@ enum { SEARCHED_BYTES = 4096 };
 
 /* The pointers whose buffers get a type: C++'s name, that of --args, and PTX's. */
 static const char *const element_types[][3] = {
-    {"float", "f32", "f32"},       {"double", "f64", "f64"},
-    {"int", "i32", "s32"},         {"unsigned int", "u32", "u32"},
-    {"long", "i64", "s64"},        {"unsigned long", "u64", "u64"},
-    {"long long", "i64", "s64"},   {"unsigned long long", "u64", "u64"},
-    {"__half", "f16", "f16"},      {"__nv_bfloat16", "bf16", "bf16"},
-    {"short", "i16", "s16"},       {"unsigned short", "u16", "u16"},
-    {"char", "i8", "s8"},          {"unsigned char", "u8", "u8"},
+    {"float", "f32", "f32"},     {"double", "f64", "f64"},
+    {"int", "i32", "s32"},       {"unsigned int", "u32", "u32"},
+    {"long", "i64", "s64"},      {"unsigned long", "u64", "u64"},
+    {"long long", "i64", "s64"}, {"unsigned long long", "u64", "u64"},
+    {"__half", "f16", "f16"},    {"__nv_bfloat16", "bf16", "bf16"},
+    {"short", "i16", "s16"},     {"unsigned short", "u16", "u16"},
+    {"char", "i8", "s8"},        {"unsigned char", "u8", "u8"},
 };
 
 static uint64_t bits_at(const uint8_t *bytes, uint64_t width) {
@@ -53,7 +53,8 @@ static void adopt(const recorder *r, uint8_t *word) {
         if (!added)
             return;
         bool whole = (memory.bytes | (address - memory.address)) % rf_type_bytes(r->element) == 0;
-        *added = (rf_device_buffer){r->name, .element = whole ? r->element : (rf_type){0}, .recorded = memory};
+        *added = (rf_device_buffer){r->name, .element = whole ? r->element : (rf_type){0},
+                                    .recorded = memory};
         rf_size_buffer(arguments, added, memory.bytes);
     }
     arguments->buffers.items[index].stored |= r->stored;
@@ -99,7 +100,8 @@ static void record_parameters(const rf_program *program, const rf_effects *effec
         for (uint64_t at = start; at < end; at++)
             if (effects->parameters[at] || !parameter->is_array)
                 arguments->parameters[at] = arguments->recording->parameters[at];
-        recorder r = {arguments, rf_arena_printf(arena, "argument %zu", i + 1), take_pointed_type(&types)};
+        recorder r = {arguments, rf_arena_printf(arena, "argument %zu", i + 1),
+                      take_pointed_type(&types)};
         for (uint64_t at = (start + 7) / 8 * 8; at + 8 <= end; at += 8) {
             r.stored = effects->stores_anywhere || effects->parameters[at] & RF_BYTE_STORED;
             adopt(&r, arguments->parameters + at);
@@ -116,12 +118,14 @@ static void record_constant(const rf_placed *variable, const rf_effects *effects
         !recording->variable(recording->context, declaration->name, &memory) ||
         memory.known_to <= memory.known_from || memory.known_to > declaration->bytes)
         return;
-    uint64_t start = variable->address + memory.known_from, end = variable->address + memory.known_to;
+    uint64_t start = variable->address + memory.known_from,
+             end = variable->address + memory.known_to;
     if (!recording->read(recording->context, memory.address + memory.known_from,
                          arguments->constants + start, (size_t)(end - start)))
         return;
     memset(arguments->constants_known + start, 1, (size_t)(end - start));
-    recorder r = {arguments, rf_demangle(&arguments->arena, declaration->name), .stored = effects->stores_anywhere};
+    recorder r = {arguments, rf_demangle(&arguments->arena, declaration->name),
+                  .stored = effects->stores_anywhere};
     for (uint64_t at = (start + 7) / 8 * 8; at + 8 <= end; at += 8)
         adopt(&r, arguments->constants + at);
 }
@@ -131,11 +135,13 @@ static void record_pointed_to(const rf_effects *effects, rf_arguments *arguments
     const rf_recording *recording = arguments->recording;
     for (size_t i = 0; i < arguments->buffers.count; i++) {
         rf_device_buffer buffer = arguments->buffers.items[i];
-        recorder r = {arguments, "a buffer that another points to", .stored = effects->stores_anywhere};
+        recorder r = {arguments, "a buffer that another points to",
+                      .stored = effects->stores_anywhere};
         uint64_t start = (buffer.recorded.known_from + 7) / 8 * 8;
         uint8_t word[8];
-        for (uint64_t at = start; buffer.element.kind == RF_NO_TYPE && at < start + SEARCHED_BYTES &&
-                                  at + 8 <= buffer.recorded.known_to; at += 8)
+        for (uint64_t at = start; buffer.element.kind == RF_NO_TYPE &&
+                                  at < start + SEARCHED_BYTES && at + 8 <= buffer.recorded.known_to;
+             at += 8)
             if (recording->read(recording->context, buffer.recorded.address + at, word, 8))
                 adopt(&r, word);
     }
@@ -150,7 +156,8 @@ bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
     arguments->recording = recording;
     for (size_t i = 0; i < program->globals.count; i++) {
         rf_device_buffer *buffer = &arguments->buffers.items[i];
-        recording->variable(recording->context, program->globals.items[i].declaration->name, &buffer->recorded);
+        recording->variable(recording->context, program->globals.items[i].declaration->name,
+                            &buffer->recorded);
         buffer->stored = effects.stored_variables[i];
     }
     record_parameters(program, &effects, arguments);
@@ -167,8 +174,9 @@ bool rf_recorded_bits(const rf_arguments *arguments, const rf_device_buffer *buf
     const rf_recorded_memory *known = &buffer->recorded;
     rf_recorded_memory target;
     uint8_t bytes[8];
-    if (offset < known->known_from || offset >= known->known_to || known->known_to - offset < width ||
-        width > sizeof bytes || !recording->read(recording->context, known->address + offset, bytes, width))
+    if (offset < known->known_from || offset >= known->known_to ||
+        known->known_to - offset < width || width > sizeof bytes ||
+        !recording->read(recording->context, known->address + offset, bytes, width))
         return false;
     uint64_t word = bits_at(bytes, width);
     if (width == 8 && recording->allocation(recording->context, word, &target)) {
@@ -185,7 +193,7 @@ typedef struct writer {
     const rf_program *program;
     const rf_arguments *arguments;
     rf_buffer *out;
-    size_t written;                        /* buffers in the text */
+    size_t written;                       /* buffers in the text */
     uint16_t numbers[RF_PTX_MAX_BUFFERS]; /* by buffer: its number in the text, or 0 */
 } writer;
 
@@ -198,7 +206,8 @@ static bool is_address(const writer *w, uint64_t word) {
 static void write_buffer(writer *w, uint64_t address) {
     size_t index = rf_buffer_at(address);
     const rf_device_buffer *buffer = &w->arguments->buffers.items[index];
-    unsigned long long size = rf_type_bytes(buffer->element), offset = address - rf_buffer_base(index);
+    unsigned long long size = rf_type_bytes(buffer->element),
+                       offset = address - rf_buffer_base(index);
     const char *type = "bytes";
     for (size_t i = 0; i < RF_COUNT(element_types); i++) {
         rf_type named = rf_type_named(rf_str_of(element_types[i][2]));
@@ -225,7 +234,8 @@ static void write_tensor_map(writer *w, const rf_tensor_map *map) {
     for (size_t part = 0; part < RF_COUNT(starts) - dense; part++)
         for (uint32_t i = map->rank; i-- > 0;)
             rf_buffer_printf(w->out, "%s%llu", i + 1 == map->rank ? starts[part] : "x",
-                             part == 2 ? map->strides[i] / size : (part ? map->box : map->sizes)[i]);
+                             part == 2 ? map->strides[i] / size
+                                       : (part ? map->box : map->sizes)[i]);
     rf_buffer_putc(w->out, ')');
     w->written++;
 }
@@ -274,7 +284,8 @@ static void write_parameter(writer *w, const rf_declaration *parameter, uint64_t
     const uint8_t *bytes = w->arguments->parameters + start;
     uint64_t end = start + parameter->bytes;
     rf_tensor_map map;
-    if (parameter->bytes == RF_TENSOR_MAP_BYTES && rf_tensor_map_at(w->arguments, RF_PARAMETER, start, &map)) {
+    if (parameter->bytes == RF_TENSOR_MAP_BYTES &&
+        rf_tensor_map_at(w->arguments, RF_PARAMETER, start, &map)) {
         write_tensor_map(w, &map);
     } else if (parameter->bytes == 8 && is_address(w, bits_at(bytes, 8))) {
         write_buffer(w, bits_at(bytes, 8));
@@ -292,6 +303,7 @@ void rf_arguments_write(const rf_program *program, const rf_arguments *arguments
     writer w = {program, arguments, out};
     for (size_t i = 0; i < program->kernel->parameters; i++) {
         rf_buffer_puts(out, i > 0 ? "," : "");
-        write_parameter(&w, rf_parameter(program->module, program->kernel, i), program->parameter_offsets[i]);
+        write_parameter(&w, rf_parameter(program->module, program->kernel, i),
+                        program->parameter_offsets[i]);
     }
 }

@@ -190,7 +190,8 @@ static void write_parameter(const rf_declaration *parameter, rf_parameter_use us
     if (bytes == 8 && !real && use != RF_PARAMETER_NUMBER)
         rf_buffer_puts(out, template ? "_" : "pointer");
     else if (bytes == RF_TENSOR_MAP_BYTES && parameter->alignment >= RF_TENSOR_MAP_ALIGNMENT)
-        rf_buffer_puts(out, template ? "tensormap(TYPE[ROWSxCOLUMNS],box=ROWSxCOLUMNS)" : "tensor map");
+        rf_buffer_puts(out,
+                       template ? "tensormap(TYPE[ROWSxCOLUMNS],box=ROWSxCOLUMNS)" : "tensor map");
     else if (parameter->is_array && template)
         rf_buffer_puts(out, use == RF_PARAMETER_UNUSED ? "{}" : "{MEMBERS}");
     else if (parameter->is_array)
