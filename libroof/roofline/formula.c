@@ -1,15 +1,23 @@
 #include "roofline/formula.h"
 
-#include "base/number.h"
+#include <math.h>
 
 void rf_scope_set(rf_scope *scope, rf_variable variable) {
     if (scope->count < RF_MAX_VARIABLES)
         scope->variables[scope->count++] = variable;
 }
 
+/* A model's answer looks up some 100,000 names, and most differ in their first letter. */
+static bool is_named(const char *known, rf_str name) {
+    size_t same = 0;
+    while (same < name.length && known[same] == name.data[same])
+        same++;
+    return same == name.length && !known[same];
+}
+
 const rf_variable *rf_scope_find(const rf_scope *scope, rf_str name) {
     for (size_t i = 0; i < scope->count; i++)
-        if (rf_str_equals(name, scope->variables[i].name))
+        if (is_named(scope->variables[i].name, name))
             return &scope->variables[i];
     return NULL;
 }
@@ -20,53 +28,65 @@ double rf_scope_value(const rf_scope *scope, const char *name, double fallback) 
 }
 
 typedef struct reader {
-    rf_str rest;
+    const char *at;
     const rf_scope *scope;
     bool failed;
 } reader;
 
-static bool take(reader *in, const char *token) {
-    in->rest = rf_str_trim(in->rest);
-    return rf_str_take(&in->rest, token);
+static bool take(reader *in, char symbol) {
+    while (*in->at == ' ')
+        in->at++;
+    bool found = *in->at == symbol;
+    in->at += found;
+    return found;
 }
 
-static rf_str take_name(rf_str *rest) {
-    size_t length = 0;
-    while (length < rest->length && (rf_is_letter(rest->data[length]) || rest->data[length] == '_'))
-        length++;
-    rf_str name = rf_str_head(*rest, length);
-    *rest = rf_str_skip(*rest, length);
-    return name;
+static rf_str take_name(const char **at) {
+    const char *start = *at;
+    while (rf_is_letter(**at) || **at == '_')
+        ++*at;
+    return (rf_str){start, (size_t)(*at - start)};
 }
 
 static double sum(reader *in);
 
-static double sum_before(reader *in, const char *token) {
+static double sum_before(reader *in, char symbol) {
     double value = sum(in);
-    in->failed |= !take(in, token);
+    in->failed |= !take(in, symbol);
     return value;
 }
 
-static double of_two(reader *in, double (*function)(double, double)) {
-    double first = sum_before(in, ",");
-    return function(first, sum_before(in, ")"));
+static double call(reader *in, rf_str name) {
+    static const struct {
+        const char *name;
+        double (*of_one)(double), (*of_two)(double, double);
+    } functions[] = {{"ceil", ceil},      {"floor", floor},    {"log", log},
+                     {"min", NULL, fmin}, {"max", NULL, fmax}, {"pow", NULL, pow}};
+    for (size_t i = 0; i < RF_COUNT(functions); i++) {
+        if (!is_named(functions[i].name, name))
+            continue;
+        if (functions[i].of_one)
+            return functions[i].of_one(sum_before(in, ')'));
+        double first = sum_before(in, ',');
+        return functions[i].of_two(first, sum_before(in, ')'));
+    }
+    in->failed = true;
+    return ROOF_UNKNOWN;
 }
 
 static double operand(reader *in) {
-    if (take(in, "("))
-        return sum_before(in, ")");
-    if (take(in, "ceil("))
-        return ceil(sum_before(in, ")"));
-    if (take(in, "floor("))
-        return floor(sum_before(in, ")"));
-    if (take(in, "min("))
-        return of_two(in, fmin);
-    if (take(in, "max("))
-        return of_two(in, fmax);
-    double number;
-    if (rf_number_take(&in->rest, &number))
+    if (take(in, '('))
+        return sum_before(in, ')');
+    if (rf_is_digit(*in->at)) {
+        double number = 0;
+        while (rf_is_digit(*in->at))
+            number = 10 * number + (*in->at++ - '0');
         return number;
-    const rf_variable *variable = rf_scope_find(in->scope, take_name(&in->rest));
+    }
+    rf_str name = take_name(&in->at);
+    if (take(in, '('))
+        return call(in, name);
+    const rf_variable *variable = rf_scope_find(in->scope, name);
     in->failed |= !variable;
     return variable ? variable->value : ROOF_UNKNOWN;
 }
@@ -74,11 +94,11 @@ static double operand(reader *in) {
 static double product(reader *in) {
     double value = operand(in);
     for (;;) {
-        if (take(in, "*"))
+        if (take(in, '*'))
             value *= operand(in);
-        else if (take(in, "/"))
+        else if (take(in, '/'))
             value /= operand(in);
-        else if (take(in, "%"))
+        else if (take(in, '%'))
             value = fmod(value, operand(in));
         else
             return value;
@@ -88,9 +108,9 @@ static double product(reader *in) {
 static double sum(reader *in) {
     double value = product(in);
     for (;;) {
-        if (take(in, "+"))
+        if (take(in, '+'))
             value += product(in);
-        else if (take(in, "-"))
+        else if (take(in, '-'))
             value -= product(in);
         else
             return value;
@@ -99,39 +119,33 @@ static double sum(reader *in) {
 
 static double comparison(reader *in) {
     double left = sum(in);
-    if (take(in, "=="))
-        return left == sum(in);
-    if (take(in, "<="))
-        return left <= sum(in);
-    if (take(in, ">="))
-        return left >= sum(in);
-    if (take(in, "<"))
-        return left < sum(in);
-    if (take(in, ">"))
-        return left > sum(in);
-    return left;
+    if (take(in, '<'))
+        return take(in, '=') ? left <= sum(in) : left < sum(in);
+    if (take(in, '>'))
+        return take(in, '=') ? left >= sum(in) : left > sum(in);
+    if (!take(in, '='))
+        return left;
+    in->failed |= !take(in, '=');
+    return left == sum(in);
 }
 
 double rf_formula_value(const char *formula, const rf_scope *scope) {
-    reader in = {rf_str_of(formula), scope, false};
+    reader in = {formula, scope, false};
     double value = comparison(&in);
-    return in.failed || in.rest.length ? ROOF_UNKNOWN : value;
+    return in.failed || *in.at ? ROOF_UNKNOWN : value;
 }
 
 void rf_formula_write(rf_buffer *out, const char *formula, const rf_scope *scope) {
-    rf_str rest = rf_str_of(formula);
-    while (rest.length) {
-        rf_str name = take_name(&rest);
+    while (*formula) {
+        rf_str name = take_name(&formula);
         const rf_variable *variable = scope ? rf_scope_find(scope, name) : NULL;
-        if (variable) {
+        if (variable)
             rf_buffer_printf(out, "%.15g", variable->value);
-        } else if (name.length) {
+        else if (name.length)
             rf_buffer_add(out, name);
-        } else if (rf_str_take(&rest, "*")) {
+        else if (*formula++ == '*')
             rf_buffer_puts(out, "×");
-        } else {
-            rf_buffer_putc(out, rest.data[0]);
-            rest = rf_str_skip(rest, 1);
-        }
+        else
+            rf_buffer_putc(out, formula[-1]);
     }
 }

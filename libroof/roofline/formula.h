@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 
-enum { RF_MAX_VARIABLES = 32 };
+enum { RF_MAX_VARIABLES = 40 };
 
 typedef struct rf_variable {
     const char *name;
@@ -22,8 +22,9 @@ void rf_scope_set(rf_scope *scope, rf_variable variable);
 const rf_variable *rf_scope_find(const rf_scope *scope, rf_str name);
 double rf_scope_value(const rf_scope *scope, const char *name, double fallback);
 
-/* Whole numbers, variables, + - * / %, parentheses, ceil(), floor(), min(,) and max(,), and one
- * comparison (< <= > >= ==), which gives 0 or 1. Unknown if the formula is anything else. */
+/* Whole numbers, variables, + - * / %, parentheses, ceil(), floor(), log(), min(,), max(,) and
+ * pow(,), and one comparison (< <= > >= ==), which gives 0 or 1. Unknown if the formula is anything
+ * else. */
 double rf_formula_value(const char *formula, const rf_scope *scope);
 
 /* Writes a formula for people, with the values of `scope` in place of names unless it is NULL. */

@@ -17,8 +17,8 @@ static void define(rf_scope *scope, const char *name, const char *formula) {
     rf_scope_set(scope, (rf_variable){name, formula, rf_formula_value(formula, scope)});
 }
 
-static roof_status evaluate(const rf_op_request *request, double size, rf_scope *scope,
-                            roof_error *error) {
+roof_status rf_op_evaluate(const rf_op_request *request, double size, rf_scope *scope,
+                           roof_error *error) {
     const rf_op_shape *shape = &request->shape;
     const rf_operator *op = shape->op;
     scope->count = 0;
@@ -65,7 +65,7 @@ static rf_effort effort_of(const rf_scope *scope, bool matrix) {
 roof_status rf_operation_compute(const roof_device *device, const rf_op_request *request,
                                  double size, rf_operation *operation, roof_error *error) {
     const rf_scope *scope = &operation->scope;
-    RF_TRY(evaluate(request, size, &operation->scope, error));
+    RF_TRY(rf_op_evaluate(request, size, &operation->scope, error));
     rf_effort effort = effort_of(scope, request->shape.op->matrix);
     roof_kernel kernel = roof_kernel_init();
     kernel.name = request->shape.op->name;

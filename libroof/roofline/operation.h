@@ -23,7 +23,10 @@ typedef struct rf_operation {
     rf_place place;
 } rf_operation;
 
-/* `size` is the value of the parameters that sweep. */
+/* `size` is the value of the parameters that sweep. The first needs no device, and fills only the
+ * scope. */
+roof_status rf_op_evaluate(const rf_op_request *request, double size, rf_scope *scope,
+                           roof_error *error);
 roof_status rf_operation_compute(const roof_device *device, const rf_op_request *request,
                                  double size, rf_operation *operation, roof_error *error);
 

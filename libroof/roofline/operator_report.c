@@ -61,7 +61,7 @@ static void add_parameters(const job *j, roof_value *result, const rf_scope *sco
         } else {
             rf_number(record, parameter->name, NULL, ROOF_UNIT_COUNT, variable->value);
         }
-        if (variable->formula)
+        if (variable->formula && strcmp(parameter->name, "backward") != 0)
             rf_buffer_printf(&defaults, "%s%s=%s", defaults.length ? " " : "", parameter->name,
                              format ? format : rf_phrase(result, "%.0f", variable->value));
     }

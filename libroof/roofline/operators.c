@@ -10,6 +10,9 @@
 #define WEIGHTS(of) \
     { "weights", "precision of " of ", such as fp8 or int4", "size", RF_FORMAT }
 
+#define BACKWARD \
+    { "backward", "1 for the backward pass alone", "0", RF_SWITCH }
+
 #define FUSE "Fuse it with the kernels before and after it, or use a narrower precision."
 
 /* One block of 1,024 threads sums four elements each. More blocks leave partial sums to add. */
@@ -47,26 +50,31 @@ const rf_operator rf_operators[] = {
      {{"flops", "2 * n"}, {"read", "2 * n * size"}, {"written", "size"}, SECOND_STAGE},
      .advice = FUSE},
 
-    {"reduce", "the sum of x", "n=1e8", {ELEMENTS},
-     {{"flops", "n"}, {"read", "n * size"}, {"written", "size"}, SECOND_STAGE},
+    {"reduce", "the sum of x", "n=1e8",
+     {ELEMENTS, {"outputs", "sums, such as one for each row", "1"}},
+     {{"flops", "n"}, {"read", "n * size"}, {"written", "outputs * size"},
+      {"launches", "2", "n > 4096 * outputs * outputs"}},
      .advice = FUSE, .aliases = "sum"},
 
-    /* Maximum, subtract, exponential, sum, divide. */
-    {"softmax", "softmax of each row", "rows=16384 cols=4096", {ROWS, COLS},
-     {{"flops", "5 * rows * cols"}, {"read", "rows * cols * size"},
+    /* Maximum, subtract, exponential, sum, divide. Backward: y (dy - the sum of y dy). */
+    {"softmax", "softmax of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
+     {{"flops", "(5 - backward) * rows * cols"}, {"read", "(1 + backward) * rows * cols * size"},
       {"written", "rows * cols * size"}, SECOND_PASS},
      .advice = FUSE},
 
-    /* One for the mean, three for the variance, four to normalise, scale and shift. */
-    {"layernorm", "layer norm of each row", "rows=16384 cols=4096", {ROWS, COLS},
-     {{"flops", "8 * rows * cols"}, {"read", "(rows + 2) * cols * size"},
-      {"written", "rows * cols * size"}, SECOND_PASS},
+    /* One for the mean, three for the variance, four to normalise, scale and shift. Backward reads
+     * x and dy, and writes dx and the gradients of the scale and the shift. */
+    {"layernorm", "layer norm of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
+     {{"flops", "(8 + 5 * backward) * rows * cols"},
+      {"read", "(2 * rows + 1) * cols * size", "backward"}, {"read", "(rows + 2) * cols * size"},
+      {"written", "(rows + 2 * backward) * cols * size"}, SECOND_PASS},
      .advice = FUSE},
 
     /* Square, sum, normalise, scale. */
-    {"rmsnorm", "RMS norm of each row", "rows=16384 cols=4096", {ROWS, COLS},
-     {{"flops", "4 * rows * cols"}, {"read", "(rows + 1) * cols * size"},
-      {"written", "rows * cols * size"}, SECOND_PASS},
+    {"rmsnorm", "RMS norm of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
+     {{"flops", "(4 + 5 * backward) * rows * cols"},
+      {"read", "((1 + backward) * rows + 1) * cols * size"},
+      {"written", "(rows + backward) * cols * size"}, SECOND_PASS},
      .advice = FUSE},
 
     {"gemv", "y = A x", "m=8192 n=8192",
@@ -87,15 +95,23 @@ const rf_operator rf_operators[] = {
       {"k", "columns of A, rows of B"},
       {"batch", "independent products", "1"},
       WEIGHTS("B"),
-      {"tile", "count the loads of a kernel with tile x tile blocks", "0", RF_OPTION}},
-     {{"flops", "2 * batch * m * n * k"},
+      {"tile", "count the loads of a kernel with tile x tile blocks", "0", RF_OPTION},
+      BACKWARD},
+     {{"flops", "4 * batch * m * n * k", "backward"},
+      {"flops", "2 * batch * m * n * k"},
+      {"read", "batch * (m * (k + n) * size + k * n * weights)", "backward"},
       {"read", "batch * k * (m * ceil(n / tile) * size + n * ceil(m / tile) * weights)", "tile"},
       {"read", "batch * (m * k * size + k * n * weights)"},
+      {"written", "batch * (m + n) * k * size", "backward"},
       {"written", "batch * m * n * size"},
+      {"launches", "2", "backward"},
       {"working_set", "batch * (m * k * size + k * n * weights) + written", "tile"},
+      {"padded_flops", "flops", "backward"},
       {"padded_flops", "2 * batch * 64 * ceil(m / 64) * 64 * ceil(n / 64) * k", "min(m, n) > 4"},
+      {"tiles", "0", "backward"},
       {"tiles", "batch * ceil(m / 128) * ceil(n / 128)", "min(m, n) > 4"},
       {"pieces", "batch * ceil(m / 64) * ceil(n / 64) * ceil(k / 512)", "min(m, n) > 4"}},
+     {{"tile * backward == 0", "tile is for the forward pass"}},
      .advice = "Raise the smallest of m, n and k (batch more tokens), or store B narrower "
                "(weights=int8).",
      .matrix = true, .aliases = "matmul"},
@@ -111,15 +127,22 @@ const rf_operator rf_operators[] = {
       {"stride", "step of the filter", "1"},
       {"padding", "zeros on each side", "floor(kernel / 2)", RF_TALLY, "pad"},
       {"groups", "groups of channels; in_channels for depthwise", "1"},
-      WEIGHTS("the filters")},
-     {{"out_height", "floor((height + 2 * padding - kernel) / stride) + 1"},
-      {"out_width", "floor((width + 2 * padding - kernel) / stride) + 1"},
-      {"taps", "kernel * kernel * in_channels / groups"},
-      {"pixels", "min(height, out_height * kernel) * min(width, out_width * kernel)"},
-      {"flops", "2 * batch * out_height * out_width * out_channels * taps"},
-      {"read", "batch * pixels * in_channels * size + out_channels * taps * weights"},
-      {"written", "batch * out_height * out_width * out_channels * size"}},
-     {{"kernel <= min(height, width) + 2 * padding", "the kernel is larger than the padded input"},
+      WEIGHTS("the filters"),
+      {"kernel_width", "for a filter that is not square", "kernel"},
+      {"out_height", "of the output", "floor((height + 2 * padding - kernel) / stride) + 1"},
+      {"out_width", "of the output", "floor((width + 2 * padding - kernel_width) / stride) + 1"},
+      BACKWARD},
+     {{"taps", "kernel * kernel_width * in_channels / groups"},
+      {"pixels", "min(height, out_height * kernel) * min(width, out_width * kernel_width)"},
+      {"in_bytes", "batch * pixels * in_channels * size + out_channels * taps * weights"},
+      {"out_bytes", "batch * out_height * out_width * out_channels * size"},
+      {"flops", "2 * (1 + backward) * batch * out_height * out_width * out_channels * taps"},
+      {"read", "in_bytes + out_bytes", "backward"},
+      {"read", "in_bytes"},
+      {"written", "in_bytes", "backward"},
+      {"written", "out_bytes"},
+      {"launches", "2", "backward"}},
+     {{"min(out_height, out_width) >= 1", "the kernel is larger than the padded input"},
       {"in_channels % groups + out_channels % groups == 0",
        "groups must divide in_channels and out_channels"}},
      .advice = "Fuse it with the normalisation and activation after it, or use a narrower "
@@ -127,7 +150,9 @@ const rf_operator rf_operators[] = {
      .matrix = true, .aliases = "conv"},
 
     /* FLOPs are those of the two products, as attention papers count them. Unfused, all scores are
-     * computed whatever the mask, then written and read before the softmax and again after it. */
+     * computed whatever the mask, then written and read before the softmax and again after it.
+     * Under a mask the `early` queries see fewer than `span` keys. Backward has four products, and
+     * a fused kernel computes the scores again. */
     {"attention", "softmax(Q K') V", "batch=4 heads=32 seq=2048 dim=128",
      {{"batch", "sequences", "1"},
       {"heads", "query heads"},
@@ -137,21 +162,33 @@ const rf_operator rf_operators[] = {
       {"kv_heads", "key and value heads, for grouped queries", "heads"},
       {"kv_precision", "precision of the keys and values", "size", RF_FORMAT},
       {"causal", "1 to mask later keys", "0", RF_SWITCH},
-      {"fused", "0 to keep the scores in DRAM", "1", RF_SWITCH}},
-     {{"scores", "batch * heads * seq * (cache - (seq - 1) / 2)", "causal * fused"},
+      {"fused", "0 to keep the scores in DRAM", "1", RF_SWITCH},
+      {"value_dim", "elements in a head of the values", "dim"},
+      {"window", "the latest keys that a query sees; implies causal", "0", RF_OPTION},
+      BACKWARD},
+     {{"span", "min(window, cache)", "window"},
+      {"span", "cache"},
+      {"early", "max(0, span - (cache - seq) - 1)", "(causal + window) * fused"},
+      {"scores", "batch * heads * (seq * span - early * (early + 1) / 2)",
+       "(causal + window) * fused"},
       {"scores", "batch * heads * seq * cache"},
       {"q_bytes", "batch * heads * seq * dim * size"},
-      {"kv_bytes", "2 * batch * kv_heads * cache * dim * kv_precision"},
-      {"flops", "4 * scores * dim"},
-      {"read", "q_bytes + kv_bytes", "fused"},
-      {"read", "q_bytes + kv_bytes + 2 * scores * size"},
-      {"written", "q_bytes", "fused"},
-      {"written", "q_bytes + 2 * scores * size"},
-      {"working_set", "2 * q_bytes + kv_bytes + scores * size", "fused == 0"},
-      {"launches", "3", "fused == 0"},
-      {"instructions", "5 * scores"}},
+      {"out_bytes", "batch * heads * seq * value_dim * size"},
+      {"kv_bytes",
+       "batch * kv_heads * min(cache, span + seq - 1) * (dim + value_dim) * kv_precision"},
+      {"score_bytes", "(1 - fused) * scores * size"},
+      {"flops", "2 * scores * ((2 + fused) * dim + 2 * value_dim)", "backward"},
+      {"flops", "2 * scores * (dim + value_dim)"},
+      {"read", "q_bytes + kv_bytes + 2 * out_bytes + 5 * score_bytes", "backward"},
+      {"read", "q_bytes + kv_bytes + 2 * score_bytes"},
+      {"written", "q_bytes + kv_bytes + 2 * score_bytes", "backward"},
+      {"written", "out_bytes + 2 * score_bytes"},
+      {"working_set", "(1 + backward) * (q_bytes + kv_bytes + out_bytes + score_bytes)"},
+      {"launches", "3 + 2 * backward", "fused == 0"},
+      {"launches", "3", "backward"},
+      {"instructions", "(5 + 15 * backward) * scores"}},
      {{"heads % kv_heads == 0", "kv_heads must divide heads"},
-      {"causal * seq <= cache", "causal attention needs a cache of at least seq"}},
+      {"min(1, causal + window) * seq <= cache", "causal attention needs a cache of at least seq"}},
      .advice = "Keep it fused, share keys and values between heads (kv_heads), or store them "
                "narrower (kv_precision=fp8).",
      .matrix = true},

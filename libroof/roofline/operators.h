@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { RF_MAX_PARAMETERS = 10, RF_MAX_RULES = 16, RF_MAX_DEMANDS = 4 };
+enum { RF_MAX_PARAMETERS = 14, RF_MAX_RULES = 24, RF_MAX_DEMANDS = 4 };
 
 typedef enum rf_parameter_kind {
     RF_EXTENT, /* a whole number from 1 */

@@ -1,4 +1,5 @@
 #include "roofline/operation.h"
+#include "roofline/operator_cost.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -73,6 +74,16 @@ static void flops_and_bytes_are_those_counted_by_hand(void **state) {
         {"attention", "heads=2 seq=4 dim=8 fused=no", 1024, 4 * (256 + 4 * 32)},
         {"attention", "heads=4 kv_heads=1 seq=1 cache=100 dim=8 causal=1", 12800, 4 * (64 + 1600)},
         {"attention", "heads=1 seq=1 cache=100 dim=8 kv_precision=fp8", 3200, 64 + 1600},
+        /* Queries see 1, 2, 2 and 2 keys. */
+        {"attention", "heads=1 seq=4 dim=8 window=2", 4 * 7 * 8, 4 * 128},
+        {"attention", "heads=1 seq=1 cache=100 dim=8 window=10", 4 * 10 * 8, 4 * (16 + 160)},
+        {"attention", "heads=1 seq=4 dim=8 value_dim=2", 2 * 16 * 10, 4 * 80},
+        {"attention", "heads=2 seq=4 dim=8 backward", 2.5 * 1024, 4 * 512},
+        {"gemm", "m=2 n=3 k=5 backward", 120, 4 * (10 + 15 + 6 + 10 + 15)},
+        {"conv2d", "c=k=1 h=1 w=8 kernel=1 kernel_width=3 pad=0", 36, 4 * (8 + 3 + 6)},
+        {"conv2d", "c=k=1 h=4 kernel=1 backward", 64, 4 * (17 + 16 + 17)},
+        {"softmax", "rows=2 cols=5 backward", 40, 120},
+        {"layernorm", "rows=2 cols=5 backward", 130, 4 * (25 + 20)},
         {"stencil", "n=10 points=7", 130, 80},
         {"transpose", "rows=2 cols=5", 0, 80},
         {"spmv", "rows=4 nnz=10", 20, 80 + 20 + 16 + 16},
@@ -97,7 +108,8 @@ static void every_row_of_the_table_is_sound(void **state) {
         assert_true(operation.place.roofline.likely_time > operation.place.roofline.min_time);
         assert_non_null(op->advice);
         for (const rf_rule *rule = op->rules; rule->name; rule++) {
-            assert_true(!isnan(rf_formula_value(rule->formula, &operation.scope)));
+            if (!rule->when)
+                assert_true(!isnan(rf_formula_value(rule->formula, &operation.scope)));
             assert_false(rule->when && isnan(rf_formula_value(rule->when, &operation.scope)));
         }
     }
@@ -153,6 +165,20 @@ static void likely_times_follow_the_ceilings(void **state) {
     assert_near(cost_of(round_gpu, "gemm", "m=n=8 k=256", "bf16").likely_time,
                 5e-6 + 100 * 2 * 64 * 64 * 256 / 80e12 + 8192 / 800e9 + 128 / 4e12, 1e-9);
     assert_true(isnan(cost_of(round_gpu, "gemm", "m=n=k=64 tile=1", "bf16").likely_time));
+}
+
+static void the_internal_call_agrees_and_needs_no_device(void **state) {
+    const rf_op_argument *shape = RF_OP_ARGUMENTS({"m", 64}, {"n", 512}, {"k", 256});
+    roof_operator_result typed = cost_of(v100, "gemm", "m=64 n=512 k=256", "fp16");
+    rf_op_cost cost;
+    assert_ok(rf_operator_cost(v100, "gemm", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error));
+    assert_near(cost.likely_time, typed.likely_time, 0);
+    assert_ok(rf_operator_cost(NULL, "gemm", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error));
+    assert_near(cost.bytes, typed.bytes, 0);
+    assert_true(isnan(cost.min_time));
+    assert_refused(rf_operator_cost(v100, "gemv", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error),
+                   "cannot take k");
+    assert_near(rf_stream_cost(round_gpu, RF_BF16, 1, 2e9, 1e9).min_time, 3e-3, 1e-12);
 }
 
 static double summary_number(const roof_report *report, const char *path) {
@@ -238,6 +264,7 @@ int main(void) {
         cmocka_unit_test(intensities_match_the_vendors_guide),
         cmocka_unit_test(only_matrix_products_take_tensor_cores),
         cmocka_unit_test(likely_times_follow_the_ceilings),
+        cmocka_unit_test(the_internal_call_agrees_and_needs_no_device),
         cmocka_unit_test(a_sweep_finds_the_exact_flip),
         cmocka_unit_test(bad_shapes_are_refused),
         cmocka_unit_test(reports_are_robust),
