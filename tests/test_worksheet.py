@@ -1,5 +1,6 @@
 """A worksheet's answers against its commands and its own text, and its files against other parsers."""
 import csv
+import hashlib
 import io
 import json
 import os
@@ -31,13 +32,13 @@ def as_asked(question):
 
 class Answers(unittest.TestCase):
     def test_every_command_gives_its_answer(self):
-        every_kind = {q["kind"] for q in key("--seed", 0, "--questions", 200)["results"] if q["command"]}
+        every_kind = {q["kind"] for q in key("--seed", 0, "--questions", 200, "--topics", "all")["results"] if q["command"]}
         with tempfile.TemporaryDirectory() as folder:
             own = Path(folder, "my gpu's.yaml")
             own.write_text("format: 1\nname: Mine\nextends: rtx-3090\nsms: 70\n")
             for seed, device in enumerate([["-d", "a100"], ["-d", "t4", "--rules", "textbook"], ["-d", own],
                                            ["-d", "h100", "--peak-bandwidth", "3TB/s"]]):
-                questions = [q for q in key("--seed", seed, "--questions", 60, *device)["results"] if q["command"]]
+                questions = [q for q in key("--seed", seed, "--questions", 90, "--topics", "all", *device)["results"] if q["command"]]
                 self.assertEqual({q["kind"] for q in questions}, every_kind)
                 for q in questions:
                     got = json.loads(run(*shlex.split(q["command"])[1:], "--json"))["results"][0][q["answer_key"]]
@@ -50,8 +51,8 @@ class Answers(unittest.TestCase):
         devices = [device["name"] for device in json.loads(run("devices", "--json"))["results"]]
         for seed, device in enumerate(devices):
             # A short sheet states few figures, which shows up a kind that does not ask for its own.
-            for questions, rules in ((60, "hardware"), (60, "textbook"), (1, "hardware"), (2, "hardware"), (3, "hardware")):
-                sheet = key("--seed", seed, "-d", device, "--questions", questions, "--rules", rules, "--students", 2)
+            for questions, rules in ((80, "hardware"), (60, "textbook"), (1, "hardware"), (2, "hardware"), (3, "hardware")):
+                sheet = key("--seed", seed, "-d", device, "--questions", questions, "--rules", rules, "--students", 2, "--topics", "all")
                 for q in (q for q in sheet["results"] if q["kind"] not in RECALL):
                     got = Student(sheet["summary"]["facts"], q["question"]).solve(q["kind"])
                     context = f"{device}: {q['question']}"
@@ -79,7 +80,7 @@ class Answers(unittest.TestCase):
 
 class Files(unittest.TestCase):
     def test_gift_has_one_right_answer_and_no_stray_marks(self):
-        options = ("--seed", 8, "--questions", 60, "--title", "a/b {c}")
+        options = ("--seed", 8, "--questions", 90, "--topics", "all", "--title", "a/b {c}")
         category, *blocks = run("worksheet", *options, "--key", "--format", "gift").strip().split("\n\n")
         self.assertEqual(category, "$CATEGORY: a//b {c}")
         for block, q in zip(blocks, key(*options)["results"], strict=True):
@@ -110,6 +111,17 @@ class Files(unittest.TestCase):
             # Pictures are left out, so that a change of their style does not outdate the example.
             without_pictures = lambda text: re.sub("<svg.*?</svg>", "", text, flags=re.S)
             self.assertEqual(without_pictures(made), without_pictures(path.read_text("utf-8")), f"see {path.parent}/README.md")
+
+    def test_a_seed_gives_the_questions_that_it_gave_in_release_1_0(self):
+        digests = {
+            "--seed 1": "b7a9740d6e3de965",
+            "--seed 2 --questions 200 --students 3": "f04d58b757ade1d1",
+            "--seed 3 -d h100 --questions 60 --students 30": "af5886f2cec76aa8",
+            "--seed 4 -d t4 --rules textbook --topics occupancy,speed-of-light,timeline --students 50": "a62016344643ac27",
+        }
+        for options, digest in digests.items():
+            questions = [q["question"] for q in json.loads(run("worksheet", "--json", *options.split()))["results"]]
+            self.assertEqual(hashlib.sha256("\n".join(questions).encode()).hexdigest()[:16], digest, options)
 
     def test_the_keys_of_earlier_releases_mark_the_same(self):
         releases = sorted(Path("tests/frozen").glob("*/worksheet"))

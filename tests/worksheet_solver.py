@@ -164,7 +164,9 @@ class Student:
 
     def verdict(self, compute, memory):
         high = self.figure("Profiles")
-        return [["latency", "memory"], ["compute", "balanced"]][compute > high][memory > high]
+        if min(compute, memory) > high and round(abs(compute - memory), 1) <= self.figure("Profiles", 2):
+            return "balanced"
+        return "latency" if max(compute, memory) <= high else "memory" if memory > compute else "compute"
 
     def dram_share(self, microseconds, read, written):
         return 100 * (read + written) * 1e12 / microseconds / self.bandwidth
@@ -206,3 +208,61 @@ class Student:
     def which_kernel(self, *table):
         savings = [time * (100 - share) for time, share in zip(table[::2], table[1::2])]
         return re.findall(r"([a-z]+) +\d", self.code)[savings.index(max(savings))]
+
+    def split_warps(self, threads, period, bound):
+        return sum(len({t % period < bound for t in range(w, w + 32)}) == 2 for w in range(0, int(threads), 32))
+
+    def image_edge(self, x, y, width, height):
+        x, rows = int(x), 32 // int(x)
+        inside = lambda left, top: {c < width and r < height for c in range(left, left + x) for r in range(top, top + rows)}
+        edge = int(width) // x * x
+        return sum(len(inside(left, top)) == 2 for top in range(0, int(ceil(height / y) * y), rows) for left in (0, edge))
+
+    def both_paths(self, period, bound, slow, fast, _):
+        return 100 * sum(slow if t % period < bound else fast for t in range(32)) / (32 * (slow + fast))
+
+    def uneven_loop(self, _, rows, most, usual, __):
+        return 100 * (rows * most + (32 - rows) * usual) / (32 * most)
+
+    def sum_time(self, millions):
+        return 1e9 * millions * self.size / self.bandwidth
+
+    def tree_steps(self, n, *_):
+        adds = (lambda t, s: t < s) if "t < s" in self.code else (lambda t, s: t % (2 * s) == 0)
+        return sum(len({t // 32 for t in range(int(n)) if adds(t, 2**k)}) for k in range(int(n).bit_length() - 1))
+
+    def tree_conflict(self, _, two, s):
+        return ways(int(two * s * t) for t in range(32))
+
+    def atomic_time(self, millions, threads, each, latency):
+        return 1e9 * millions / each / (32 if "each warp" in self.text else threads) * latency
+
+    def private_histogram(self, millions, bins, blocks):
+        return millions * 1e6 / bins / blocks
+
+    def kernel_access(self, _, n, *__):
+        cost = {name: sectors(4, [eval(index, {"x": x, "y": 3, "n": n}) for x in range(32)])
+                for name, index in re.findall(r"(\w+)\[(.*?)\]", self.code)}
+        (only,) = (name for name, count in cost.items() if count > 4)
+        return only
+
+    def kernel_fault(self, blocks, *_):
+        signs = {"uncoalesced-access": r"i \* \d+ \+ k", "bank-conflicts": r"t\[32\]\[(32|64|96)\].*t\[x\]\[y\]",
+                 "divergence": "else", "atomic-contention": "atomicAdd", "accumulates-in-memory": r"for .*out\[i\] \+=",
+                 "fp64-use": r"\d\.\d+(?![f\d])", "small-grid": "." if blocks < 8 else "$^"}
+        (only,) = (name for name, pattern in signs.items() if re.search(pattern, self.code))
+        return only
+
+    kernel_fix = kernel_fault
+
+    def counters(self, requests, sector_count, loads, wavefronts, local, warps, threads):
+        signs = {"uncoalesced-access": sector_count > 8 * requests, "bank-conflicts": wavefronts > 2 * loads,
+                 "register-spills": local > 0, "divergence": threads < 24 * warps}
+        (only,) = (name for name, seen in signs.items() if seen)
+        return only
+
+    def hot_line(self, *_):
+        return "line-" + re.search(r"(\d+)  \w = .*% +[2-9]x", self.text)[1]
+
+    def worth_fixing(self, microseconds, megabytes, _):
+        return microseconds / 1e12 / megabytes * self.bandwidth

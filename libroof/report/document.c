@@ -276,7 +276,9 @@ static void write_brief(rf_document *document, const roof_report *report) {
 void rf_document_write(const roof_report *report, const rf_markup *markup, uint32_t flags,
                        rf_buffer *out) {
     rf_document document = {markup, out, flags, .attached = true};
-    if ((flags & ROOF_RENDER_BRIEF) && rf_first_headline(report))
+    if (report->walk)
+        report->walk(&document, report);
+    else if ((flags & ROOF_RENDER_BRIEF) && rf_first_headline(report))
         write_brief(&document, report);
     else
         write_whole(&document, report);

@@ -27,8 +27,6 @@ typedef struct rf_shown_finding {
     const char *heading, *summary, *evidence, *advice; /* all but the heading may be NULL */
 } rf_shown_finding;
 
-typedef struct rf_document rf_document;
-
 typedef struct rf_markup {
     void (*paragraph)(rf_document *document, rf_role role, const char *text);
     void (*fields)(rf_document *document, const rf_shown_field *fields, size_t count);

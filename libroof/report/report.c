@@ -343,9 +343,11 @@ void *rf_figure_add(roof_value *section, const rf_figure_kind *kind, size_t size
     return figure;
 }
 
-void rf_report_formats(roof_report *report, const rf_format_entry *formats, const void *context) {
+void rf_report_formats(roof_report *report, const rf_format_entry *formats, rf_walk *walk,
+                       const void *context) {
     if (report) {
         report->formats = formats;
+        report->walk = walk;
         report->context = context;
     }
 }

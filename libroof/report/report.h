@@ -112,14 +112,19 @@ roof_value *rf_finding_add(roof_value *findings, const rf_finding *finding);
  * "findings!~id" does not pass. On any other list it has only the second effect. */
 void rf_finding_unchecked(roof_value *findings, const char *id);
 
-/* A report with a look of its own replaces or adds formats. `formats` is static and ends in {0}.
- * `context` lives in the report's arena. */
+/* A report with a look of its own replaces or adds formats, and may lay out the others that people
+ * read with a `walk` of its own (report/document.h). `formats` is static and ends in {0}. `context`
+ * lives in the report's arena. */
 typedef struct rf_format_entry {
     const char *name;
     void (*render)(const roof_report *report, uint32_t flags, rf_buffer *out);
 } rf_format_entry;
 
-void rf_report_formats(roof_report *report, const rf_format_entry *formats, const void *context);
+typedef struct rf_document rf_document;
+typedef void rf_walk(rf_document *document, const roof_report *report);
+
+void rf_report_formats(roof_report *report, const rf_format_entry *formats, rf_walk *walk,
+                       const void *context);
 const void *rf_report_context(const roof_report *report);
 
 #endif

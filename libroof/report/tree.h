@@ -53,6 +53,7 @@ struct roof_report {
     rf_layout layout;
     const char *row_keys;
     const rf_format_entry *formats;
+    rf_walk *walk;
     const void *context;
 };
 

@@ -114,7 +114,8 @@ static const struct {
      "Consecutive 4-byte words lie in 32 banks in turn. An n-way conflict takes a warp of 32 "
      "threads n passes, so 1-way is no conflict."},
     {RF_GIVEN_PROFILER, "Profiles",
-     "Count a throughput as high above 60% of its peak, and as at its roof from 80%."},
+     "Count a throughput as high above 60% of its peak, and as at its roof from 80%. A kernel is "
+     "balanced if both are high and within 10 points."},
     {RF_GIVEN_COUNTING, "Counting",
      "An add or a multiply is 1 FLOP, so a fused multiply-add is 2. Unless a question says "
      "otherwise, an element is read from DRAM at most once and written at most once."},

@@ -91,10 +91,9 @@ static void add_totals(grader *g, size_t by, const rf_total *totals, size_t coun
             rf_warn(g->report, "'%s' and '%s' are marked as two students; are they one?",
                     totals[i].namesake, totals[i].name);
         if (totals[i].sheets > 1)
-            rf_warn(g->report,
-                    "%s answered %zu variants, and is marked on all of them; do students share the "
-                    "name?",
-                    totals[i].name, totals[i].sheets);
+            rf_ledger_skip(rf_report_ledger(g->report), NULL, 0, rf_str_of(totals[i].name),
+                           "some names answered several variants and are marked on all of them; if "
+                           "students share a name, add a column 'student id'");
     }
 }
 
@@ -197,6 +196,14 @@ static void add_headline(grader *g) {
                           RF_SHOW((double)all->correct / (double)all->questions, SHARE));
     rf_headline(g->summary, "%zu student%s: %zu of %zu answers correct%s.", tally->student_count,
                 tally->student_count == 1 ? "" : "s", all->correct, all->questions, score);
+    const rf_total *weakest = NULL;
+    for (const rf_total *topic = tally->topics; topic < tally->topics + tally->topic_count; topic++)
+        if (topic->correct < topic->questions &&
+            (!weakest || topic->correct * weakest->questions < weakest->correct * topic->questions))
+            weakest = topic;
+    if (weakest && tally->topic_count > 1)
+        rf_advice(g->summary, "The topic to go over first is %s, with %zu of %zu answers correct.",
+                  weakest->name, weakest->correct, weakest->questions);
     if (all->unreadable)
         rf_warn(g->report, "%zu answer%s could not be read, and earned no mark", all->unreadable,
                 all->unreadable == 1 ? "" : "s");
@@ -208,8 +215,9 @@ static void add_headline(grader *g) {
 static roof_status grade(grader *g, const roof_grade_query *query, roof_error *error) {
     if (query->by)
         RF_TRY(roof_name_parse(query->by, "grouping", GROUPINGS, &g->by, error));
-    RF_TRY(rf_key_read(query->key, &g->key, error));
-    RF_TRY(rf_responses_read(query->answers, &g->key, &g->responses, error));
+    RF_TRY(rf_key_read(query->key, &g->key, rf_report_ledger(g->report), error));
+    RF_TRY(rf_responses_read(query->answers, &g->key, &g->responses, rf_report_ledger(g->report),
+                             error));
     RF_TRY(rf_tally_count(&g->key, &g->responses, &g->tally, error));
     add_headline(g);
     for (size_t i = 0; g->by == BY_ANSWER && i < g->responses.rows.count; i++)

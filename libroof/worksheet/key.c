@@ -100,9 +100,12 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     return read_scheme(table, key, &entry->scheme, error);
 }
 
-roof_status rf_key_read(const roof_input *input, rf_key *key, roof_error *error) {
+roof_status rf_key_read(const roof_input *input, rf_key *key, rf_ledger *ledger,
+                        roof_error *error) {
     rf_table table;
     roof_status status = rf_table_open(&table, input, COLUMNS, RF_COUNT(COLUMNS), "grade", error);
+    table.ledger = ledger;
+    table.knows_others = true;
     if (status == ROOF_OK)
         status = rf_table_each(&table, read_row, key, error);
     else if (status == ROOF_ERROR_INPUT &&

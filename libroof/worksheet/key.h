@@ -3,7 +3,7 @@
 #define RF_WORKSHEET_KEY_H
 
 #include "base/map.h"
-#include "input/input.h"
+#include "input/ledger.h"
 #include "worksheet/scheme.h"
 
 typedef struct rf_key_entry {
@@ -20,7 +20,7 @@ typedef struct rf_key {
     rf_arena arena;
 } rf_key;
 
-roof_status rf_key_read(const roof_input *input, rf_key *key, roof_error *error);
+roof_status rf_key_read(const roof_input *input, rf_key *key, rf_ledger *ledger, roof_error *error);
 
 /* NULL if there is no such question. */
 const rf_key_entry *rf_key_find(const rf_key *key, double variant, double number);

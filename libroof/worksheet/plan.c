@@ -1,5 +1,7 @@
 #include "worksheet/plan.h"
 
+#include "base/names.h"
+
 enum { USUAL_QUESTIONS = 12, MOST_OF_A_KIND = 25, TRIAL_DRAWS = 400 };
 
 /* FNV-1a */
@@ -14,10 +16,11 @@ static rf_fingerprint fingerprint_of(const rf_question *q) {
     rf_short_text number = {""};
     if (!q->choice_count)
         number = rf_show_as_asked(&q->scheme, q->scheme.answer.number);
+    const char *answer = q->choice_count ? q->choices[q->right_choice] : number.text;
     return (rf_fingerprint){
         hash(rf_str_of(q->text)),
         hash(rf_str_of(q->command ? q->command : q->text)),
-        hash(rf_str_of(q->choice_count ? q->choices[q->right_choice] : number.text)),
+        hash(rf_str_of(q->variety ? q->variety : answer)),
         q->choice_count == 2,
     };
 }
@@ -49,7 +52,8 @@ typedef struct planner {
     rf_arena arena;
     stock (*stocks)[RF_MOST_KINDS];
     size_t count, without_command, wanted;
-    bool named; /* the topics were, so each has a question even if it has no command */
+    size_t shuffled; /* how many of the topics; the usual ones, unless a later one is chosen */
+    bool named;      /* the topics were, so each has a question even if it has no command */
 } planner;
 
 /* A sheet takes at most half of a kind's questions, which leaves others for the next variant. */
@@ -99,8 +103,8 @@ static bool has_commands(const rf_topic *topic) {
  * that have no commands go first, so that the others do not use up that third. */
 static bool deal_round(planner *p, const bool chosen[RF_TOPIC_COUNT], bool relaxed) {
     size_t order[RF_TOPIC_COUNT], hand[RF_TOPIC_COUNT], held = 0, before = p->count;
-    rf_shuffle(p->dice, order, RF_TOPIC_COUNT);
-    for (size_t i = 0; i < RF_TOPIC_COUNT; i++)
+    rf_shuffle(p->dice, order, p->shuffled);
+    for (size_t i = 0; i < p->shuffled; i++)
         if (chosen[order[i]])
             hand[held++] = order[i];
     size_t dealt = p->wanted - before < held ? p->wanted - before : held;
@@ -119,13 +123,14 @@ static roof_status choose_topics(planner *p, const char *list, bool chosen[RF_TO
     if (list)
         RF_TRY(rf_topics_parse(list, chosen, error));
     for (size_t topic = 0; topic < RF_TOPIC_COUNT; topic++) {
-        if (list && !chosen[topic])
+        if (list ? !chosen[topic] : topic >= RF_USUAL_TOPICS)
             continue;
+        p->shuffled = topic < RF_USUAL_TOPICS ? RF_USUAL_TOPICS : RF_TOPIC_COUNT;
         chosen[topic] = false;
         for (size_t kind = 0; kind < RF_MOST_KINDS && !chosen[topic]; kind++)
             chosen[topic] = has_more(p, topic, kind);
         plan->left_out[topic] = !chosen[topic];
-        if (list && !chosen[topic])
+        if (list && !chosen[topic] && !rf_name_matches(rf_str_of(list), rf_str_of("all")))
             return rf_fail(error, "%s lacks the figures for the topic '%s'; choose another device",
                            p->course->device.name, rf_topics[topic]->name);
     }
@@ -137,7 +142,9 @@ static roof_status deal(planner *p, const roof_worksheet_settings *settings, rf_
     bool chosen[RF_TOPIC_COUNT] = {false};
     p->named = settings->topics != NULL;
     RF_TRY(choose_topics(p, settings->topics, chosen, plan, error));
-    while (p->count < p->wanted && (deal_round(p, chosen, false) || deal_round(p, chosen, true)))
+    bool mostly_reading = p->shuffled > RF_USUAL_TOPICS; /* few later kinds have a command */
+    while (p->count < p->wanted &&
+           (deal_round(p, chosen, mostly_reading) || deal_round(p, chosen, true)))
         continue;
     if (p->count < p->wanted && settings->questions > 0)
         return rf_fail(error,

@@ -56,6 +56,7 @@ struct rf_question {
     const char *steps[RF_MOST_STEPS];
     size_t step_count;
     const char *command;
+    const char *variety; /* what neighbouring variants should differ in; NULL for the answer */
 };
 
 /* The same question for the same seed. False if the kind turned the numbers down, or if `arena`

@@ -14,25 +14,11 @@ static const char *const PREAMBLES[] = {
 
 static const respelling IN_NUMBERS[] = {{"x 10^", "*10^"}, {"x10^", "*10^"}, {0}};
 
-static const respelling IN_UNITS[] = {{" per cent", "%"},
-                                      {"％", "%"},
-                                      {" per ", "/"},
-                                      {"/bytes", "/B"},
-                                      {"/ bytes", "/B"},
-                                      {"kilo", "k"},
-                                      {"mega", "M"},
-                                      {"giga", "G"},
-                                      {"tera", "T"},
-                                      {"milli", "m"},
-                                      {"micro", "u"},
-                                      {"nano", "n"},
-                                      {"seconds", "s"},
-                                      {"second", "s"},
-                                      {"secs", "s"},
-                                      {"×", "x"},
-                                      {"‑", " "},
-                                      {"\u00a0", " "},
-                                      {0}};
+static const respelling IN_UNITS[] = {
+    {" per cent", "%"}, {"％", "%"},    {" per ", "/"}, {"bps", "B/s"},   {"/bytes", "/B"},
+    {"/ bytes", "/B"},  {"kilo", "k"},  {"mega", "M"},  {"giga", "G"},    {"tera", "T"},
+    {"milli", "m"},     {"micro", "u"}, {"nano", "n"},  {"seconds", "s"}, {"second", "s"},
+    {"secs", "s"},      {"×", "x"},     {"‑", " "},     {"\u00a0", " "},  {0}};
 
 static const char *const NO_CONFLICT[] = {
     "none", "no conflict", "no conflicts", "no bank conflict", "conflict-free", NULL};
@@ -95,6 +81,27 @@ static size_t parse(const rf_scheme *scheme, rf_str text, double readings[RF_MOS
     return count;
 }
 
+/* The index of what a word counts, or RF_NOT_FOUND. A conflict's ways are its wavefronts. */
+static size_t countable(rf_str word) {
+    static const char *const NOUNS[] = {"way",      "wavefront", "block",  "warp", "thread",
+                                        "register", "wave",      "sector", "line", "byte",
+                                        "bank",     "sm",        NULL};
+    word.length -= word.length && rf_lower(word.data[word.length - 1]) == 's';
+    size_t index = rf_name_index(word, NOUNS);
+    return index == 1 ? 0 : index;
+}
+
+/* As "60 blocks" does where warps are asked for. "8 bank conflicts" counts no banks. */
+static bool counts_another_thing(const rf_scheme *scheme, rf_str words) {
+    rf_str first = {"", 0}, second = first;
+    rf_str_word(&words, &first);
+    size_t asked = countable(rf_str_of(scheme->unit)), typed = countable(first);
+    bool conflicts = rf_str_word(&words, &second) && rf_str_starts_nocase(second, "conflict");
+    bool thread_blocks = rf_str_equals_nocase(first, "thread") && countable(second) == asked;
+    return asked != RF_NOT_FOUND && typed != RF_NOT_FOUND && typed != asked && !conflicts &&
+           !thread_blocks;
+}
+
 size_t rf_read_number(const rf_scheme *scheme, rf_str typed, double readings[RF_MOST_READINGS]) {
     typed = last_result(rf_str_head(typed, RF_LONGEST_ANSWER));
     if (strcmp(scheme->unit, "ways") == 0 && rf_name_index(typed, NO_CONFLICT) != RF_NOT_FOUND)
@@ -103,6 +110,8 @@ size_t rf_read_number(const rf_scheme *scheme, rf_str typed, double readings[RF_
     line text = respell(rf_str_head(typed, end), IN_NUMBERS, "");
     line tail = respell(rf_str_skip(typed, end), IN_UNITS, "()[]\"$!;,.-");
     rf_str words = rf_str_trim((rf_str){tail.text, tail.length}), word;
+    if (counts_another_thing(scheme, words))
+        return 0;
     /* Words after a count only name what is counted. Other numbers must have their unit first, so
      * that a wrong unit is never taken for a remark. */
     if (!words.length || (rf_scheme_unit(scheme) == ROOF_UNIT_NUMBER && rf_is_letter(*words.data)))

@@ -1,16 +1,20 @@
 #include "worksheet/responses.h"
 
+#include "base/integer.h"
+#include "base/names.h"
 #include "input/table.h"
 
-enum { STUDENT, STUDENT_ID, NAME, EMAIL, VARIANT, NUMBER, QUESTION, ANSWER };
-enum { MOST_RESPONSES = 100000, KEPT_COLUMNS = 240 };
+enum { STUDENT, STUDENT_ID, NAME, EMAIL, ID, VARIANT, NUMBER, QUESTION, ANSWER };
+enum { MOST_RESPONSES = 100000, MOST_COLUMNS = 2000, KEPT_COLUMNS = 240 };
 
 /* Of STUDENT to EMAIL, and of NUMBER and QUESTION, the first that a table has is read. */
 static const rf_column COLUMNS[] = {
     [STUDENT] = {"student"},
-    [STUDENT_ID] = {"student id|student number"},
+    [STUDENT_ID] = {"student id|student number|id number|sis user id|matriculation number|roll "
+                    "number|roll no|username|user id"},
     [NAME] = {"name|student name|full name|your name"},
-    [EMAIL] = {"email|email address"},
+    [EMAIL] = {"email|email address|student email"},
+    [ID] = {"id"}, /* a student's, or only a row's */
     [VARIANT] = {"variant|variant number|sheet"},
     [NUMBER] = {"number|question number"},
     [QUESTION] = {"question"},
@@ -22,6 +26,7 @@ typedef struct reader {
     rf_responses *responses;
     size_t student, number; /* the columns that give these */
     double *numbers;        /* in a wide table, the question of each column, or unknown */
+    size_t header_line;     /* of the header that these were found in */
 } reader;
 
 /* "7", "007", "7.", "Q7", "#7", "Variant 7" or "variant-007.html"; else unknown. */
@@ -39,12 +44,50 @@ static double read_ordinal(rf_str text) {
     return number >= 1 && number < 1e15 && number == floor(number) ? number : ROOF_UNKNOWN;
 }
 
-/* A form's heading may go on after the number: "Q2 (ms)", "3. Tiling", "Question 4: Waves". */
+static bool take_word(rf_str *text, const char *const *words) {
+    while (text->length && strchr(" _-#:.([", text->data[0]))
+        *text = rf_str_skip(*text, 1);
+    size_t length = 0;
+    while (length < text->length && rf_is_letter(text->data[length]))
+        length++;
+    if (!length || rf_name_index(rf_str_head(*text, length), words) == RF_NOT_FOUND)
+        return false;
+    *text = rf_str_skip(*text, length);
+    return true;
+}
+
+static const char *const MARKS[] = {"score", "points",   "pts",     "mark", "marks",
+                                    "grade", "feedback", "comment", NULL};
+
+/* A quiz's export has "Q2 score", "Points - Q2" or "2. Tiling [Feedback]" beside the answer. */
+static bool heads_marks(rf_str heading) {
+    rf_str front = heading, back = heading;
+    while (back.length && !rf_is_letter(back.data[back.length - 1]))
+        back.length--;
+    size_t start = back.length;
+    while (start && rf_is_letter(back.data[start - 1]))
+        start--;
+    back = rf_str_skip(back, start);
+    return take_word(&front, MARKS) || (!rf_str_ends(heading, "?") && take_word(&back, MARKS));
+}
+
+/* "Q2", "Q2 (ms)", "Q4 answer", "Answer to question 4" or "3. Tiling"; else unknown. */
 static double read_heading(rf_str heading) {
-    static const char *const ENDS[] = {" (", " [", ". ", ": ", ") "};
-    for (size_t i = 0; i < RF_COUNT(ENDS); i++)
-        heading = rf_str_head(heading, rf_str_find(heading, ENDS[i]));
-    return read_ordinal(heading);
+    static const char *const LEADS[] = {"q",  "question", "answer", "ans",     "response", "your",
+                                        "to", "for",      "no",     "problem", "exercise", NULL};
+    uint64_t number = 0;
+    if (heads_marks(heading))
+        return ROOF_UNKNOWN;
+    rf_str_take(&heading, "'");
+    while (take_word(&heading, LEADS))
+        continue;
+    if (!rf_digits_take(&heading, 10, &number) || number < 1 || number > MOST_RESPONSES)
+        return ROOF_UNKNOWN;
+    rf_str_take(&heading, ".0"); /* a spreadsheet's */
+    bool runs_on = heading.length &&
+                   (rf_is_letter(heading.data[0]) || rf_is_digit(heading.data[0]) ||
+                    (heading.length > 1 && heading.data[0] != ' ' && rf_is_digit(heading.data[1])));
+    return runs_on ? ROOF_UNKNOWN : (double)number;
 }
 
 /* Long enough that what is cut is too long to be read as an answer. */
@@ -81,6 +124,13 @@ static roof_status add_response(reader *r, const rf_table *table, double number,
     rf_str variant = rf_table_text(table, VARIANT);
     *row = (rf_response){table->csv.line, keep(r, rf_table_text(table, r->student)), keep(r, typed),
                          read_ordinal(variant), number};
+    for (size_t column = STUDENT_ID; column <= ID && !row->id; column++) {
+        rf_str id = rf_table_text(table, column);
+        if (column != NAME && column != r->student && r->student != STUDENT_ID && id.length) {
+            row->id = keep(r, id);
+            row->id_may_be_row = column == ID;
+        }
+    }
     if (!variant.length && r->key->variants.keys.count == 1)
         row->variant = r->key->entries.items[0].variant;
     row->entry = rf_key_find(r->key, row->variant, number);
@@ -104,8 +154,7 @@ static const char *fault_of_ragged(const rf_table *table) {
 }
 
 /* An unquoted 0,25 in the last column spills into one more cell, and has only one reading. */
-static roof_status read_long_row(const rf_table *table, void *context, roof_error *error) {
-    reader *r = context;
+static roof_status read_long_row(reader *r, const rf_table *table, roof_error *error) {
     rf_str typed = rf_table_text(table, ANSWER),
            spilt = rf_csv_cell(&table->csv, table->header_cells);
     double number = read_ordinal(rf_table_text(table, r->number));
@@ -120,8 +169,7 @@ static roof_status read_long_row(const rf_table *table, void *context, roof_erro
     return add_response(r, table, number, typed, NULL, error);
 }
 
-static roof_status read_wide_row(const rf_table *table, void *context, roof_error *error) {
-    reader *r = context;
+static roof_status read_wide_row(reader *r, const rf_table *table, roof_error *error) {
     for (size_t cell = 0; cell < table->header_cells; cell++)
         if (!isnan(r->numbers[cell]))
             RF_TRY(add_response(r, table, r->numbers[cell], rf_csv_cell(&table->csv, cell),
@@ -129,10 +177,66 @@ static roof_status read_wide_row(const rf_table *table, void *context, roof_erro
     return ROOF_OK;
 }
 
-static roof_status read_rows(reader *r, rf_table *table, roof_error *error) {
+static size_t column_of(const reader *r, size_t cells, double number) {
+    for (size_t cell = 0; cell < cells; cell++)
+        if (r->numbers[cell] == number)
+            return cell;
+    return RF_NOT_FOUND;
+}
+
+static bool is_known(const rf_table *table, size_t cell) {
+    for (size_t column = 0; column < table->column_count; column++)
+        if (table->position[column] == cell)
+            return true;
+    rf_str heading = rf_csv_cell(&table->header, cell);
+    return !heading.length || heads_marks(heading) || rf_heading_is_remark(heading);
+}
+
+static roof_status place_questions(reader *r, const rf_table *table, roof_error *error) {
+    size_t cells = table->header_cells, found = 0;
+    if (cells > MOST_COLUMNS)
+        return rf_fail_limit(error, table->input->name, table->header_line,
+                             "the table has more than the limit of %d columns", MOST_COLUMNS);
+    r->numbers = rf_arena_new(&r->responses->arena, double, cells);
+    if (!r->numbers)
+        return rf_fail_memory(error);
+    for (size_t cell = 0; cell < cells; cell++) {
+        rf_str heading = rf_csv_cell(&table->header, cell);
+        r->numbers[cell] = read_heading(heading);
+        size_t twin = column_of(r, cell, r->numbers[cell]);
+        if (twin != RF_NOT_FOUND)
+            return rf_fail_at(error, table->input->name, table->header_line,
+                              "the columns '%.*s' and '%.*s' both give question %.0f; remove one",
+                              RF_STR_ARGS(rf_str_fit(rf_csv_cell(&table->header, twin), 40)),
+                              RF_STR_ARGS(rf_str_fit(heading, 40)), r->numbers[cell]);
+        found += isnan(r->numbers[cell]) ? 0 : 1;
+        if (isnan(r->numbers[cell]) && !is_known(table, cell))
+            rf_ledger_skip(table->ledger, table->input, table->header_line, heading,
+                           "some columns are not used");
+    }
+    if (!found)
+        return rf_fail_at(error, table->input->name, table->header_line,
+                          "the table needs the columns 'number' and 'answer', or else Q1, Q2 and "
+                          "so on");
+    const rf_key_entry *first = r->key->entries.items, *end = first + r->key->entries.count;
+    for (const rf_key_entry *entry = first; entry < end && entry->variant == first->variant;
+         entry++)
+        if (column_of(r, cells, entry->number) == RF_NOT_FOUND)
+            rf_ledger_gap(table->ledger, table->input, table->header_line,
+                          rf_str_of(RF_SHOW(entry->number, COUNT)),
+                          "some questions have no column, and so earn no mark");
+    return ROOF_OK;
+}
+
+static bool is_long(const rf_table *table) {
+    return rf_table_has(table, ANSWER) &&
+           (rf_table_has(table, NUMBER) || rf_table_has(table, QUESTION));
+}
+
+static roof_status read_header(reader *r, const rf_table *table, roof_error *error) {
     const char *name = table->input->name;
-    table->keep_ragged = true;
-    while (r->student <= EMAIL && !rf_table_has(table, r->student))
+    r->header_line = table->header_line;
+    for (r->student = STUDENT; r->student <= EMAIL && !rf_table_has(table, r->student);)
         r->student++;
     if (r->student > EMAIL)
         return rf_fail_at(error, name, table->header_line, "the table has no column 'student'");
@@ -141,29 +245,28 @@ static roof_status read_rows(reader *r, rf_table *table, roof_error *error) {
         return rf_fail_at(error, name, table->header_line,
                           "the table has no column 'variant', and the key has %zu variants",
                           r->key->variants.keys.count);
-    if (rf_table_has(table, r->number) && rf_table_has(table, ANSWER))
-        return rf_table_each(table, read_long_row, r, error);
-    r->numbers = rf_arena_new(&r->responses->arena, double, table->header_cells);
-    bool wide = false;
-    for (size_t cell = 0; r->numbers && cell < table->header_cells; cell++) {
-        r->numbers[cell] = read_heading(rf_csv_cell(&table->csv, cell));
-        wide |= !isnan(r->numbers[cell]);
-    }
-    if (!wide)
-        return rf_fail_at(
-            error, name, table->header_line,
-            "the table needs the columns 'number' and 'answer', or else Q1, Q2 and so "
-            "on");
-    return rf_table_each(table, read_wide_row, r, error);
+    return is_long(table) ? ROOF_OK : place_questions(r, table, error);
+}
+
+static roof_status read_row(const rf_table *table, void *context, roof_error *error) {
+    reader *r = context;
+    if (table->header_line != r->header_line)
+        RF_TRY(read_header(r, table, error));
+    return (is_long(table) ? read_long_row : read_wide_row)(r, table, error);
 }
 
 roof_status rf_responses_read(const roof_input *input, const rf_key *key, rf_responses *responses,
-                              roof_error *error) {
+                              rf_ledger *ledger, roof_error *error) {
     reader r = {key, responses};
     rf_table table;
     roof_status status = rf_table_open(&table, input, COLUMNS, RF_COUNT(COLUMNS), "grade", error);
+    table.ledger = ledger;
+    table.keep_ragged = true;
+    table.knows_others = !is_long(&table);
     if (status == ROOF_OK)
-        status = read_rows(&r, &table, error);
+        status = read_header(&r, &table, error);
+    if (status == ROOF_OK)
+        status = rf_table_each(&table, read_row, &r, error);
     rf_table_close(&table);
     return responses->arena.failed ? rf_fail_memory(error) : status;
 }

@@ -1,5 +1,6 @@
-/* How one question is marked. A saved key must mark the same in every release, so what these
- * functions accept may not change for RF_KEY_FORMAT 1. check.js does the same in the browser. */
+/* How one question is marked. A saved key must mark the same in every release, so for
+ * RF_KEY_FORMAT 1 these functions change only to correct a wrong mark. check.js does the same in
+ * the browser. */
 #ifndef RF_WORKSHEET_SCHEME_H
 #define RF_WORKSHEET_SCHEME_H
 

@@ -5,8 +5,10 @@
 #include "worksheet/worksheet.h"
 
 static const rf_format_entry FORMATS[] = {
-    {"text", rf_sheet_text}, {"markdown", rf_sheet_markdown}, {"html", rf_sheet_html},
-    {"gift", rf_sheet_gift}, {"csv", rf_sheet_csv},           {0},
+    {"html", rf_sheet_html},
+    {"gift", rf_sheet_gift},
+    {"csv", rf_sheet_csv},
+    {0},
 };
 
 void rf_write_subtitle(rf_buffer *out, const rf_sheet *sheet, size_t variant) {
@@ -68,7 +70,7 @@ static void add_key(roof_value *result, const rf_question *q) {
 }
 
 static void add_item(roof_report *report, const roof_worksheet *worksheet, size_t index, bool key,
-                     rf_sheet_item *item) {
+                     const char *const *topics, rf_sheet_item *item) {
     const rf_slot *slot = &worksheet->plan.slots[index % worksheet->plan.count];
     *item = (rf_sheet_item){index / worksheet->plan.count + 1, index % worksheet->plan.count + 1,
                             slot->topic};
@@ -82,7 +84,7 @@ static void add_item(roof_report *report, const roof_worksheet *worksheet, size_
     }
     rf_number(result, "variant", NULL, ROOF_UNIT_COUNT, (double)item->variant);
     rf_number(result, "number", NULL, ROOF_UNIT_COUNT, (double)item->number);
-    rf_text(result, "topic", NULL, slot->topic->name);
+    rf_vocabulary(rf_text(result, "topic", NULL, slot->topic->name), topics);
     rf_text(result, "kind", NULL, slot->kind->name);
     rf_buffer text = {0};
     rf_write_question(&text, q);
@@ -91,6 +93,9 @@ static void add_item(roof_report *report, const roof_worksheet *worksheet, size_
         rf_report_out_of_memory(report);
     rf_buffer_free(&text);
     rf_text(result, "asked_unit", NULL, q->scheme.asked_unit);
+    roof_value *choices = rf_list(result, "choices", NULL);
+    for (size_t i = 0; i < q->choice_count; i++)
+        rf_text(choices, NULL, NULL, q->choices[i]);
     if (key)
         add_key(result, q);
 }
@@ -134,8 +139,11 @@ static void fill(roof_report *report, const roof_worksheet_query *query) {
     size_t first = query->variant ? each * (size_t)(query->variant - 1) : 0;
     rf_sheet *sheet = arena ? rf_arena_new(arena, rf_sheet, 1) : NULL;
     rf_sheet_item *items = sheet ? rf_arena_new(arena, rf_sheet_item, count) : NULL;
-    if (!items)
+    const char **topics = items ? rf_arena_new(arena, const char *, RF_TOPIC_COUNT + 1) : NULL;
+    if (!topics)
         return;
+    for (size_t i = 0; i < RF_TOPIC_COUNT; i++)
+        topics[i] = rf_topics[i]->name;
     *sheet =
         (rf_sheet){.key = query->key,
                    .seed = query->key && !query->variant ? (double)worksheet->seed : ROOF_UNKNOWN,
@@ -145,8 +153,8 @@ static void fill(roof_report *report, const roof_worksheet_query *query) {
                    .count = count};
     add_heading(report, worksheet, sheet);
     for (size_t i = 0; i < count && !arena->failed; i++)
-        add_item(report, worksheet, first + i, sheet->key, &items[i]);
-    rf_report_formats(report, FORMATS, sheet);
+        add_item(report, worksheet, first + i, sheet->key, topics, &items[i]);
+    rf_report_formats(report, FORMATS, rf_sheet_document, sheet);
 }
 
 roof_status roof_worksheet_report(const roof_worksheet_query *query, roof_report **report,

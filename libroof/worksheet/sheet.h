@@ -44,8 +44,7 @@ void rf_flush_escaped(rf_buffer *out, rf_buffer *text, void (*escape)(rf_buffer 
 void rf_html_prose(rf_buffer *out, const char *text);
 void rf_html_solution(rf_buffer *out, const rf_question *q, bool lettered);
 
-void rf_sheet_text(const roof_report *report, uint32_t flags, rf_buffer *out);
-void rf_sheet_markdown(const roof_report *report, uint32_t flags, rf_buffer *out);
+void rf_sheet_document(rf_document *document, const roof_report *report);
 void rf_sheet_html(const roof_report *report, uint32_t flags, rf_buffer *out);
 void rf_sheet_gift(const roof_report *report, uint32_t flags, rf_buffer *out);
 void rf_sheet_csv(const roof_report *report, uint32_t flags, rf_buffer *out);

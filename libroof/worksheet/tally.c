@@ -40,6 +40,45 @@ static size_t add_student(counter *c, const char *name) {
     return index;
 }
 
+static bool same_id(counter *c, const char *one, const char *other) {
+    return rf_str_equals(fold(c, one, false), fold(c, other, false).data);
+}
+
+/* An id that never repeats from one answer to the next only numbers the rows. */
+static bool has_id(const rf_response *row, bool ids_repeat) {
+    return row->id && *row->student && (ids_repeat || !row->id_may_be_row);
+}
+
+static bool tell_namesakes_apart(counter *c, rf_responses *responses) {
+    rf_response *rows = responses->rows.items;
+    size_t count = responses->rows.count;
+    typedef struct bearer {
+        const char *id;
+        bool has_namesake;
+    } bearer;
+    bearer *first = rf_arena_new(&c->tally->arena, bearer, count);
+    rf_map names = {0};
+    bool ids_repeat = false, done = first != NULL;
+    for (size_t i = 1; i < count && !ids_repeat; i++)
+        ids_repeat = rows[i].id && rows[i - 1].id && strcmp(rows[i].id, rows[i - 1].id) == 0;
+    for (size_t i = 0; done && i < count; i++) {
+        if (!has_id(&rows[i], ids_repeat))
+            continue;
+        size_t name = c->student_of[i] = rf_map_add(&names, fold(c, rows[i].student, false));
+        done = name != RF_NOT_FOUND;
+        if (done && !first[name].id)
+            first[name].id = rows[i].id;
+        else if (done && !same_id(c, first[name].id, rows[i].id))
+            first[name].has_namesake = true;
+    }
+    for (size_t i = 0; done && i < count; i++)
+        if (has_id(&rows[i], ids_repeat) && first[c->student_of[i]].has_namesake)
+            rows[i].student =
+                rf_arena_printf(&c->tally->arena, "%s (%s)", rows[i].student, rows[i].id);
+    rf_map_free(&names);
+    return done;
+}
+
 static size_t add_pair(rf_map *map, size_t first, size_t second, bool *is_new) {
     size_t pair[] = {first, second}, known = map->keys.count;
     size_t index = rf_map_add(map, (rf_str){(const char *)pair, sizeof pair});
@@ -107,7 +146,7 @@ static bool count(counter *c, const rf_responses *responses) {
     return true;
 }
 
-roof_status rf_tally_count(const rf_key *key, const rf_responses *responses, rf_tally *tally,
+roof_status rf_tally_count(const rf_key *key, rf_responses *responses, rf_tally *tally,
                            roof_error *error) {
     rf_arena *arena = &tally->arena;
     size_t rows = responses->rows.count, variants = key->variants.keys.count;
@@ -121,7 +160,8 @@ roof_status rf_tally_count(const rf_key *key, const rf_responses *responses, rf_
     c.student_of = rf_arena_new(arena, size_t, rows);
     c.questions_in = rf_arena_new(arena, size_t, variants);
     c.students_on = rf_arena_new(arena, size_t, variants);
-    bool done = !arena->failed && count(&c, responses) && !arena->failed;
+    bool done = !arena->failed && tell_namesakes_apart(&c, responses) && count(&c, responses) &&
+                !arena->failed;
     rf_map_free(&c.names);
     rf_map_free(&c.bare_names);
     rf_map_free(&c.sheets);

@@ -22,7 +22,8 @@ typedef struct rf_tally {
     rf_arena arena;
 } rf_tally;
 
-roof_status rf_tally_count(const rf_key *key, const rf_responses *responses, rf_tally *tally,
+/* Where students share a name, it adds their ids to the name in `responses`. */
+roof_status rf_tally_count(const rf_key *key, rf_responses *responses, rf_tally *tally,
                            roof_error *error);
 
 #endif

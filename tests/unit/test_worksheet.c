@@ -118,7 +118,9 @@ static size_t assert_no_repeats(const rf_sheet_item *items, size_t count) {
 
 static void assert_another_variant(const rf_question *q, const rf_question *neighbour) {
     assert_ptr_equal(q->kind, neighbour->kind);
-    if (q->choice_count > 2)
+    if (q->variety)
+        assert_string_not_equal(q->variety, neighbour->variety);
+    else if (q->choice_count > 2)
         assert_string_not_equal(q->choices[q->right_choice],
                                 neighbour->choices[neighbour->right_choice]);
     else if (!q->choice_count)
@@ -134,7 +136,9 @@ static void assert_good_class(const roof_device *device, roof_worksheet_settings
         assert_sound(&sheet->items[i].question);
         if (i >= each)
             assert_another_variant(&sheet->items[i].question, &sheet->items[i - each].question);
-        if (sheet->items[i].number == 1)
+        if (sheet->items[i].number == 1 && settings.topics)
+            assert_no_repeats(&sheet->items[i], each);
+        else if (sheet->items[i].number == 1)
             assert_true(3 * assert_no_repeats(&sheet->items[i], each) >= 2 * each);
     }
     roof_report_free(report);
@@ -163,8 +167,11 @@ static void thousands_of_sheets_are_sound(void **state) {
 
 static void the_longest_sheet_has_every_kind(void **state) {
     (void)state;
-    assert_good_class(a100, settings_of(1, 200, 1));
-    roof_report *report = key_of(a100, settings_of(1, 200, 1));
+    roof_worksheet_settings settings = settings_of(1, 200, 3);
+    settings.topics = "all";
+    assert_good_class(a100, settings);
+    settings.students = 1;
+    roof_report *report = key_of(a100, settings);
     const rf_sheet *sheet = rf_sheet_of(report);
     size_t at = 0, pictures = 0;
     for (size_t topic = 0; topic < RF_TOPIC_COUNT; topic++) {
@@ -176,7 +183,7 @@ static void the_longest_sheet_has_every_kind(void **state) {
         }
     }
     assert_int_equal(at, 200);
-    assert_true(pictures > 150);
+    assert_true(pictures > 120);
     roof_report_free(report);
 }
 

@@ -64,9 +64,11 @@ static const struct {
     {"1,2", "unreadable", {"5.14 (cycles)", "t = 4 or t = 5.14", "5.14 ms, 6 ms", "5.14 ="}},
     {"1,3", "correct", {"Option B", "Answer: b", "memory-bound (b)", "b, because 8 < 12.5"}},
     {"1,3", "unreadable", {"memory (a)", "b or a"}},
-    {"1,4", "correct", {"8 ways (a column)", "8‑way", "x8", "8 Wege"}},
+    {"1,4",
+     "correct",
+     {"8 ways (a column)", "8‑way", "x8", "8 Wege", "8 wavefronts", "8 bank conflicts"}},
     {"1,4", "wrong", {"no conflict", "None"}},
-    {"1,4", "unreadable", {"8²", "8 %"}},
+    {"1,4", "unreadable", {"8²", "8 %", "8 banks", "8 Warps"}},
     {"1,5", "correct", {"AI = 0.125", "0.125 FLOP / Byte", "0.125 FLOPs/Bytes"}},
     {"1,6", "correct", {"1.56 gigabytes", "1560 mega bytes"}},
     {"1,1", "slip", {"31.25%", "0,31", "31"}},
@@ -155,12 +157,52 @@ static void a_student_may_spell_a_name_in_two_ways(void **state) {
     roof_report_free(report);
 }
 
+static void namesakes_with_other_ids_stay_two(void **state) {
+    (void)state;
+    static const struct {
+        const char *table, *first;
+        size_t students;
+    } CASES[] = {
+        {"student,student id,variant,Q1,Q2\nBo,1001,1,25,9\nBo,1002,1,9,9\n", "Bo (1001)", 2},
+        {"name,E-mail,variant,Q1\nBo,a@x.edu,1,25\nbo,b@x.edu,1,9\n", "Bo (a@x.edu)", 2},
+        {"name,id,variant,Q1,Q2\nBo,7,1,25,9\nBo,8,1,9,9\n", "Bo (7)", 2},
+        {"name,email,variant,Q1\nBo,a@x.edu,1,9\nBo,A@x.edu,1,25\n", "Bo", 1},
+        {"id,student,variant,number,answer\n1,Bo,1,1,25\n2,Bo,1,2,9\n", "Bo", 1},
+    };
+    for (size_t i = 0; i < RF_COUNT(CASES); i++) {
+        roof_report *report = graded(CASES[i].table, "student");
+        assert_int_equal(roof_value_count(roof_report_results(report)), CASES[i].students);
+        assert_string_equal(text_at(report, "0.student"), CASES[i].first);
+        assert_true(number_at(report, "0.correct") == 1);
+        roof_report_free(report);
+    }
+}
+
+static void every_column_is_accounted_for(void **state) {
+    (void)state;
+    roof_report *report = graded("student,variant,Q1,Q2,Q3,The fourth,Q5,Q6\nBo,1,,,,8,,\n", NULL);
+    char *text = rendered(report, "text");
+    assert_contains(text, "some questions have no column, and so earn no mark: '4'");
+    assert_contains(text, "some columns are not used: 'The fourth'");
+    roof_text_free(text);
+    roof_report_free(report);
+    assert_refused(grade(KEY, "student,variant,Q1,Answer 1\nBo,1,2,3\n", NULL, &report, &error),
+                   "both give question 1");
+    report =
+        graded("student,variant,Q1,Q4\nBo,1,25,8\nstudent,variant,Q4,Q1\nAl,1,8,25\n", "student");
+    assert_true(number_at(report, "1.correct") == 2);
+    roof_report_free(report);
+}
+
 static void headings_are_read_as_forms_export_them(void **state) {
     (void)state;
     static const char *const TABLES[] = {
         "Timestamp,Email Address,Your name,Variant number,2. Ridge\n9:00,a@b,007,1,5.14\n",
         "Last name,First name,Email address,Variant,Response 2\nLi,Bo,007,1,5.14\n",
         "Name,Student ID,Sheet,Q2 (ms)\nBo,007,variant-001.html,5.14\n",
+        "student,variant,Q2 answer,Q2 score\n007,1,5.14,1\n",
+        "student,variant,Points - Q2,Answer to question 2\n007,1,0,5.14\n",
+        "student,variant,2. Ridge,2. Ridge [Score],2. Ridge [Feedback]\n007,1,5.14,1 / 1,Good\n",
         "name,student,variant,question,answer\nBo,007,1,2,5.14\n",
         "student,variant,number,question,answer\n007,1,2,How long?,5.14\n",
     };
@@ -255,6 +297,8 @@ int main(void) {
         cmocka_unit_test(answers_are_read_as_people_type_them),
         cmocka_unit_test(totals_count_every_question_set),
         cmocka_unit_test(a_student_may_spell_a_name_in_two_ways),
+        cmocka_unit_test(namesakes_with_other_ids_stay_two),
+        cmocka_unit_test(every_column_is_accounted_for),
         cmocka_unit_test(headings_are_read_as_forms_export_them),
         cmocka_unit_test(unreadable_rows_are_listed),
         cmocka_unit_test(a_form_may_have_a_column_for_each_question),

@@ -1,7 +1,7 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-enum { LANES = 32, BANKS = 32, WORD = 4 };
+enum { BANKS = 32, WORD = 4 };
 
 #define HOW_MANY_WAYS "How many ways is the bank conflict? Answer 1 if there is none."
 
@@ -20,10 +20,10 @@ static int draw_step(rf_question *q, int most_power) {
 }
 
 static bool bank_stride(rf_question *q) {
-    int stride = draw_step(q, 5), reached = banks_reached(LANES, stride);
+    int stride = draw_step(q, 5), reached = banks_reached(RF_WARP_SIZE, stride);
     roof_banks_result result;
     if (stride == 1 || stride > 100 ||
-        !rf_use_banks(q, (rf_lanes){WORD, LANES, stride}, rf_words(q, "--stride %d", stride),
+        !rf_use_banks(q, (rf_lanes){WORD, RF_WARP_SIZE, stride}, rf_words(q, "--stride %d", stride),
                       &result))
         return false;
     rf_ask(q, "Threads 0 to 31 load from an array of floats in shared memory:");
@@ -39,7 +39,7 @@ static bool bank_stride(rf_question *q) {
 }
 
 static bool broadcast(rf_question *q) {
-    int group = RF_PICK(q, 2, 4, 8), words = LANES / group;
+    int group = RF_PICK(q, 2, 4, 8), words = RF_WARP_SIZE / group;
     int stride = draw_step(q, 5), reached = banks_reached(words, stride);
     roof_banks_result result;
     if (stride < 4 || stride > 100 ||
@@ -68,14 +68,14 @@ static rf_lanes column_read(int side, int width) {
 
 static const char *column_arguments(rf_question *q, int side, int width) {
     return rf_words(q, "'t[tx][ty]' --array 'float t[%d][%d]' --block %dx%d", side, width, side,
-                    LANES / side);
+                    RF_WARP_SIZE / side);
 }
 
 static void ask_column(rf_question *q, int side, const char *width) {
     rf_ask(q, "A block of %d × %d threads (x by y) reads a tile by columns:", side, side);
     rf_ask(q, "    __shared__ float t[%d][%s];\n    x = t[threadIdx.x][threadIdx.y];", side, width);
     rf_work(q, "The first warp has threadIdx.x from 0 to %d and threadIdx.y from 0 to %d.",
-            side - 1, LANES / side - 1);
+            side - 1, RF_WARP_SIZE / side - 1);
 }
 
 static bool tile_column(rf_question *q) {
@@ -92,14 +92,14 @@ static bool tile_column(rf_question *q) {
     rf_work(q, "The other columns fall in the banks beside those, so ways = %d / %d = %g", side,
             reached, result.ways);
     rf_expect(q, result.ways);
-    rf_expect_slip(q, rf_ways_of(column_read(LANES, width)),
+    rf_expect_slip(q, rf_ways_of(column_read(RF_WARP_SIZE, width)),
                    "Took 32 values of threadIdx.x, but the warp spans several values of y.");
     rf_expect_slip(q, 1, "Reading by rows would be free of conflict, but this reads by columns.");
     return true;
 }
 
 static bool padding(rf_question *q) {
-    int side = RF_PICK(q, 8, 16), columns = LANES / side;
+    int side = RF_PICK(q, 8, 16), columns = RF_WARP_SIZE / side;
     int width = rf_between(q, side, 64, 1), pad = 0;
     while (pad < BANKS && rf_ways_of(column_read(side, width + pad)) > 1)
         pad++;

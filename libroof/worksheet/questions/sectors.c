@@ -1,7 +1,7 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-enum { LANES = 32, SECTOR = 32, NEEDS = RF_GIVEN_SECTORS | RF_GIVEN_SIZES };
+enum { SECTOR = 32, NEEDS = RF_GIVEN_SECTORS | RF_GIVEN_SIZES };
 
 static void expect_sectors(rf_question *q, const roof_coalesce_result *result, int aligned) {
     rf_expect(q, result->sectors);
@@ -10,7 +10,7 @@ static void expect_sectors(rf_question *q, const roof_coalesce_result *result, i
     rf_expect_slip(q, result->ideal_sectors,
                    "Counted only the bytes used, but a sector is fetched whole.");
     rf_expect_slip(q, result->cache_lines, "Counted 128-byte cache lines, not 32-byte sectors.");
-    rf_expect_slip(q, LANES, "Gave each thread a sector, but neighbours share them.");
+    rf_expect_slip(q, RF_WARP_SIZE, "Gave each thread a sector, but neighbours share them.");
 }
 
 /* Strides short enough to leave no sector out between the first and the last. */
@@ -21,7 +21,7 @@ static bool strided(rf_question *q) {
     roof_coalesce_result result;
     if (stride > 7 ||
         !rf_use_coalesce(
-            q, (rf_lanes){type->size, LANES, stride, 0, offset},
+            q, (rf_lanes){type->size, RF_WARP_SIZE, stride, 0, offset},
             rf_words(q, "--stride %d --offset %d --type %s", stride, offset, type->name), &result))
         return false;
     int first = offset * type->size, last = (offset + 31 * stride + 1) * type->size - 1;
@@ -43,7 +43,7 @@ static bool structure(rf_question *q) {
     const rf_element *type = rf_any_element(q, RF_HALF, RF_DOUBLE);
     int fields = rf_between(q, 2, 12, 1), bytes = fields * type->size;
     roof_coalesce_result result;
-    if (!rf_use_coalesce(q, (rf_lanes){type->size, LANES, fields},
+    if (!rf_use_coalesce(q, (rf_lanes){type->size, RF_WARP_SIZE, fields},
                          rf_words(q, "--stride %d --type %s", fields, type->name), &result))
         return false;
     rf_ask(q, "Threads 0 to 31 each load one value from an array of structures in global memory:");
@@ -68,7 +68,7 @@ static bool structure(rf_question *q) {
 
 static bool pitched(rf_question *q) {
     const rf_element *type = rf_any_element(q, RF_FLOAT, RF_DOUBLE);
-    int width = 8, rows = LANES / width;
+    int width = 8, rows = RF_WARP_SIZE / width;
     int pitch = rf_between(q, 101, 999, 1);
     int offset = rf_between(q, 1, 7, 1);
     roof_coalesce_result result;

@@ -25,12 +25,13 @@ static void ask_throughputs(rf_question *q, double compute, double memory) {
 static bool verdict(rf_question *q) {
     /* In the order of roof_verdict. */
     static const rf_choice VERDICTS[] = {
-        {"memory", "memory-bound", "That needs high memory and low compute throughput.",
+        {"memory", "memory-bound", "That needs a high memory throughput, well above compute.",
          "mem|bandwidth|memory bandwidth"},
-        {"compute", "compute-bound", "That needs high compute and low memory throughput.",
+        {"compute", "compute-bound", "That needs a high compute throughput, well above memory.",
          "arithmetic|math|computation"},
         {"latency", "latency-bound", "That needs both throughputs to be low."},
-        {"balanced", "balanced between memory and compute", "That needs both to be high.", "both"},
+        {"balanced", "balanced between memory and compute",
+         "That needs both to be high, and within 10 points.", "both"},
     };
     static const char *const KEYS[] = {"compute_throughput", "memory_throughput"};
     double compute = draw_share(q, rf_roll(q->dice, 2));
@@ -44,6 +45,10 @@ static bool verdict(rf_question *q) {
     rf_work(q, "Compute, at %s, is %s 60%%, and memory, at %s, is %s it.", RF_SHOW(compute, SHARE),
             compute > 0.6 ? "above" : "below", RF_SHOW(memory, SHARE),
             memory > 0.6 ? "above" : "below");
+    q->variety = VERDICTS[compute > 0.6 && memory > 0.6 ? RF_COUNT(VERDICTS) - 1 : right].label;
+    if (compute > 0.6 && memory > 0.6)
+        rf_work(q, "They are %.1f points apart, which is %s 10.", 100 * fabs(compute - memory),
+                result.verdict == ROOF_VERDICT_BALANCED ? "within" : "more than");
     rf_work(q, "So the kernel is %s%s.", VERDICTS[right].label,
             result.verdict == ROOF_VERDICT_LATENCY ? ": its warps mostly wait" : "");
     rf_offer(q, VERDICTS, RF_COUNT(VERDICTS), right);
