@@ -177,7 +177,8 @@ static void write_borrowed_leads(rf_document *document, const roof_report *repor
     const char *said[MOST_BORROWED];
     size_t count = 0;
     for (size_t i = 0; i < results->count && count < (in_rows ? 1 : MOST_BORROWED); i++) {
-        const char *advice = rf_first_advice(results->items[i]);
+        bool omitted = results->items[i]->flags & RF_OMITTED;
+        const char *advice = omitted ? NULL : rf_first_advice(results->items[i]);
         for (size_t j = 0; advice && j < count; j++)
             advice = strcmp(advice, said[j]) == 0 ? NULL : advice;
         if (!advice)
@@ -210,9 +211,20 @@ static void write_warnings(rf_document *document, const roof_value *warnings, un
             write_paragraph(document, RF_ROLE_WARNING, warnings->items[i]->text);
 }
 
+/* A list like `list`, without the items that are omitted. */
+static roof_value without_omitted(rf_document *document, const roof_value *list) {
+    roof_value shown = *list;
+    shown.items = rf_arena_alloc(&document->scratch, list->count, sizeof(void *));
+    shown.count = 0;
+    for (size_t i = 0; shown.items && i < list->count; i++)
+        if (!(list->items[i]->flags & RF_OMITTED))
+            shown.items[shown.count++] = list->items[i];
+    return shown;
+}
+
 static void write_results_together(rf_document *document, const roof_report *report) {
-    const roof_value *results = report->results;
-    if (report->layout == RF_ROWS)
+    const roof_value shown = without_omitted(document, report->results), *results = &shown;
+    if (report->layout == RF_ROWS && results->count)
         write_grid(document, rf_grid_of_rows(&document->scratch, results, report->row_keys));
     else
         for (size_t i = 0; i < results->count; i += RF_GRID_MAX_COLUMNS - 1)

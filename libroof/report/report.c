@@ -237,9 +237,15 @@ roof_value *rf_number(roof_value *parent, const char *key, const char *label, ro
 }
 
 roof_value *rf_text(roof_value *parent, const char *key, const char *label, const char *text) {
+    rf_arena *arena = rf_value_arena(parent);
+    return rf_text_kept(parent, key, label,
+                        arena && text ? rf_arena_copy(arena, rf_str_of(text)) : NULL);
+}
+
+roof_value *rf_text_kept(roof_value *parent, const char *key, const char *label, const char *text) {
     roof_value *value = add(parent, key, label, text ? ROOF_TYPE_TEXT : ROOF_TYPE_UNKNOWN);
     if (value && text)
-        value->text = rf_arena_copy(rf_value_arena(value), rf_str_of(text));
+        value->text = text;
     return value;
 }
 
@@ -264,6 +270,22 @@ roof_value *rf_list(roof_value *parent, const char *key, const char *label) {
 
 roof_value *rf_record(roof_value *parent, const char *key, const char *label) {
     return add(parent, key, label, ROOF_TYPE_RECORD);
+}
+
+void rf_share_fields(roof_value *record, const roof_value *from, size_t first, size_t count) {
+    if (!record || !from || !count || first + count > from->count)
+        return;
+    size_t capacity = FIRST_ITEMS; /* as append() expects */
+    while (capacity < record->count + count)
+        capacity *= 2;
+    roof_value **items = rf_arena_alloc(rf_value_arena(record), capacity, sizeof(void *));
+    if (!items)
+        return;
+    if (record->count)
+        memcpy(items, record->items, record->count * sizeof(void *));
+    memcpy(items + record->count, from->items + first, count * sizeof(void *));
+    record->items = items;
+    record->count += (uint32_t)count;
 }
 
 roof_value *rf_remark(roof_value *field, const char *format, ...) {

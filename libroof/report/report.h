@@ -79,6 +79,11 @@ roof_value *rf_boolean(roof_value *parent, const char *key, const char *label, b
 roof_value *rf_list(roof_value *parent, const char *key, const char *label);
 roof_value *rf_record(roof_value *parent, const char *key, const char *label);
 
+/* For very many results. The first does not copy `text`, which must outlive the report. The second
+ * appends `count` fields of `from`, from its `first` on, so that both hold the same nodes. */
+roof_value *rf_text_kept(roof_value *parent, const char *key, const char *label, const char *text);
+void rf_share_fields(roof_value *record, const roof_value *from, size_t first, size_t count);
+
 /* These describe a field further, and return it. */
 
 /* A few words that people see beside the value: "default", "CUDA cores". */

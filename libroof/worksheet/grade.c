@@ -201,7 +201,7 @@ static void add_headline(grader *g) {
         if (topic->correct < topic->questions &&
             (!weakest || topic->correct * weakest->questions < weakest->correct * topic->questions))
             weakest = topic;
-    if (weakest && tally->topic_count > 1)
+    if (weakest && tally->topic_count > 1 && weakest->questions > 1)
         rf_advice(g->summary, "The topic to go over first is %s, with %zu of %zu answers correct.",
                   weakest->name, weakest->correct, weakest->questions);
     if (all->unreadable)
