@@ -102,8 +102,8 @@ static uint32_t take_special(rf_str *text) {
     case 0xFEFF: /* byte order mark, which joined files have in the middle too */
     case DOS_END_OF_FILE:
         return 0;
-    default:
-        return code;
+    default: /* East Asian keyboards type digits and their point at full width */
+        return code >= 0xFF0E && code <= 0xFF19 ? code - 0xFF0E + '.' : code;
     }
 }
 

@@ -98,12 +98,20 @@ static bool holds_name(const rf_column *column, rf_str heading) {
     return false;
 }
 
+rf_str rf_unmarked(rf_str cell) {
+    while (cell.length > 2 && strchr("*`", cell.data[0]) &&
+           cell.data[cell.length - 1] == cell.data[0])
+        cell = (rf_str){cell.data + 1, cell.length - 2};
+    return cell;
+}
+
 /* GFLOPs are an amount, but GFLOPS are usually a rate. */
 static bool stands_for(const rf_column *column, rf_str unit) {
     return column->unit && is_unit(unit, column->unit) && !rf_str_ends(unit, "PS");
 }
 
 rf_match rf_heading_match(const rf_column *column, rf_str heading, rf_str *unit) {
+    heading = rf_unmarked(heading);
     *unit = rf_str_of(rf_str_equals_nocase(heading, "seconds") ? "s" : "");
     heading.length -= rf_str_ends(heading, ":");
     if (heading.length > LONGEST_HEADING)
@@ -113,12 +121,13 @@ rf_match rf_heading_match(const rf_column *column, rf_str heading, rf_str *unit)
     rf_match loose =
         rf_str_find_nocase(heading, "total") == RF_NOT_FOUND ? RF_MATCH_QUALIFIED : RF_MATCH_TOTAL;
     rf_str name = heading, tail = take_unit(&name);
+    if (column->unit && is_some_unit(tail) && !is_unit(tail, column->unit))
+        return RF_MATCH_NONE; /* "Time (%)" */
     if (tail.length && is_among(name, column->names, '|')) {
         *unit = only_qualifies(column, tail) && !is_some_unit(tail) ? *unit : tail;
         return RF_MATCH_EXACT;
     }
-    bool fits = !column->unit || is_unit(tail, column->unit);
-    if (is_some_unit(tail) && fits && holds_name(column, name)) {
+    if (is_some_unit(tail) && holds_name(column, name)) {
         *unit = tail;
         return loose;
     }
@@ -148,6 +157,16 @@ bool rf_heading_misspells(const rf_column *column, rf_str heading) {
     rf_nearest_offer(&nearest, name);
     return nearest.best &&
            nearest.distance <= (heading.length > SHORTEST_MISSPELT ? MOST_TYPOS : 1);
+}
+
+bool rf_heading_is_unit(rf_str *heading) {
+    rf_str bare = *heading;
+    if (bare.length > 2 && (rf_str_take(&bare, "(") || rf_str_take(&bare, "[")))
+        bare.length--;
+    if (!is_some_unit(bare))
+        return false;
+    *heading = bare;
+    return true;
 }
 
 bool rf_heading_is_remark(rf_str heading) {

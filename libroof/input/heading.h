@@ -32,8 +32,14 @@ bool rf_heading_suggests(const rf_column *column, rf_str heading);
 /* Whether it is the column's name with a letter or two mistyped. */
 bool rf_heading_misspells(const rf_column *column, rf_str heading);
 
+/* Whether it is only a unit, as in a row under the header. If so, takes off any brackets. */
+bool rf_heading_is_unit(rf_str *heading);
+
 /* Whether it heads what no reader needs, such as comments or row numbers. */
 bool rf_heading_is_remark(rf_str heading);
+
+/* Without Markdown's marks for bold or code around it. */
+rf_str rf_unmarked(rf_str cell);
 
 static inline rf_str rf_column_name(const rf_column *column) {
     return (rf_str){column->names, strcspn(column->names, "|")};
@@ -43,8 +49,9 @@ static inline rf_str rf_column_name(const rf_column *column) {
 
 #define RF_TIME_COLUMN(is_required) \
     { \
-        "time|seconds|duration|runtime|latency|elapsed|timing", is_required, \
-            "total elapsed execution exec run cuda device wall taken spent per call launch", \
+        "time|seconds|duration|runtime|latency|elapsed|timing|t", is_required, \
+            "total elapsed execution exec run self cuda device wall clock taken spent best min " \
+            "per call launch iteration iter", \
             "time duration runtime latency elapsed", ROOF_UNIT_SECONDS \
     }
 

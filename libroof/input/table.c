@@ -197,6 +197,35 @@ static bool is_header(const rf_table *table) {
     return is_full_header(table, score) || score.named >= placed;
 }
 
+/* Whether the current row, of one cell, stands above a header. */
+static bool is_title(rf_table *table) {
+    rf_table next = *table;
+    next.csv = (rf_csv){.rest = table->csv.rest, .delimiter = table->csv.delimiter};
+    while (rf_csv_next(&next.csv) && !filled_cells(&next.csv))
+        continue;
+    bool titles = next.csv.cells.count > 1 && is_header(&next);
+    table->csv.failed = next.csv.failed;
+    rf_csv_free(&next.csv);
+    return titles;
+}
+
+/* Takes the current row as the columns' units, if that is all that it holds. */
+static bool take_units(rf_table *table) {
+    rf_str units[RF_TABLE_MAX_COLUMNS];
+    size_t count = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        units[column] = rf_table_text(table, column);
+        if (units[column].length && !rf_heading_is_unit(&units[column]))
+            return false;
+        count += units[column].length > 0;
+    }
+    for (size_t column = 0; column < table->column_count; column++)
+        if (units[column].length)
+            rf_format(table->header_unit[column], sizeof table->header_unit[column], "%.*s",
+                      RF_STR_ARGS(units[column]));
+    return count > 0;
+}
+
 static roof_status change_header(rf_table *table, rf_str text, roof_error *error) {
     const rf_column *missing = NULL;
     table->header_line = table->csv.line;
@@ -237,6 +266,9 @@ static roof_status visit_rows(rf_table *table, rf_table_account *account, rf_row
             RF_TRY(rf_account_header(account, table, error));
             continue;
         }
+        if ((filled == 1 && table->header_cells > 1 && is_title(table)) ||
+            (table->csv.line == table->header_line + 1 && take_units(table)))
+            continue;
         RF_TRY(check_row(table, filled, error));
         RF_TRY(rf_account_row(account, table, error));
         RF_TRY(visit(table, context, error));

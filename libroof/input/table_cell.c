@@ -12,7 +12,8 @@ bool rf_table_has(const rf_table *table, size_t column) {
 }
 
 rf_str rf_table_text(const rf_table *table, size_t column) {
-    return rf_csv_cell(&table->csv, table->position[column]);
+    rf_str cell = rf_csv_cell(&table->csv, table->position[column]);
+    return table->csv.delimiter == '|' ? rf_unmarked(cell) : cell;
 }
 
 bool rf_is_total(rf_str label) {
@@ -27,15 +28,16 @@ bool rf_is_blank_cell(rf_str cell) {
 /* 2026-10-05, 10/5/26 or 5-10, which would otherwise be read as arithmetic. Spreadsheets turn what
  * is typed as 5.10 into a date. */
 static bool is_date_or_range(rf_str cell) {
-    size_t dashes = 0, slashes = 0, digits = 0, longest = 0, at = 0;
+    size_t dashes = 0, points = 0, slashes = 0, digits = 0, longest = 0, at = 0;
     for (; at < cell.length && (rf_is_digit(cell.data[at]) || strchr("-/.", cell.data[at])); at++) {
         dashes += at && cell.data[at] == '-';
+        points += cell.data[at] == '.';
         slashes += cell.data[at] == '/';
         digits = rf_is_digit(cell.data[at]) ? digits + 1 : 0;
         longest = digits > longest ? digits : longest;
     }
     bool ends = at == cell.length || cell.data[at] == ' ' || rf_is_letter(cell.data[at]);
-    return ends && (dashes || (slashes == 2 && longest <= 4));
+    return ends && (dashes || (slashes && longest <= 2 * slashes && !points));
 }
 
 /* Whether a fraction would make no sense, so that a comma can only group thousands. */
@@ -87,8 +89,12 @@ static roof_status read_quantity(const rf_table *table, size_t column, rf_str ce
         return rf_fail(error, "'%.*s' is a date or a range, not one number",
                        RF_STR_ARGS(rf_str_fit(cell, 40)));
     RF_TRY(check_comma(table, column, cell, unit, error));
-    return rf_quantity_parse(cell, unit, table->decimal_mark, table->header_unit[column], value,
-                             error);
+    const char *header_unit = table->header_unit[column];
+    char mark = table->decimal_mark;
+    if (table->mark_is_guess && table->csv.delimiter == '\t' && !rf_str_contains(cell, ",") &&
+        unit != ROOF_UNIT_SECONDS && must_be_whole(cell, unit, header_unit))
+        mark = 0; /* 8.192 bytes are more likely thousands */
+    return rf_quantity_parse(cell, unit, mark, header_unit, value, error);
 }
 
 roof_status rf_table_quantity(const rf_table *table, size_t column, roof_unit unit, double *value,

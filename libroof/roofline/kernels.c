@@ -15,7 +15,7 @@ enum {
     L2_BYTES,
     L1_BYTES,
     CALLS,
-    MIN_TIME
+    OWN_MARK
 };
 
 static const rf_column COLUMNS[] = {
@@ -30,7 +30,7 @@ static const rf_column COLUMNS[] = {
     [L2_BYTES] = {"l2_bytes|l2_traffic|l2_cache_bytes", .qualifiers = "total"},
     [L1_BYTES] = {"l1_bytes|l1_traffic|l1_cache_bytes", .qualifiers = "total"},
     [CALLS] = {"calls|launches|instances|invocations", .qualifiers = "total num number count"},
-    [MIN_TIME] = {"min_time"}, /* marks our own CSV, whose times are in seconds */
+    [OWN_MARK] = {"attainable_flops"}, /* marks our own CSV, whose times are in seconds */
 };
 
 typedef struct reading {
@@ -63,7 +63,7 @@ static roof_status read_amounts(const rf_table *table, roof_kernel *kernel, doub
         {L1_BYTES, ROOF_UNIT_BYTES, &kernel->l1_bytes},
     };
     rf_table view = *table;
-    if (rf_table_has(table, MIN_TIME) && !view.header_unit[TIME][0])
+    if (rf_table_has(table, OWN_MARK) && !view.header_unit[TIME][0])
         memcpy(view.header_unit[TIME], "s", 2);
     RF_TRY(rf_table_quantity(table, CALLS, ROOF_UNIT_COUNT, calls, error));
     for (size_t i = 0; i < RF_COUNT(amounts); i++) {
@@ -147,7 +147,7 @@ roof_status rf_kernel_table_read(const roof_device *const *devices, size_t devic
         rf_table_open(&table, input, COLUMNS, RF_COUNT(COLUMNS), "roofline", error);
     if (status == ROOF_OK) {
         table.ledger = rf_report_ledger(report);
-        table.knows_others = rf_table_has(&table, MIN_TIME);
+        table.knows_others = rf_table_has(&table, OWN_MARK);
         status = rf_table_each(&table, read_row, &in, error);
     }
     rf_table_close(&table);

@@ -135,6 +135,9 @@ static void test_bad_tables_name_the_line(void **state) {
         {"|bytes (MB)|time|\n|1,024|1s|\n", "'1,024' could be"},
         {"bytes,time (ms)\n8,2026-10-05\n", "'2026-10-05' is a date"},
         {"bytes,time (ms)\n8,10/5/26\n", "'10/5/26' is a date"},
+        {"bytes,time (ms)\n8,10/5\n", "'10/5' is a date"},
+        {"bytes\tname\n8.192\ta\n", "could be 8.192 or 8192"},
+        {"bytes,Time (%)\n8,10\n", "'Time (%)' may give time"},
         {"bytes,time\n8,7-5 ms\n", "or a range"},
         {"bytes,CPU time (ms)\n8,1\n", "test:1: the column 'CPU time (ms)' may give time"},
         {"bytes,best of 5 (us)\n8,1\n", "'best of 5 (us)' may give time"},
@@ -170,6 +173,8 @@ static void test_the_usual_spellings_give_the_same_row(void **state) {
         "bytes\tExecution Time (ms)\n8,000,000\t2.5\n",
         "bytes\ttime (ms)\n8.000.000\t2,500\n",
         "bytes (total),Total time (s),Avg time (ms)\n8e6,,2.5\n",
+        "name,bytes,time\n,MB,[ms]\na,８,２．５\n",
+        "| **bytes** | **Self CUDA time (ms)** |\n| `8e6` | **2.5** |\n",
         ",bytes,time,Notes\n0,8e6,2.5ms,slow\n",
     };
     for (size_t i = 0; i < RF_COUNT(forms); i++) {
@@ -182,7 +187,7 @@ static void test_the_usual_spellings_give_the_same_row(void **state) {
 }
 
 static void test_a_later_header_moves_columns_and_units(void **state) {
-    roof_report *report = table_of("name,bytes\na,1\n\ntime (us),bytes,name\n10,2,b\n"
+    roof_report *report = table_of("name,bytes\na,1\n\nSecond run\n\ntime (us),bytes,name\n10,2,b\n"
                                    "name,bytes,time (ms)\nc,3,10\n");
     char *csv = rendered(report, "csv");
     assert_string_equal(csv, "name,bytes,time\na,1,\nb,2,1e-05\nc,3,0.01\n");
