@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void tally_banks(const rf_request *request, void *context) {
+static void tally_banks(const rf_warp_request *request, void *context) {
     rf_bank_tally *tally = context;
     const roof_warp_access *warp = &request->warp;
     rf_bank_count count =

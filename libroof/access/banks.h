@@ -9,7 +9,7 @@
 typedef struct rf_bank_tally {
     double weight, wavefronts, ideal_wavefronts;
     uint32_t most_wavefronts;
-    rf_request worst; /* the first with the most ways */
+    rf_warp_request worst; /* the first with the most ways */
     rf_bank_count worst_count;
 } rf_bank_tally;
 

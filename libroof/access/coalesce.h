@@ -19,7 +19,7 @@ typedef struct rf_sector_tally {
     double weight, sectors, ideal_sectors, lines, bytes;
     double half_lines; /* blocks of 64 bytes */
     uint32_t most_sectors;
-    rf_request worst; /* the first with the most sectors beyond its ideal */
+    rf_warp_request worst; /* the first with the most sectors beyond its ideal */
     rf_sector_count worst_count;
 } rf_sector_tally;
 

@@ -44,14 +44,14 @@ static uint64_t relocate(const rf_relayout *layout, int64_t offset, int64_t anch
 }
 
 /* Such a lane stays in its neighbour's row, even if the last block runs past the row's end. */
-static bool continues_row(const rf_request *request, size_t lane) {
+static bool continues_row(const rf_warp_request *request, size_t lane) {
     const roof_warp_access *warp = &request->warp;
     return lane > 0 && (warp->active >> (lane - 1) & 1) &&
            request->variables.thread[RF_C_THREAD_X][lane] > 0 &&
            warp->addresses[lane] == warp->addresses[lane - 1] + warp->width;
 }
 
-void rf_tally_sectors(const rf_request *request, void *context) {
+void rf_tally_sectors(const rf_warp_request *request, void *context) {
     rf_sector_tally *tally = context;
     const roof_warp_access *warp = &request->warp;
     uint64_t moved[RF_WARP_SIZE], halved[RF_WARP_SIZE];

@@ -7,7 +7,7 @@
 enum { MAX_SAMPLES = 8192, MAX_PERIOD_BYTES = 4096 };
 #define MAX_OFFSET (INT64_C(1) << 30)
 
-typedef struct rf_sample {
+typedef struct rf_layout_sample {
     uint32_t row[RF_WARP_SIZE];       /* counted through all outer dimensions */
     uint32_t subscript[RF_WARP_SIZE]; /* the one before the last */
     uint32_t column[RF_WARP_SIZE];
@@ -15,7 +15,7 @@ typedef struct rf_sample {
     uint32_t active, width;
     roof_access_kind access;
     double share; /* of its access's requests */
-} rf_sample;
+} rf_layout_sample;
 
 int64_t rf_layout_column(const rf_layout *layout, int64_t row, int64_t column) {
     int64_t moved = column;
@@ -33,7 +33,8 @@ static int64_t row_length(const rf_layout_search *search) {
     return declared ? declared : search->columns;
 }
 
-static void locate(rf_layout_search *search, rf_sample *sample, uint32_t lane, int64_t offset) {
+static void locate(rf_layout_search *search, rf_layout_sample *sample, uint32_t lane,
+                   int64_t offset) {
     const rf_c_array *array = search->array;
     int64_t column = offset / array->element->size, row = 0, subscript = 0;
     if (array->dimensions > 1) {
@@ -68,7 +69,7 @@ typedef struct gathering {
     double weight;
 } gathering;
 
-static void gather(const rf_request *request, void *context) {
+static void gather(const rf_warp_request *request, void *context) {
     gathering *g = context;
     rf_layout_search *search = g->search;
     uint32_t key[RF_WARP_SIZE + 1] = {(uint32_t)g->first};
@@ -83,14 +84,14 @@ static void gather(const rf_request *request, void *context) {
     size_t index = rf_map_find(&search->seen, bytes);
     if (index == RF_NOT_FOUND && search->samples.count - g->first < g->most) {
         index = rf_map_add(&search->seen, bytes);
-        rf_sample *sample = index == RF_NOT_FOUND ? NULL : rf_push(&search->samples);
+        rf_layout_sample *sample = index == RF_NOT_FOUND ? NULL : rf_push(&search->samples);
         if (!sample) {
             search->failed = true;
             return;
         }
-        *sample = (rf_sample){.active = request->warp.active,
-                              .width = request->warp.width,
-                              .access = (roof_access_kind)request->warp.access};
+        *sample = (rf_layout_sample){.active = request->warp.active,
+                                     .width = request->warp.width,
+                                     .access = (roof_access_kind)request->warp.access};
         RF_EACH_LANE(lane, sample->active) {
             locate(search, sample, lane, (int64_t)request->warp.addresses[lane]);
         }
@@ -150,7 +151,7 @@ static double excess_of(const rf_layout_search *search, const rf_layout *layout,
     int64_t element = search->array->element->size;
     double excess = 0;
     for (size_t i = 0, at = 0; i < count && excess <= enough; i++, at = (at + stride) % count) {
-        const rf_sample *sample = &search->samples.items[at];
+        const rf_layout_sample *sample = &search->samples.items[at];
         uint64_t addresses[RF_WARP_SIZE];
         for (size_t lane = 0; lane < RF_WARP_SIZE; lane++) {
             int64_t column =

@@ -29,7 +29,7 @@ int64_t rf_layout_column(const rf_layout *layout, int64_t row, int64_t column);
 /* The distinct requests to one array. Start with {.array = ...}. */
 typedef struct rf_layout_search {
     const rf_c_array *array;
-    RF_VECTOR(struct rf_sample) samples;
+    RF_VECTOR(struct rf_layout_sample) samples;
     rf_map seen;
     int64_t granule; /* elements that must stay together and aligned */
     int64_t outermost, rows,

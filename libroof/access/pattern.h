@@ -51,13 +51,13 @@ uint32_t rf_access_uses(const rf_pattern *pattern, const rf_access *access);
 /* The values that a variable takes in a launch. */
 int64_t rf_variable_extent(const rf_pattern *pattern, rf_c_variable variable);
 
-typedef struct rf_request {
+typedef struct rf_warp_request {
     roof_warp_access warp; /* addresses count from the array's start, and may be negative */
     rf_c_warp variables;
     double weight; /* the requests of the launch that it stands for */
-} rf_request;
+} rf_warp_request;
 
-typedef void rf_request_visitor(const rf_request *request, void *context);
+typedef void rf_request_visitor(const rf_warp_request *request, void *context);
 
 /* Set the fields up to `context`; the rest say what was evaluated. */
 typedef struct rf_sweep {
@@ -91,7 +91,7 @@ typedef struct rf_launch_point {
 } rf_launch_point;
 
 /* " of block (1, 0, 0) at k=3", with only what the access depends on. */
-rf_launch_point rf_launch_point_show(const rf_pattern *pattern, const rf_access *access,
-                                     const rf_c_warp *variables);
+rf_launch_point rf_launch_point_of(const rf_pattern *pattern, const rf_access *access,
+                                   const rf_c_warp *variables);
 
 #endif

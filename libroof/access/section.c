@@ -136,17 +136,18 @@ void rf_access_describe(rf_access_call *call, roof_value *result, const rf_sweep
                 sweep->access->text);
 }
 
-const char *rf_request_name(roof_value *section, const rf_sweep *sweep, const rf_request *request) {
+const char *rf_request_name(roof_value *section, const rf_sweep *sweep,
+                            const rf_warp_request *request) {
     if (sweep->requests == 1 || sweep->pattern->form == RF_FORM_ADDRESSES)
         return "the warp";
     return rf_phrase(section, "warp %" PRId64 "%s", request->variables.value[RF_C_WARP],
-                     rf_launch_point_show(sweep->pattern, sweep->access, &request->variables).text);
+                     rf_launch_point_of(sweep->pattern, sweep->access, &request->variables).text);
 }
 
-const char *rf_picture_title(roof_value *section, const char *subject, const rf_sweep *sweep,
-                             const rf_request *request) {
+const char *rf_picture_title(roof_value *section, const char *what, const rf_sweep *sweep,
+                             const rf_warp_request *request) {
     const char *name = rf_request_name(section, sweep, request), *text = sweep->access->text;
     if (!text || sweep->requests == 1)
-        return rf_phrase(section, "%s of %s", subject, text ? text : name);
-    return rf_phrase(section, "%s of %s in %s", subject, text, name);
+        return rf_phrase(section, "%s of %s", what, text ? text : name);
+    return rf_phrase(section, "%s of %s in %s", what, text, name);
 }

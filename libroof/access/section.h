@@ -26,11 +26,12 @@ roof_value *rf_access_result(rf_access_call *call, const rf_access *access,
 void rf_access_describe(rf_access_call *call, roof_value *result, const rf_sweep *sweep);
 
 /* "warp 3 of block (1, 0, 0) at k=2", or "the warp" if there is only one request. */
-const char *rf_request_name(roof_value *section, const rf_sweep *sweep, const rf_request *request);
+const char *rf_request_name(roof_value *section, const rf_sweep *sweep,
+                            const rf_warp_request *request);
 
-/* "<subject> of a[i] in warp 3" */
-const char *rf_picture_title(roof_value *section, const char *subject, const rf_sweep *sweep,
-                             const rf_request *request);
+/* "<what> of a[i] in warp 3" */
+const char *rf_picture_title(roof_value *section, const char *what, const rf_sweep *sweep,
+                             const rf_warp_request *request);
 
 /* "4", "4.88" */
 #define RF_MEAN(value) RF_SHOW(value, NUMBER)

@@ -23,7 +23,7 @@ typedef struct walk {
     rf_sweep *sweep;
     axis axes[MAX_AXES];
     size_t axis_count;
-    rf_request request;
+    rf_warp_request request;
     uint32_t present; /* the lanes that the block has in this warp */
     roof_error *error;
 } walk;
@@ -99,25 +99,25 @@ static roof_status plan(walk *w) {
     return ROOF_OK;
 }
 
-rf_launch_point rf_launch_point_show(const rf_pattern *pattern, const rf_access *access,
-                                     const rf_c_warp *variables) {
-    rf_launch_point moment = {""};
+rf_launch_point rf_launch_point_of(const rf_pattern *pattern, const rf_access *access,
+                                   const rf_c_warp *variables) {
+    rf_launch_point point = {""};
     uint32_t uses = rf_access_uses(pattern, access);
     const int64_t *value = variables->value;
     size_t length = 0;
     if (uses & RF_C_BLOCK_INDEX)
-        length = rf_format(moment.text, sizeof moment.text,
+        length = rf_format(point.text, sizeof point.text,
                            " of block (%" PRId64 ", %" PRId64 ", %" PRId64 ")", value[RF_C_BLOCK_X],
                            value[RF_C_BLOCK_Y], value[RF_C_BLOCK_Z]);
     const char *joint = " at ";
-    for (size_t i = 0; i < pattern->scope.loop_count && length < sizeof moment.text; i++) {
+    for (size_t i = 0; i < pattern->scope.loop_count && length < sizeof point.text; i++) {
         if (!(uses & RF_C_BIT(RF_C_FIRST_LOOP + i)))
             continue;
-        length += rf_format(moment.text + length, sizeof moment.text - length, "%s%s=%" PRId64,
-                            joint, pattern->scope.loops[i].name, value[RF_C_FIRST_LOOP + i]);
+        length += rf_format(point.text + length, sizeof point.text - length, "%s%s=%" PRId64, joint,
+                            pattern->scope.loops[i].name, value[RF_C_FIRST_LOOP + i]);
         joint = ", ";
     }
-    return moment;
+    return point;
 }
 
 static roof_status fail_in_thread(const walk *w, const char *what, uint32_t lane,
@@ -126,8 +126,7 @@ static roof_status fail_in_thread(const walk *w, const char *what, uint32_t lane
     return rf_fail(w->error, "%.200s: %s, in thread (%d, %d, %d)%s%s", what,
                    w->sweep->outcome.fault, variables->thread[RF_C_THREAD_X][lane],
                    variables->thread[RF_C_THREAD_Y][lane], variables->thread[RF_C_THREAD_Z][lane],
-                   rf_launch_point_show(w->sweep->pattern, w->sweep->access, variables).text,
-                   advice);
+                   rf_launch_point_of(w->sweep->pattern, w->sweep->access, variables).text, advice);
 }
 
 /* Pointer arithmetic and vectors can leave an array although every subscript is within it. */
@@ -151,7 +150,7 @@ static roof_status check_offset(walk *w, uint32_t lane, int64_t offset) {
     return fail_in_thread(w, access->text, lane, "");
 }
 
-static void visit_pieces(rf_sweep *sweep, rf_request *request) {
+static void visit_pieces(rf_sweep *sweep, rf_warp_request *request) {
     for (uint32_t piece = 0; piece < sweep->access->pieces; piece++) {
         for (size_t lane = 0; piece && lane < RF_WARP_SIZE; lane++)
             request->warp.addresses[lane] += request->warp.width;
@@ -172,7 +171,7 @@ static roof_status mask_lanes(walk *w, const rf_c_node *condition, const char *t
 static roof_status evaluate(walk *w) {
     rf_sweep *sweep = w->sweep;
     const rf_pattern *pattern = sweep->pattern;
-    rf_request *request = &w->request;
+    rf_warp_request *request = &w->request;
     int64_t values[RF_WARP_SIZE];
     uint32_t active = w->present;
     for (size_t i = 0; i < pattern->query.condition_count; i++)
@@ -234,7 +233,7 @@ static roof_status walk_axes(walk *w, size_t level, double weight) {
 roof_status rf_sweep_run(rf_sweep *sweep, roof_error *error) {
     const rf_pattern *pattern = sweep->pattern;
     walk w = {.sweep = sweep, .error = error};
-    w.request = (rf_request){pattern->listed, pattern->scope.launch, 1};
+    w.request = (rf_warp_request){pattern->listed, pattern->scope.launch, 1};
     w.request.warp.size = sizeof w.request.warp;
     w.request.warp.width = sweep->access->width;
     w.request.warp.access = sweep->access->kind;

@@ -1,6 +1,6 @@
 #include "report/tree.h"
 
-enum { FIRST_ITEMS = 4, MOST_WARNINGS = 50 };
+enum { FIRST_ITEMS = 4 };
 
 static roof_value *new_value(roof_report *report, roof_type type) {
     roof_value *value = report ? rf_arena_new(&report->arena, roof_value, 1) : NULL;
@@ -83,33 +83,6 @@ static void finish_section(roof_value *section) {
                  RF_PROSE | RF_EXPLANATION);
 }
 
-/* Gaps come first, so that the limit hides them last. */
-static void finish_warnings(roof_report *report) {
-    const rf_ledger *ledger = &report->ledger;
-    rf_buffer text = {0};
-    for (int gaps = 1; gaps >= 0; gaps--) {
-        for (size_t i = 0; i < ledger->entries.count; i++) {
-            const rf_ledger_entry *entry = &ledger->entries.items[i];
-            if (entry->is_gap != gaps || report->warnings->count == MOST_WARNINGS)
-                continue;
-            rf_buffer_truncate(&text, 0);
-            rf_ledger_describe(entry, &text);
-            flag(rf_text(report->warnings, NULL, NULL, rf_buffer_text(&text)), gaps ? RF_LEADS : 0);
-        }
-    }
-    if (ledger->entries.count > MOST_WARNINGS)
-        rf_textf(report->warnings, NULL, NULL, "%zu more warnings are not shown",
-                 ledger->entries.count - MOST_WARNINGS);
-    if (rf_ledger_has_gap(ledger))
-        report->gap = roof_value_text(roof_value_at(report->warnings, 0));
-    if (ledger->doubt)
-        report->doubt = rf_arena_copy(&report->arena, rf_str_of(ledger->doubt));
-    if (text.failed)
-        rf_report_out_of_memory(report);
-    rf_buffer_free(&text);
-    rf_ledger_free(&report->ledger);
-}
-
 roof_status rf_report_finish(roof_report *report, roof_status status, roof_report **out,
                              roof_error *error) {
     if (report && report->ledger.failed)
@@ -118,7 +91,7 @@ roof_status rf_report_finish(roof_report *report, roof_status status, roof_repor
         finish_section(report->summary);
         for (size_t i = 0; i < report->results->count; i++)
             finish_section(report->results->items[i]);
-        finish_warnings(report);
+        rf_finish_warnings(report);
     }
     /* A failed allocation may be what made the builder give up, so it is the cause to name. */
     if (report ? report->arena.failed : status == ROOF_OK)
@@ -154,17 +127,6 @@ const char *rf_phrase(const roof_value *value, const char *format, ...) {
 void rf_report_out_of_memory(roof_report *report) {
     if (report)
         report->arena.failed = true;
-}
-
-rf_ledger *rf_report_ledger(roof_report *report) {
-    return report ? &report->ledger : NULL;
-}
-
-void rf_warn(roof_report *report, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    rf_ledger_vwarn(rf_report_ledger(report), format, arguments);
-    va_end(arguments);
 }
 
 roof_value *rf_result(roof_report *report) {

@@ -41,7 +41,7 @@ struct roof_value {
     uint8_t type, unit, flags;
 };
 
-typedef enum rf_layout { RF_SECTIONS, RF_ROWS, RF_SIDE_BY_SIDE } rf_layout;
+typedef enum rf_results_layout { RF_SECTIONS, RF_ROWS, RF_SIDE_BY_SIDE } rf_results_layout;
 
 struct roof_report {
     rf_arena arena; /* holds the report itself too */
@@ -50,12 +50,15 @@ struct roof_report {
     rf_ledger ledger;  /* becomes the warnings when the report is finished */
     const char *gap;   /* the first warning of a gap in the input, or NULL */
     const char *doubt; /* the ledger's */
-    rf_layout layout;
+    rf_results_layout layout;
     const char *row_keys;
     const rf_format_entry *formats;
     rf_walk *walk;
     const void *context;
 };
+
+/* Turns the ledger into the warnings, and frees it. */
+void rf_finish_warnings(roof_report *report);
 
 /* Never NULL. */
 const rf_details *rf_details_of(const roof_value *value);

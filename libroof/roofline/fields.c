@@ -50,7 +50,7 @@ static roof_value *on_floor(const writer *out, roof_value *field) {
     return field;
 }
 
-static void add_subject(const writer *out) {
+static void add_question(const writer *out) {
     const rf_place *place = out->place;
     rf_text(out->record, "kernel", in_rows(out, "Kernel"), place->kernel.name);
     rf_text(out->record, "device", in_rows(out, "Device"), place->device->name);
@@ -161,7 +161,7 @@ static void add_levels(const writer *out) {
 
 void rf_roofline_fields(roof_value *record, const rf_place *place, rf_view view) {
     const writer out = {record, place, view};
-    add_subject(&out);
+    add_question(&out);
     add_work(&out);
     add_roof(&out);
     add_floor(&out);

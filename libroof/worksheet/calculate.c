@@ -234,7 +234,7 @@ void rf_work_limits(rf_question *q, const roof_launch *launch,
 
 /* Accesses */
 
-static roof_warp_access warp_of(rf_lanes lanes) {
+static roof_warp_access warp_of(rf_lane_pattern lanes) {
     roof_warp_access warp = roof_warp_access_init();
     warp.width = (uint32_t)lanes.size;
     for (int i = 0; i < RF_WARP_SIZE; i++) {
@@ -244,7 +244,7 @@ static roof_warp_access warp_of(rf_lanes lanes) {
     return warp;
 }
 
-bool rf_use_coalesce(rf_question *q, rf_lanes lanes, const char *arguments,
+bool rf_use_coalesce(rf_question *q, rf_lane_pattern lanes, const char *arguments,
                      roof_coalesce_result *result) {
     roof_warp_access warp = warp_of(lanes);
     *result = roof_coalesce_result_init();
@@ -255,13 +255,13 @@ bool rf_use_coalesce(rf_question *q, rf_lanes lanes, const char *arguments,
     return true;
 }
 
-double rf_ways_of(rf_lanes lanes) {
+double rf_ways_of(rf_lane_pattern lanes) {
     roof_warp_access warp = warp_of(lanes);
     roof_banks_result result = roof_banks_result_init();
     return roof_banks_compute(&warp, &result, NULL) == ROOF_OK ? result.ways : ROOF_UNKNOWN;
 }
 
-bool rf_use_banks(rf_question *q, rf_lanes lanes, const char *arguments,
+bool rf_use_banks(rf_question *q, rf_lane_pattern lanes, const char *arguments,
                   roof_banks_result *result) {
     roof_warp_access warp = warp_of(lanes);
     *result = roof_banks_result_init();

@@ -55,18 +55,19 @@ bool rf_use_occupancy(rf_question *q, const roof_launch *launch, int grid,
 void rf_work_limits(rf_question *q, const roof_launch *launch, const roof_occupancy_result *result);
 
 /* Lane i takes the element (i % row) * step + (i / row) * row_step + offset. */
-typedef struct rf_lanes {
+typedef struct rf_lane_pattern {
     int size; /* of an element */
     int row, step, row_step, offset;
-} rf_lanes;
+} rf_lane_pattern;
 
 /* `arguments` describes the same access on the command line. */
-bool rf_use_coalesce(rf_question *q, rf_lanes lanes, const char *arguments,
+bool rf_use_coalesce(rf_question *q, rf_lane_pattern lanes, const char *arguments,
                      roof_coalesce_result *result);
-bool rf_use_banks(rf_question *q, rf_lanes lanes, const char *arguments, roof_banks_result *result);
+bool rf_use_banks(rf_question *q, rf_lane_pattern lanes, const char *arguments,
+                  roof_banks_result *result);
 
 /* The ways of a conflict, with no command or picture. */
-double rf_ways_of(rf_lanes lanes);
+double rf_ways_of(rf_lane_pattern lanes);
 
 bool rf_use_transfer(rf_question *q, const roof_transfer *transfer, rf_copies *copies);
 

@@ -21,7 +21,7 @@ typedef struct grader {
     size_t by;
     rf_key key;
     rf_responses responses;
-    rf_tally tally;
+    rf_class_tally tally;
 } grader;
 
 static const char *feedback_of(const rf_response *row) {
@@ -62,7 +62,7 @@ static void add_answer(grader *g, const rf_response *row, bool counted) {
     rf_number(result, "line", NULL, ROOF_UNIT_COUNT, (double)row->line);
 }
 
-static void add_total(const grader *g, roof_value *record, const rf_total *total, bool is_student) {
+static void add_total(const grader *g, roof_value *record, const rf_score *total, bool is_student) {
     rf_text(record, is_student ? "student" : "topic", is_student ? "Student" : "Topic",
             total->name);
     if (is_student)
@@ -76,7 +76,7 @@ static void add_total(const grader *g, roof_value *record, const rf_total *total
               (double)total->unreadable);
 }
 
-static void add_totals(grader *g, size_t by, const rf_total *totals, size_t count) {
+static void add_totals(grader *g, size_t by, const rf_score *totals, size_t count) {
     bool students = by == BY_STUDENT, shown = g->by == BY_ANSWER || g->by == by;
     const char *label = students ? "By student" : "By topic";
     roof_value *list = rf_list(g->summary, students ? "students" : "topics", shown ? label : NULL);
@@ -188,16 +188,16 @@ static void add_steps(grader *g) {
 }
 
 static void add_headline(grader *g) {
-    const rf_tally *tally = &g->tally;
-    const rf_total *all = &tally->all;
+    const rf_class_tally *tally = &g->tally;
+    const rf_score *all = &tally->all;
     const char *score = "";
     if (all->questions)
         score = rf_phrase(g->summary, " (%s)",
                           RF_SHOW((double)all->correct / (double)all->questions, SHARE));
     rf_headline(g->summary, "%zu student%s: %zu of %zu answers correct%s.", tally->student_count,
                 tally->student_count == 1 ? "" : "s", all->correct, all->questions, score);
-    const rf_total *weakest = NULL;
-    for (const rf_total *topic = tally->topics; topic < tally->topics + tally->topic_count; topic++)
+    const rf_score *weakest = NULL;
+    for (const rf_score *topic = tally->topics; topic < tally->topics + tally->topic_count; topic++)
         if (topic->correct < topic->questions &&
             (!weakest || topic->correct * weakest->questions < weakest->correct * topic->questions))
             weakest = topic;

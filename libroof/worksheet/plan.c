@@ -155,7 +155,7 @@ static roof_status deal(planner *p, const roof_worksheet_settings *settings, rf_
         for (size_t kind = 0; kind < RF_MOST_KINDS; kind++)
             for (size_t i = 0; i < p->stocks[topic][kind].used; i++)
                 plan->slots[plan->count++] =
-                    (rf_slot){rf_topics[topic], &rf_topics[topic]->kinds[kind]};
+                    (rf_plan_slot){rf_topics[topic], &rf_topics[topic]->kinds[kind]};
     return ROOF_OK;
 }
 

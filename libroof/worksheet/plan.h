@@ -8,13 +8,13 @@
 
 enum { RF_MOST_QUESTIONS = 200 };
 
-typedef struct rf_slot {
+typedef struct rf_plan_slot {
     const rf_topic *topic;
     const rf_kind *kind;
-} rf_slot;
+} rf_plan_slot;
 
 typedef struct rf_plan {
-    rf_slot slots[RF_MOST_QUESTIONS];
+    rf_plan_slot slots[RF_MOST_QUESTIONS];
     size_t count;
     bool left_out[RF_TOPIC_COUNT]; /* for want of the device's figures */
 } rf_plan;

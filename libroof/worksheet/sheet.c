@@ -71,7 +71,7 @@ static void add_key(roof_value *result, const rf_question *q) {
 
 static void add_item(roof_report *report, const roof_worksheet *worksheet, size_t index, bool key,
                      const char *const *topics, rf_sheet_item *item) {
-    const rf_slot *slot = &worksheet->plan.slots[index % worksheet->plan.count];
+    const rf_plan_slot *slot = &worksheet->plan.slots[index % worksheet->plan.count];
     *item = (rf_sheet_item){index / worksheet->plan.count + 1, index % worksheet->plan.count + 1,
                             slot->topic};
     roof_value *result = rf_result(report);

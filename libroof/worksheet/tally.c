@@ -2,7 +2,7 @@
 
 typedef struct counter {
     const rf_key *key;
-    rf_tally *tally;
+    rf_class_tally *tally;
     rf_map names, bare_names, sheets, answers;
     const char **first_called;          /* by index in `bare_names` */
     size_t *latest;                     /* the response that counts, by index in `answers` */
@@ -26,7 +26,7 @@ static rf_str fold(counter *c, const char *name, bool bare) {
 /* Names that differ only in letter case and spaces are one student. Punctuation may tell two apart,
  * as in an address, so those are only noted. */
 static size_t add_student(counter *c, const char *name) {
-    rf_tally *tally = c->tally;
+    rf_class_tally *tally = c->tally;
     size_t index = rf_map_add(&c->names, fold(c, name, false)), known = c->bare_names.keys.count;
     if (index != tally->student_count)
         return index;
@@ -35,7 +35,7 @@ static size_t add_student(counter *c, const char *name) {
         return RF_NOT_FOUND;
     if (bare == known)
         c->first_called[bare] = name;
-    tally->students[tally->student_count++] = (rf_total){
+    tally->students[tally->student_count++] = (rf_score){
         name, .variant = ROOF_UNKNOWN, .namesake = bare == known ? NULL : c->first_called[bare]};
     return index;
 }
@@ -99,7 +99,7 @@ static bool place_response(counter *c, const rf_response *row, size_t index) {
         add_pair(&c->sheets, student, variant, &new_sheet) == RF_NOT_FOUND)
         return false;
     if (new_sheet) {
-        rf_total *total = &c->tally->students[student];
+        rf_score *total = &c->tally->students[student];
         total->sheets++;
         total->variant = row->variant;
         total->questions += c->questions_in[variant];
@@ -115,9 +115,9 @@ static bool place_response(counter *c, const rf_response *row, size_t index) {
 }
 
 static void add_marks(counter *c, const rf_response *row, size_t index) {
-    rf_tally *tally = c->tally;
+    rf_class_tally *tally = c->tally;
     size_t student = c->student_of[index];
-    rf_total *totals[] = {&tally->all, student == RF_NOT_FOUND ? NULL : &tally->students[student],
+    rf_score *totals[] = {&tally->all, student == RF_NOT_FOUND ? NULL : &tally->students[student],
                           row->entry ? &tally->topics[row->entry->topic_index] : NULL};
     for (size_t i = 0; i < RF_COUNT(totals); i++) {
         if (!totals[i])
@@ -138,7 +138,7 @@ static bool count(counter *c, const rf_responses *responses) {
         add_marks(c, &responses->rows.items[i], i);
     for (size_t i = 0; i < key->entries.count; i++) {
         const rf_key_entry *entry = &key->entries.items[i];
-        rf_total *topic = &c->tally->topics[entry->topic_index];
+        rf_score *topic = &c->tally->topics[entry->topic_index];
         topic->name = key->topics.keys.items[entry->topic_index].data;
         topic->questions += c->students_on[entry->variant_index];
         c->tally->all.questions += c->students_on[entry->variant_index];
@@ -146,13 +146,13 @@ static bool count(counter *c, const rf_responses *responses) {
     return true;
 }
 
-roof_status rf_tally_count(const rf_key *key, rf_responses *responses, rf_tally *tally,
+roof_status rf_tally_count(const rf_key *key, rf_responses *responses, rf_class_tally *tally,
                            roof_error *error) {
     rf_arena *arena = &tally->arena;
     size_t rows = responses->rows.count, variants = key->variants.keys.count;
     tally->topic_count = key->topics.keys.count;
-    tally->topics = rf_arena_new(arena, rf_total, tally->topic_count);
-    tally->students = rf_arena_new(arena, rf_total, rows);
+    tally->topics = rf_arena_new(arena, rf_score, tally->topic_count);
+    tally->students = rf_arena_new(arena, rf_score, rows);
     tally->counted = rf_arena_new(arena, bool, rows);
     counter c = {key, tally};
     c.first_called = rf_arena_new(arena, const char *, rows);

@@ -119,7 +119,7 @@ static void an_imperfect_fix_says_so(void **state) {
     roof_report_free(report);
 }
 
-static void keep_last(const rf_request *request, void *warp) {
+static void keep_last(const rf_warp_request *request, void *warp) {
     *(roof_warp_access *)warp = request->warp;
 }
 

@@ -6,7 +6,7 @@
 
 static roof_error error;
 
-static void keep_last(const rf_request *request, void *warp) {
+static void keep_last(const rf_warp_request *request, void *warp) {
     *(roof_warp_access *)warp = request->warp;
 }
 

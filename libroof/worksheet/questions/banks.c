@@ -23,8 +23,8 @@ static bool bank_stride(rf_question *q) {
     int stride = draw_step(q, 5), reached = banks_reached(RF_WARP_SIZE, stride);
     roof_banks_result result;
     if (stride == 1 || stride > 100 ||
-        !rf_use_banks(q, (rf_lanes){WORD, RF_WARP_SIZE, stride}, rf_words(q, "--stride %d", stride),
-                      &result))
+        !rf_use_banks(q, (rf_lane_pattern){WORD, RF_WARP_SIZE, stride},
+                      rf_words(q, "--stride %d", stride), &result))
         return false;
     rf_ask(q, "Threads 0 to 31 load from an array of floats in shared memory:");
     rf_ask(q, "    x = s[%d * threadIdx.x];", stride);
@@ -43,7 +43,7 @@ static bool broadcast(rf_question *q) {
     int stride = draw_step(q, 5), reached = banks_reached(words, stride);
     roof_banks_result result;
     if (stride < 4 || stride > 100 ||
-        !rf_use_banks(q, (rf_lanes){WORD, group, 0, stride},
+        !rf_use_banks(q, (rf_lane_pattern){WORD, group, 0, stride},
                       rf_words(q, "'s[tx/%d*%d]'", group, stride), &result))
         return false;
     rf_ask(q, "Threads 0 to 31 load from an array of floats in shared memory:");
@@ -62,8 +62,8 @@ static bool broadcast(rf_question *q) {
 }
 
 /* The first warp of a square block, reading t[threadIdx.x][threadIdx.y]. */
-static rf_lanes column_read(int side, int width) {
-    return (rf_lanes){WORD, side, width, 1};
+static rf_lane_pattern column_read(int side, int width) {
+    return (rf_lane_pattern){WORD, side, width, 1};
 }
 
 static const char *column_arguments(rf_question *q, int side, int width) {

@@ -143,7 +143,7 @@ static bool kernel_access(rf_question *q) {
     }
     index[right] = fields ? rf_words(q, "(y * n + x) * %d", fields) : "x * n + y";
     roof_coalesce_result result;
-    if (!rf_use_coalesce(q, (rf_lanes){sizeof(float), RF_WARP_SIZE, fields ? fields : n}, "",
+    if (!rf_use_coalesce(q, (rf_lane_pattern){sizeof(float), RF_WARP_SIZE, fields ? fields : n}, "",
                          &result))
         return false;
     rf_ask(q,

@@ -61,7 +61,7 @@ static bool tree_conflict(rf_question *q) {
     int step = RF_PICK(q, 1, 2, 4, 8, 16);
     roof_banks_result result;
     if (2 * step * RF_WARP_SIZE > threads ||
-        !rf_use_banks(q, (rf_lanes){sizeof(float), RF_WARP_SIZE, 2 * step},
+        !rf_use_banks(q, (rf_lane_pattern){sizeof(float), RF_WARP_SIZE, 2 * step},
                       rf_words(q, "--stride %d --block %d", 2 * step, threads), &result))
         return false;
     rf_ask(q, "A block of %d threads adds up as many floats in shared memory. Each step runs:",

@@ -21,7 +21,7 @@ static bool strided(rf_question *q) {
     roof_coalesce_result result;
     if (stride > 7 ||
         !rf_use_coalesce(
-            q, (rf_lanes){type->size, RF_WARP_SIZE, stride, 0, offset},
+            q, (rf_lane_pattern){type->size, RF_WARP_SIZE, stride, 0, offset},
             rf_words(q, "--stride %d --offset %d --type %s", stride, offset, type->name), &result))
         return false;
     int first = offset * type->size, last = (offset + 31 * stride + 1) * type->size - 1;
@@ -43,7 +43,7 @@ static bool structure(rf_question *q) {
     const rf_element *type = rf_any_element(q, RF_HALF, RF_DOUBLE);
     int fields = rf_between(q, 2, 12, 1), bytes = fields * type->size;
     roof_coalesce_result result;
-    if (!rf_use_coalesce(q, (rf_lanes){type->size, RF_WARP_SIZE, fields},
+    if (!rf_use_coalesce(q, (rf_lane_pattern){type->size, RF_WARP_SIZE, fields},
                          rf_words(q, "--stride %d --type %s", fields, type->name), &result))
         return false;
     rf_ask(q, "Threads 0 to 31 each load one value from an array of structures in global memory:");
@@ -73,7 +73,7 @@ static bool pitched(rf_question *q) {
     int offset = rf_between(q, 1, 7, 1);
     roof_coalesce_result result;
     if (pitch * type->size % SECTOR == 0 ||
-        !rf_use_coalesce(q, (rf_lanes){type->size, width, 1, pitch, offset},
+        !rf_use_coalesce(q, (rf_lane_pattern){type->size, width, 1, pitch, offset},
                          rf_words(q, "'a[ty*%d+tx+%d]' --block %dx%d --type %s", pitch, offset,
                                   width, rows, type->name),
                          &result))
