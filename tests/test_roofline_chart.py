@@ -32,9 +32,30 @@ def pixels(label: ElementTree.Element) -> set[tuple[int, int]]:
             for along in range(round(width)) for up in range(round(0.75 * size))}
 
 
+def marked_pixels(root: ElementTree.Element) -> set[tuple[int, int]]:
+    """What the solid lines and the dots cover."""
+    covered = set()
+    for line in root.iter(f"{SVG}polyline"):
+        if float(line.attrib["stroke-width"]) > 2:
+            points = [tuple(map(float, point.split(","))) for point in line.attrib["points"].split()]
+            covered |= {(round(x0 + (x1 - x0) * i / 999), round(y0 + (y1 - y0) * i / 999))
+                        for (x0, y0), (x1, y1) in itertools.pairwise(points) for i in range(1000)}
+    for dot in root.iter(f"{SVG}circle"):
+        x, y, radius = (float(dot.attrib[name]) for name in ("cx", "cy", "r"))
+        covered |= {(round(x + i), round(y + j)) for i in range(-20, 21) for j in range(-20, 21) if math.hypot(i, j) <= radius}
+    return covered
+
+
 class Chart(unittest.TestCase):
     def shows_apart(self, root: ElementTree.Element, texts: list[str]) -> None:
-        self.assertLessEqual(set(texts), {label.text for label in labels(root)})
+        """Each text is in the plot, or has a number there and stands in the legend."""
+        every = [text.text for text in root.iter(f"{SVG}text")]
+        inside = {label.text for label in labels(root)}
+        for text in set(texts) - inside:
+            self.assertIn(every[every.index(text) + 1], inside, text)
+        marks = marked_pixels(root)
+        for label in labels(root):
+            self.assertFalse(pixels(label) & marks, f"{label.text} covers a roof or a dot")
         for (one, a), (other, b) in itertools.combinations([(each.text, pixels(each)) for each in labels(root)], 2):
             self.assertFalse(a & b, f"{one} covers {other}")
 
@@ -44,6 +65,23 @@ class Chart(unittest.TestCase):
         self.shows_apart(chart("-d", "h100", "examples/kernels.csv"),
                          [*names, "DRAM 3352 GB/s", "FP16 tensor 989 TFLOP/s", "FP64 33.5 TFLOP/s", "ridge 295"])
         self.shows_apart(chart("-d", "a100,h100,b200", "examples/kernels.csv"), names)
+        self.shows_apart(chart("-d", "v100,a100,h100", "examples/kernels.csv"), [*names, "FP32 15.7 TFLOP/s", "FP64 9.7 TFLOP/s"])
+
+    def test_equal_occupancies_all_show(self) -> None:
+        root = chart("occupancy", "-d", "v100,a100,h100", "--block", "256", "--registers", "64")
+        figure = root.findall(f"{SVG}g")[1]
+        lines = {line.attrib["points"] for line in figure.iter(f"{SVG}polyline") if line.attrib["points"].count(" ") > 1}
+        self.assertEqual(len(lines), 3)
+        self.assertEqual([dot.attrib["r"] for dot in figure.iter(f"{SVG}circle")], ["11", "8", "5"])
+
+    def test_pointing_gives_values(self) -> None:
+        def tooltips(*arguments: str) -> list[str]:
+            return [title.text or "" for title in chart(*arguments).iter(f"{SVG}title")]
+        self.assertIn("registers per thread: over 48 and up to 64\noccupancy: 50%",
+                      tooltips("occupancy", "-d", "a100", "--block", "256", "--registers", "64"))
+        self.assertIn("lane 17\nbank 2, for byte 136\nwaits for wavefront 2", tooltips("banks", "--stride", "2"))
+        self.assertIn("lane 21, at byte 168\nsector 1 of the line at byte 128\n16 of its 32 bytes are used",
+                      tooltips("coalesce", "--stride", "2"))
 
     def test_three_devices(self) -> None:
         self.shows_apart(chart("-d", "v100,a100,h100", "--flops", "2G", "--bytes", "8GB"),

@@ -1,22 +1,15 @@
-"""The worksheet's page in headless Chromium, driven through ChromeDriver's WebDriver protocol."""
-import base64
+"""Worksheets and reports as HTML, in headless Chromium."""
 import csv
 import json
 import os
 import re
-import shutil
 import subprocess
-import tempfile
 import unittest
-import urllib.request
-from pathlib import Path
+
+import browser
+from browser import DOWN, ENTER, TAB
 
 ROOFCALC = os.environ["ROOFCALC"]
-BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-DRIVER = shutil.which("chromedriver")
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync"] + ["--no-sandbox"] * (os.geteuid() == 0)
-TAB, ENTER = "\ue004", "\ue007"
 SHEET = ["worksheet", "--seed", "3", "--questions", "60"]
 ASKED = {"ms": 1e-3, "%": 0.01, "MB": 1e6, "GB": 1e9, "GB/s": 1e9, "TFLOP/s": 1e12}
 
@@ -29,41 +22,34 @@ def as_asked(question, number):
     return number / ASKED.get(question["asked_unit"], 1)
 
 
-@unittest.skipUnless(BROWSER and DRIVER, "needs Chromium and ChromeDriver")
+@unittest.skipUnless(browser.BROWSER and browser.DRIVER, "needs Chromium and ChromeDriver")
 class Page(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.browser = cls.enterClassContext(browser.start())
+        cls.folder, cls.evaluate, cls.press, cls.shown = cls.browser.folder, cls.browser.evaluate, cls.browser.press, cls.browser.shown
         run(*SHEET, "--key", "-o", cls.folder / "key.html")
         run(*SHEET, "--key", "-o", cls.folder / "key.csv")
         run(*SHEET, "-o", cls.folder / "sheet.html")
         cls.questions = json.loads(run(*SHEET, "--key", "--json"))["results"]
-        driver = cls.enterClassContext(subprocess.Popen([DRIVER, "--port=0"], stdout=subprocess.PIPE, encoding="utf-8"))
-        cls.addClassCleanup(driver.terminate)
-        port = next(filter(None, (re.search(r"successfully on port (\d+)", line) for line in driver.stdout)))[1]
-        cls.address = f"http://127.0.0.1:{port}/session"
-        options = {"binary": BROWSER, "args": [*FLAGS, f"--user-data-dir={cls.folder}/profile"]}
-        cls.address += "/" + cls.send("", capabilities={"alwaysMatch": {"goog:chromeOptions": options}})["sessionId"]
-        cls.addClassCleanup(cls.send, "", "DELETE")
 
-    @classmethod
-    def send(cls, path, method="POST", **body):
-        request = urllib.request.Request(cls.address + path, json.dumps(body).encode(), method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120) as reply:
-            return json.load(reply)["value"]
+    def setUp(self):
+        self.browser.emulate(1000)
+        self.addCleanup(self.evaluate, "localStorage.clear()")
 
     def open(self, name):
-        self.send("/url", url=(self.folder / name).as_uri())
+        self.browser.open(self.folder / name)
 
-    def evaluate(self, script, *arguments):
-        return self.send("/execute/sync", script=script, args=arguments)
+    def outcomes(self, rows):
+        return self.evaluate("""return arguments[0].map(([number, typed]) => {
+            const form = document.forms[number - 1];
+            form.elements.answer.value = typed;
+            show(form, true);
+            return form.querySelector("output").className;
+        })""", rows)
 
-    def press(self, keys):
-        actions = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
-        self.send("/actions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])
-
-    def shown(self, selector, index=0):
-        return self.evaluate("return document.querySelectorAll(arguments[0])[arguments[1]].innerText", selector, index)
+    def pages(self):
+        return len(re.findall(rb"/Type /Page\b", self.browser.printed()))
 
     def test_a_typed_answer_gets_its_feedback(self):
         self.open("key.html")
@@ -83,7 +69,7 @@ class Page(unittest.TestCase):
         index = next(i for i, q in enumerate(self.questions) if q["kind"] == "bound")
         self.evaluate("document.forms[arguments[0]].querySelector('input').focus()", index)
         feedback = []
-        for keys in (" ", "\ue015"):
+        for keys in (" ", DOWN):
             self.press(keys + ENTER)
             feedback.append(self.shown("output", index) == "Correct.")
         first_is_right = f"(a) {self.questions[index]['answer']}" in self.questions[index]["question"]
@@ -96,7 +82,7 @@ class Page(unittest.TestCase):
                 rows += [(q["number"], letter) for letter in re.findall(r"^\((\w)\)", q["question"], re.M)]
                 continue
             right, unit = as_asked(q, q["answer"]), q["asked_unit"]
-            typed = [repr(q["answer"]), f"{right:.2g}", f"{right:.4f} {unit}".replace(".", ","), f"~{right:,.3f}{unit}",
+            typed = [repr(right), f"{right:g} blocks", f"{right:g} {unit.replace('B/s', 'Bps')}", f"{right:.2g}", f"{right:.4f} {unit}".replace(".", ","), f"~{right:,.3f}{unit}",
                      f"{3 * right:g}/3", f"{right * 1.015:g}", f"{right * 1.06:g}", f"{right * 1000:g} {unit}", "no idea", "", "no conflict",
                      f"t = 1/2 ≈ {right:g} ({unit})", f"roughly {right:g} {unit}, I think!", f"{right:g} or {right:g}",
                      f"{right / 100:g} x 10^2 {unit.replace('/', ' per ').replace('%', 'per cent')}", f"{right:g} (furlongs)",
@@ -106,28 +92,65 @@ class Page(unittest.TestCase):
             csv.writer(file).writerows([("student", "number", "answer"), *(("s", *row) for row in rows)])
         marks = json.loads(run("grade", self.folder / "key.csv", self.folder / "answers.csv", "--json"))["results"]
         self.open("key.html")
-        outcomes = self.evaluate("""return arguments[0].map(([number, typed]) => {
-            const form = document.forms[number - 1];
-            form.elements.answer.value = typed;
-            form.requestSubmit();
-            return form.querySelector("output").className;
-        })""", rows)
+        outcomes = self.outcomes(rows)
         self.assertEqual([pair for pair in zip(rows, outcomes, (m["outcome"] for m in marks), strict=True) if pair[1] != pair[2]], [])
         self.assertEqual(set(outcomes), {"correct", "slip", "wrong", "blank", "unreadable"})
 
-    def test_it_fits_a_phone_and_fetches_nothing(self):
-        metrics = {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True}
-        self.send("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride", params=metrics)
-        self.addCleanup(self.send, "/goog/cdp/execute", cmd="Emulation.clearDeviceMetricsOverride", params={})
-        for name in ("sheet.html", "key.html"):
+    def test_a_number_is_in_the_unit_beside_its_field(self):
+        self.open("key.html")
+        time, warps, rate = (next(q for q in self.questions if q["asked_unit"] == unit) for unit in ("ms", "warps", "GB/s"))
+        self.assertEqual(self.outcomes([(time["number"], repr(time["answer"])), (warps["number"], f"{warps['answer']} blocks"),
+                                        (rate["number"], f"{as_asked(rate, rate['answer']):g} GBps")]), ["slip", "unreadable", "correct"])
+
+    def test_answers_last_until_they_are_changed(self):
+        self.open("key.html")
+        typed = f"{as_asked(self.questions[0], self.questions[0]['answer']):g}"
+        self.press(TAB + typed + ENTER)
+        self.browser.send("/refresh")
+        self.assertEqual((self.evaluate("return document.forms[0].answer.value"), self.shown("output")), (typed, "Correct."))
+        self.browser.devtools("Emulation.setEmulatedMedia", media="print")
+        self.assertEqual(self.evaluate("return [0, 1].map((i) => document.forms[i].answer.checkVisibility())"), [True, False])
+        self.browser.emulate(1000)
+        self.press(TAB + "7")
+        self.assertEqual((self.shown("output"), self.shown(".score")), ("", "0 of 60 correct"))
+        self.browser.click("footer button")
+        self.browser.send("/refresh")
+        self.assertEqual(self.evaluate("return document.forms[0].answer.value"), "")
+
+    def test_feedback_stays_clear_of_the_score(self):
+        self.open("key.html")
+        self.assertGreaterEqual(self.evaluate("""const form = document.forms[8];
+            form.scrollIntoView(false);
+            scrollBy(0, -70);
+            form.elements.answer.value = "1";
+            form.requestSubmit();
+            return document.querySelector("footer").getBoundingClientRect().top - form.querySelector("output").getBoundingClientRect().bottom"""), 0)
+
+    def test_it_is_legible_on_a_phone_and_fetches_nothing(self):
+        reports = {"predict.html": ["predict", "examples/transpose.ptx", "-d", "h100", "--kernel", "transpose_tiled", "--grid", "8x8", "--block", "32x8", "--args", "_,_,256"],
+                   "roofs.html": ["-d", "v100,a100,h100", "examples/kernels.csv"],
+                   "timeline.html": ["timeline", "examples/timeline/overlapped_cuda_gpu_trace.csv"]}
+        for name, words in reports.items():
+            run(*words, "-o", self.folder / name)
+        for name in ("sheet.html", "key.html", *reports):
+            self.assertIsNone(re.search(r"src=|href=|url\((?!#)|@import", (self.folder / name).read_text("utf-8")))
             self.open(name)
             self.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))")
-            self.assertEqual(self.evaluate("return document.documentElement.scrollWidth"), 360)
-            self.assertEqual(self.evaluate("return [...document.querySelectorAll('pre')].filter((pre) => pre.scrollWidth > pre.clientWidth).length"), 0)
-            self.assertIsNone(re.search(r"src=|href=|url\((?!#)|@import", (self.folder / name).read_text("utf-8")))
+            for dark in (False, True):
+                with self.subTest(name=name, dark=dark):
+                    self.browser.emulate(390, dark=dark)
+                    self.assertEqual(self.evaluate("return document.documentElement.scrollWidth"), 390)
+                    self.assertEqual(self.evaluate("return [...document.querySelectorAll('pre, .scroll')].filter((box) => box.scrollWidth > box.clientWidth).length"), 0)
+                    self.assertEqual(self.evaluate("return getComputedStyle(document.documentElement).backgroundColor") != "rgb(255, 255, 255)", dark)
+                    contrast, size = self.evaluate(browser.LEGIBILITY)
+                    self.assertGreater(contrast, 3.5)
+                    self.assertGreaterEqual(size, 7 if name == "key.html" else 11)  # a key has lane numbers in small cells
+        self.open("predict.html")
+        self.assertIn("transpose_tiled", self.evaluate("return document.title"))
 
-    def test_each_variant_prints_on_pages_of_its_own(self):
-        run("worksheet", "--seed", 1, "--questions", 1, "--students", 3, "--title", "<script>x</script>", "-o", self.folder / "three.html")
-        self.open("three.html")
-        self.assertEqual(self.shown("h1"), "<script>x</script>")
-        self.assertEqual(len(re.findall(rb"/Type /Page\b", base64.b64decode(self.send("/print")))), 3)
+    def test_each_variant_prints_on_leaves_of_its_own(self):
+        for questions, pages in ((1, 2 + 2 + 1), (7, 4 + 4 + 3)):
+            run("worksheet", "--seed", 1, "--questions", questions, "--students", 3, "--title", "<script>x</script>", "-o", self.folder / "three.html")
+            self.open("three.html")
+            self.assertEqual(self.shown("h1"), "<script>x</script>")
+            self.assertEqual(self.pages(), pages)

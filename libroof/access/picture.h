@@ -23,10 +23,12 @@ typedef struct rf_warp_picture {
 rf_figure *rf_warp_picture_add(roof_value *section, const rf_figure_kind *kind, const char *title,
                                const roof_warp_access *warp);
 
-/* An opaque cell, its first lane with "+" if others share it, and a legend's
- * entry. */
+/* An opaque cell, its first lane with "+" if others share it, and a legend's entry. */
 void rf_svg_fill(rf_buffer *svg, rf_box box, rf_color color, const char *tooltip);
 void rf_svg_lanes(rf_buffer *svg, rf_box box, uint32_t lanes);
-void rf_svg_key(rf_buffer *svg, rf_point at, rf_color color, const char *text);
+void rf_svg_key(rf_buffer *svg, rf_legend *legend, rf_color color, const char *text);
+
+/* Small addresses are shown as offsets, and large ones as pointers. */
+rf_short_text rf_address_show(int64_t address);
 
 #endif

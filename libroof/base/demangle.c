@@ -1,7 +1,5 @@
 #include "base/demangle.h"
 
-#include <setjmp.h>
-
 /* The demangler gives up on longer names, and recurses on the stack for each character. A short
  * name can still expand exponentially, through substitutions that each repeat the one before. */
 enum { LONGEST_MANGLED = 1024, LONGEST_DEMANGLED = 32768 };
@@ -11,8 +9,32 @@ enum { LONGEST_MANGLED = 1024, LONGEST_DEMANGLED = 32768 };
 int __gcclibcxx_demangle_callback(const char *mangled, void (*write)(const char *, size_t, void *),
                                   void *context);
 
+/* attempt() gives what `work` does, or false if that calls abandon(). WebAssembly has no setjmp,
+ * so there the host supplies the two, as a try and a throw. */
+#ifdef __wasm__
+typedef int escape;
+__attribute__((import_module("host"), import_name("attempt"))) bool
+attempt(escape *way_out, bool (*work)(void *), void *context);
+__attribute__((import_module("host"), import_name("abandon"))) _Noreturn void
+abandon(escape *way_out);
+#else
+#include <setjmp.h>
+typedef jmp_buf escape;
+
+static bool attempt(escape *way_out, bool (*work)(void *), void *context) {
+    if (setjmp(*way_out))
+        return false;
+    return work(context);
+}
+
+static _Noreturn void abandon(escape *way_out) {
+    longjmp(*way_out, 1);
+}
+#endif
+
 typedef struct sink {
-    jmp_buf too_long;
+    escape too_long;
+    const char *mangled;
     size_t length;
     char text[LONGEST_DEMANGLED];
 } sink;
@@ -20,16 +42,20 @@ typedef struct sink {
 static void collect(const char *piece, size_t length, void *context) {
     sink *out = context;
     if (length > sizeof out->text - out->length)
-        longjmp(out->too_long, 1);
+        abandon(&out->too_long);
     memcpy(out->text + out->length, piece, length);
     out->length += length;
 }
 
+static bool demangle(void *context) {
+    sink *out = context;
+    return __gcclibcxx_demangle_callback(out->mangled, collect, out) == 0;
+}
+
 static bool demangle_into(sink *out, const char *mangled) {
+    out->mangled = mangled;
     out->length = 0;
-    if (setjmp(out->too_long))
-        return false;
-    return __gcclibcxx_demangle_callback(mangled, collect, out) == 0;
+    return attempt(&out->too_long, demangle, out);
 }
 
 const char *rf_demangle(rf_arena *arena, rf_str name) {

@@ -62,7 +62,7 @@ static void draw(rf_chart *chart, const sweep *varied, const rf_answer *answers,
                   RF_SHOW(answer->result.occupancy, SHARE));
         if (amount >= 0)
             rf_chart_marker(chart, (rf_point){amount, answer->result.occupancy},
-                            count > 1 ? rf_series_color(i) : RF_ORANGE, count > 1 ? NULL : label);
+                            count > 1 ? rf_series_color(i) : RF_ORANGE, label);
     }
 }
 

@@ -46,35 +46,58 @@ static void draw_text(const rf_figure *figure, rf_terminal *terminal) {
     }
 }
 
-static void draw_fitted(rf_buffer *svg, rf_point at, rf_text_style style, const char *text,
-                        size_t columns) {
-    char shown[4 * RF_COLUMNS];
-    rf_str part = rf_str_fit(rf_str_of(text), columns);
-    rf_format(shown, sizeof shown, "%.*s%s", RF_STR_ARGS(part), text[part.length] ? "…" : "");
-    rf_svg_text(svg, at, style, shown);
+static void draw_bar(rf_buffer *svg, const rf_bars *bars, const bar *one, rf_box track) {
+    if (isnan(one->value))
+        return;
+    rf_svg_rect(svg, track, RF_FAINT, 0.6, NULL);
+    track.width *= filled_share(bars, one);
+    rf_svg_rect(svg, track, one->color, 1, NULL);
 }
 
-static double draw_svg(const rf_figure *figure, rf_buffer *svg) {
-    const rf_bars *bars = (const rf_bars *)figure;
+static void draw_value(rf_buffer *svg, const rf_bars *bars, const bar *one, rf_point end) {
+    rf_svg_text(svg, end, (rf_text_style){.anchor = RF_END},
+                rf_quantity_show(one->value, bars->unit).text);
+}
+
+/* The label, bar, value and remark side by side. */
+static double draw_wide(const rf_bars *bars, rf_buffer *svg) {
     double letter = rf_svg_text_width("n", RF_SVG_FONT), y = 4;
     double left = 2 * SVG_GAP + letter * (double)bars->label_width;
     double values_end = left + SVG_BAR + SVG_GAP + letter * (double)bars->value_width;
-    for (const bar *one = bars->first; one; one = one->next) {
+    for (const bar *one = bars->first; one; one = one->next, y += SVG_ROW) {
         double baseline = y + RF_SVG_FONT;
-        draw_fitted(svg, (rf_point){left - SVG_GAP / 2.0, baseline},
-                    (rf_text_style){.anchor = RF_END}, one->label, TEXT_LABEL);
-        if (!isnan(one->value)) {
-            rf_svg_rect(svg, (rf_box){left, y, SVG_BAR, SVG_ROW - 7}, RF_FAINT, 0.6, NULL);
-            rf_svg_rect(svg, (rf_box){left, y, SVG_BAR * filled_share(bars, one), SVG_ROW - 7},
-                        one->color, 1, NULL);
-        }
-        rf_svg_text(svg, (rf_point){values_end, baseline}, (rf_text_style){.anchor = RF_END},
-                    rf_quantity_show(one->value, bars->unit).text);
-        draw_fitted(svg, (rf_point){values_end + SVG_GAP, baseline}, (rf_text_style){RF_MUTED},
-                    one->remark, (size_t)((RF_SVG_WIDTH - values_end) / letter));
-        y += SVG_ROW;
+        rf_svg_text(svg, (rf_point){left - SVG_GAP / 2.0, baseline},
+                    (rf_text_style){.anchor = RF_END},
+                    rf_svg_fit(one->label, RF_SVG_FONT, TEXT_LABEL * letter).text);
+        draw_bar(svg, bars, one, (rf_box){left, y, SVG_BAR, SVG_ROW - 7});
+        draw_value(svg, bars, one, (rf_point){values_end, baseline});
+        rf_svg_text(svg, (rf_point){values_end + SVG_GAP, baseline}, (rf_text_style){RF_MUTED},
+                    rf_svg_fit(one->remark, RF_SVG_FONT, RF_SVG_WIDTH - values_end).text);
     }
     return y;
+}
+
+/* The label and value above the bar, and the remark below it. */
+static double draw_narrow(const rf_bars *bars, rf_buffer *svg, double width) {
+    double values = rf_svg_text_width("n", RF_SVG_FONT) * (double)(bars->value_width + 1), y = 0;
+    for (const bar *one = bars->first; one; one = one->next) {
+        rf_svg_text(svg, (rf_point){0, y + 14}, (rf_text_style){RF_PLAIN},
+                    rf_svg_fit(one->label, RF_SVG_FONT, width - values).text);
+        draw_value(svg, bars, one, (rf_point){width, y + 14});
+        draw_bar(svg, bars, one, (rf_box){0, y + 19, width, 9});
+        y += 33;
+        if (*one->remark) {
+            rf_svg_text(svg, (rf_point){0, y + 9}, (rf_text_style){RF_MUTED, .size = 12},
+                        rf_svg_fit(one->remark, 12, width).text);
+            y += 16;
+        }
+    }
+    return y;
+}
+
+static double draw_svg(const rf_figure *figure, rf_buffer *svg, double width) {
+    const rf_bars *bars = (const rf_bars *)figure;
+    return width < RF_SVG_WIDTH ? draw_narrow(bars, svg, width) : draw_wide(bars, svg);
 }
 
 rf_bars *rf_bars_add(roof_value *section, const char *title, roof_unit unit, double full) {

@@ -8,6 +8,12 @@ double rf_axis_position(const rf_axis *axis, double value) {
     return (value - axis->low) / (axis->high - axis->low);
 }
 
+double rf_axis_value(const rf_axis *axis, double position) {
+    if (axis->log)
+        return axis->low * pow(axis->high / axis->low, position);
+    return axis->low + position * (axis->high - axis->low);
+}
+
 static double round_step(double least) {
     double decade = pow(10, floor(log10(least)));
     return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
@@ -21,6 +27,8 @@ size_t rf_axis_ticks(const rf_axis *axis, size_t most, double ticks[RF_MOST_TICK
                   : axis->tick > 0 ? axis->tick
                                    : round_step(least_step);
     step = axis->log ? fmax(step, 1) : step;
+    while (!axis->log && step < least_step * (1 - SLACK))
+        step *= 2;
     size_t count = 0;
     for (double first = ceil(low / step - SLACK); count < RF_MOST_TICKS; count++) {
         double at = (first + (double)count) * step;
@@ -117,12 +125,23 @@ static void add_points(rf_chart *chart, rf_mark_kind kind, const rf_point *point
     rf_point *kept = add_mark(chart, kind, look, count);
     for (size_t i = 0; kept && i < count; i++) {
         rf_point at = position(chart, points[i]);
+        chart->last->value = points[i];
         kept[chart->last->count++] = (rf_point){fmin(fmax(at.x, 0), 1), fmin(fmax(at.y, 0), 1)};
     }
 }
 
 void rf_chart_marker(rf_chart *chart, rf_point at, rf_color color, const char *label) {
     add_points(chart, RF_MARK_MARKER, &at, 1, (rf_line){label, NULL, color});
+}
+
+void rf_chart_bubble(rf_chart *chart, rf_point at, rf_color color, const char *label, double share,
+                     const char *meaning) {
+    const rf_mark *before = chart ? chart->last : NULL;
+    rf_chart_marker(chart, at, color, label);
+    if (chart && chart->last != before) {
+        chart->last->area = fmin(fmax(share, SLACK), 1);
+        chart->area_meaning = meaning;
+    }
 }
 
 void rf_chart_waypoint(rf_chart *chart, rf_point at, rf_color color, const char *label) {

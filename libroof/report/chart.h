@@ -9,7 +9,7 @@ typedef struct rf_axis {
     roof_unit unit; /* of the ticks */
     double low, high;
     bool log;
-    double tick; /* the distance between a linear axis's ticks; 0 chooses one */
+    double tick; /* the least distance between a linear axis's ticks; 0 chooses one */
 } rf_axis;
 
 typedef enum rf_line_style {
@@ -37,6 +37,11 @@ void rf_chart_line(rf_chart *chart, rf_line line, const rf_point *points, size_t
 
 /* A dot. Its label, which may be NULL, is placed clear of the others. */
 void rf_chart_marker(rf_chart *chart, rf_point at, rf_color color, const char *label);
+
+/* A dot whose area is `share` of the largest's, down to a least size.
+ * `meaning`, which is static, says in the legend what the area stands for. */
+void rf_chart_bubble(rf_chart *chart, rf_point at, rf_color color, const char *label, double share,
+                     const char *meaning);
 
 /* A marker on a path, whose label is left to SVG. */
 void rf_chart_waypoint(rf_chart *chart, rf_point at, rf_color color, const char *label);

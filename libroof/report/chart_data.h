@@ -19,6 +19,8 @@ typedef struct rf_mark {
     rf_line look;
     const rf_point *points;
     size_t count;
+    rf_point value; /* of a marker, in the units of the axes */
+    double area;    /* of a bubble, as a share of the largest; 0 for any other mark */
     struct rf_mark *next;
 } rf_mark;
 
@@ -28,6 +30,7 @@ struct rf_chart {
     rf_axis x, y;
     size_t rows;
     rf_mark *first, *last;
+    const char *area_meaning;
 };
 
 static inline rf_point rf_point_between(rf_point a, rf_point b, double share) {
@@ -38,11 +41,12 @@ static inline rf_point rf_point_between(rf_point a, rf_point b, double share) {
 bool rf_same_legend(const rf_mark *a, const rf_mark *b);
 
 double rf_axis_position(const rf_axis *axis, double value);
+double rf_axis_value(const rf_axis *axis, double position);
 
-/* Round values along the axis, at most `most` of them unless the axis sets its own `tick`. */
+/* Round values along the axis, at most `most` of them. */
 size_t rf_axis_ticks(const rf_axis *axis, size_t most, double ticks[RF_MOST_TICKS]);
 
 void rf_chart_draw_text(const rf_figure *figure, rf_terminal *terminal);
-double rf_chart_draw_svg(const rf_figure *figure, rf_buffer *svg);
+double rf_chart_draw_svg(const rf_figure *figure, rf_buffer *svg, double width);
 
 #endif

@@ -2,10 +2,11 @@
 #include "report/escape.h"
 #include "report/tree.h"
 
-enum { MARGIN = 16, TITLE_SIZE = 15, TITLE_LEADING = 20, TITLE_COLUMNS = 88, TITLE_LINES = 2 };
+enum { MARGIN = 16, TITLE_LEADING = 20, TITLE_COLUMNS = 84, NARROW_TITLE_COLUMNS = 40 };
 enum { MOST_FIGURES = 24 };
 
 typedef struct image {
+    int width;
     rf_buffer body;
     double height;
     const char *title;
@@ -13,15 +14,16 @@ typedef struct image {
 } image;
 
 static void add_title(image *picture, const char *title) {
+    bool narrow = picture->width < RF_SVG_WIDTH;
     rf_str rest = rf_str_of(title);
-    for (int line = 1; rest.length && line <= TITLE_LINES; line++) {
-        rf_str part = rf_take_wrapped(&rest, TITLE_COLUMNS);
+    for (int lines = narrow ? 3 : 2; rest.length && lines > 0; lines--) {
+        rf_str part = rf_take_wrapped(&rest, narrow ? NARROW_TITLE_COLUMNS : TITLE_COLUMNS);
         char text[4 * TITLE_COLUMNS + 8];
         rf_format(text, sizeof text, "%.*s%s", RF_STR_ARGS(part),
-                  line == TITLE_LINES && rest.length ? "…" : "");
+                  lines == 1 && rest.length ? "…" : "");
         picture->height += TITLE_LEADING;
-        rf_svg_text(&picture->body, (rf_point){MARGIN, picture->height},
-                    (rf_text_style){RF_BOLD, .size = TITLE_SIZE}, text);
+        rf_svg_text(&picture->body, (rf_point){narrow ? 0 : MARGIN, picture->height},
+                    (rf_text_style){RF_BOLD, .size = narrow ? 13 : 15}, text);
     }
 }
 
@@ -34,7 +36,7 @@ static void add_figure(image *picture, const rf_figure *figure) {
     add_title(picture, figure->title);
     picture->height += MARGIN / 2.0;
     rf_buffer_printf(&picture->body, "<g transform=\"translate(0 %.0f)\">\n", picture->height);
-    picture->height += ceil(figure->kind->draw_svg(figure, &picture->body));
+    picture->height += ceil(figure->kind->draw_svg(figure, &picture->body, picture->width));
     rf_buffer_puts(&picture->body, "</g>\n");
 }
 
@@ -50,7 +52,7 @@ static void write_image(image *picture, rf_buffer *out) {
                      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" "
                      "viewBox=\"0 0 %d %.0f\" role=\"img\" font-size=\"%d\" "
                      "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\">\n<title>",
-                     RF_SVG_WIDTH, height, RF_SVG_WIDTH, height, RF_SVG_FONT);
+                     picture->width, height, picture->width, height, RF_SVG_FONT);
     rf_escape_xml(out, rf_str_of(picture->title ? picture->title : ""));
     rf_buffer_puts(out, "</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
     rf_buffer_puts(out, rf_buffer_text(&picture->body));
@@ -59,10 +61,14 @@ static void write_image(image *picture, rf_buffer *out) {
     rf_buffer_free(&picture->body);
 }
 
-void rf_figure_svg(const rf_figure *figure, rf_buffer *out) {
-    image picture = {.height = 0};
-    add_figure(&picture, figure);
-    write_image(&picture, out);
+void rf_figure_html(const rf_figure *figure, rf_buffer *out) {
+    image pictures[] = {{RF_SVG_WIDTH}, {RF_SVG_NARROW}};
+    rf_buffer_puts(out, "<figure>\n");
+    for (image *picture = pictures; picture < pictures + RF_COUNT(pictures); picture++) {
+        add_figure(picture, figure);
+        write_image(picture, out);
+    }
+    rf_buffer_puts(out, "</figure>\n");
 }
 
 static void add_section(image *picture, const roof_value *section) {
@@ -72,7 +78,7 @@ static void add_section(image *picture, const roof_value *section) {
 
 void rf_render_svg(const roof_report *report, uint32_t flags, rf_buffer *out) {
     (void)flags;
-    image picture = {.height = 0};
+    image picture = {RF_SVG_WIDTH};
     add_section(&picture, report->summary);
     for (size_t i = 0; !rf_figures(report->summary) && i < report->results->count; i++)
         if (!(report->results->items[i]->flags & RF_OMITTED))

@@ -12,8 +12,8 @@ typedef struct rf_figure rf_figure;
 /* Neither function draws the title. One that runs out of memory sets its buffer's `failed`. */
 typedef struct rf_figure_kind {
     void (*draw_text)(const rf_figure *figure, rf_terminal *terminal);
-    /* Draws RF_SVG_WIDTH wide from y = 0, and returns the height. */
-    double (*draw_svg)(const rf_figure *figure, rf_buffer *svg);
+    /* Draws from y = 0 at a `width` of RF_SVG_WIDTH or RF_SVG_NARROW, and returns the height. */
+    double (*draw_svg)(const rf_figure *figure, rf_buffer *svg, double width);
 } rf_figure_kind;
 
 struct rf_figure {
@@ -32,7 +32,7 @@ void *rf_figure_add(roof_value *section, const rf_figure_kind *kind, size_t size
 /* The first of a section's figures, or NULL. */
 const rf_figure *rf_figures(const roof_value *section);
 
-/* One <svg> element with the figure and its title. */
-void rf_figure_svg(const rf_figure *figure, rf_buffer *out);
+/* A <figure> element with an <svg> for each width, of which theme.css shows the one that fits. */
+void rf_figure_html(const rf_figure *figure, rf_buffer *out);
 
 #endif

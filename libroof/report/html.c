@@ -1,8 +1,14 @@
 /* One self-contained page: no script, and nothing fetched. */
+#include "report/html.h"
+
 #include "report/document.h"
 #include "report/escape.h"
 
-enum { TAB_COLUMNS = 80 };
+enum { TAB_COLUMNS = 80, FEW_COLUMNS = 3, SHORT_CELL = 24 };
+
+static const unsigned char THEME[] = {
+#include "report/theme.css.inc"
+};
 
 static const unsigned char STYLE[] = {
 #include "report/page.css.inc"
@@ -55,7 +61,7 @@ static void write_paragraph(rf_document *document, rf_role role, const char *tex
 
 static void write_fields(rf_document *document, const rf_shown_field *fields, size_t count) {
     rf_buffer *out = document->out;
-    rf_buffer_puts(out, "<div class=\"scroll\"><table>\n");
+    rf_buffer_puts(out, "<div class=\"scroll\"><table class=\"fields\">\n");
     for (size_t i = 0; i < count; i++) {
         write_between(out, "<tr><th scope=\"row\">", rf_str_of(fields[i].label), "</th>");
         write_between(out, "<td>", rf_str_of(fields[i].value), "</td>");
@@ -75,16 +81,27 @@ static void write_list(rf_document *document, const char *const *items, size_t c
     rf_buffer_puts(document->out, numbered ? "</ol>\n" : "</ul>\n");
 }
 
+/* On a phone a wide table becomes a card for each row, where a cell needs its column's name. */
+static void write_cell(rf_buffer *out, const rf_grid *grid, size_t row, size_t column) {
+    rf_str text = rf_str_of(rf_grid_cell(grid, row, column));
+    rf_buffer_puts(out, row ? "<td" : "<th scope=\"col\"");
+    if (row && grid->columns > FEW_COLUMNS)
+        write_between(out, " data-label=\"", rf_str_of(rf_grid_cell(grid, 0, column)), "\"");
+    write_between(out,
+                  grid->numeric[column]             ? " class=\"number\">"
+                  : rf_str_width(text) > SHORT_CELL ? " class=\"long\">"
+                                                    : ">",
+                  text, row ? "</td>" : "</th>");
+}
+
 static void write_table(rf_document *document, const rf_grid *grid) {
     rf_buffer *out = document->out;
-    rf_buffer_puts(out, "<div class=\"scroll\"><table>\n");
+    rf_buffer_printf(out, "<div class=\"scroll\"><table%s>\n",
+                     grid->columns > FEW_COLUMNS ? " class=\"wide\"" : "");
     for (size_t row = 0; row < grid->rows; row++) {
         rf_buffer_puts(out, "<tr>");
-        for (size_t column = 0; column < grid->columns; column++) {
-            rf_buffer_puts(out, row ? "<td" : "<th scope=\"col\"");
-            write_between(out, grid->numeric[column] ? " class=\"number\">" : ">",
-                          rf_str_of(rf_grid_cell(grid, row, column)), row ? "</td>" : "</th>");
-        }
+        for (size_t column = 0; column < grid->columns; column++)
+            write_cell(out, grid, row, column);
         rf_buffer_puts(out, "</tr>\n");
     }
     rf_buffer_puts(out, "</table></div>\n");
@@ -101,9 +118,17 @@ static void write_finding(rf_document *document, const rf_shown_finding *finding
 }
 
 static void write_figure(rf_document *document, const rf_figure *figure) {
-    rf_buffer_puts(document->out, "<figure>\n");
-    rf_figure_svg(figure, document->out);
-    rf_buffer_puts(document->out, "</figure>\n");
+    rf_figure_html(figure, document->out);
+}
+
+void rf_html_open(rf_buffer *out, const char *title, rf_str style) {
+    rf_buffer_puts(out,
+                   "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+    write_between(out, "<title>", rf_str_of(title), "</title>\n<style>\n");
+    rf_buffer_add(out, (rf_str){(const char *)THEME, sizeof THEME});
+    rf_buffer_add(out, style);
+    rf_buffer_puts(out, "</style>\n</head>\n<body>\n");
 }
 
 void rf_render_html(const roof_report *report, uint32_t flags, rf_buffer *out) {
@@ -111,15 +136,13 @@ void rf_render_html(const roof_report *report, uint32_t flags, rf_buffer *out) {
                                      write_table,     write_finding, write_figure};
     const char *title = rf_details_of(report->summary)->title;
     title = title ? title : rf_details_of(rf_first_shown(report))->title;
-    rf_buffer_puts(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                        "<title>");
-    if (title)
-        write_between(out, "", rf_str_fit(rf_str_of(title), TAB_COLUMNS), " · ");
-    rf_buffer_printf(out, "roofcalc %s</title>\n<style>\n", report->command);
-    rf_buffer_add(out, (rf_str){(const char *)STYLE, sizeof STYLE});
-    rf_buffer_puts(out, "</style>\n</head>\n<body>\n<main>\n");
+    char tab[4 * TAB_COLUMNS + 64];
+    rf_format(tab, sizeof tab, "%.*s%sroofcalc %s",
+              RF_STR_ARGS(rf_str_fit(rf_str_of(title ? title : ""), TAB_COLUMNS)),
+              title ? " · " : "", report->command);
+    rf_html_open(out, tab, (rf_str){(const char *)STYLE, sizeof STYLE});
+    rf_buffer_puts(out, "<main class=\"report\">\n");
     rf_document_write(report, &markup, flags, out);
-    rf_buffer_printf(out, "</main>\n<footer>roofcalc %s</footer>\n</body>\n</html>\n",
+    rf_buffer_printf(out, "<footer>roofcalc %s</footer>\n</main>\n</body>\n</html>\n",
                      report->command);
 }

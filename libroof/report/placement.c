@@ -1,57 +1,62 @@
 #include "report/placement.h"
 
+/* Under a cell's side over the square root of 2, so that a turned lattice misses no cell. */
 #define SAMPLE_STEP (RF_PLACEMENT_CELL * 0.7)
 
-static bool cell_of(const rf_placement *map, rf_point at, size_t *row, size_t *column) {
+/* Points that cover a box. */
+typedef struct lattice {
+    rf_point start, along, up; /* a corner, and the steps from it */
+    size_t columns, rows;
+} lattice;
+
+static lattice lattice_of(rf_label_box box) {
+    double columns = ceil(box.width / SAMPLE_STEP), rows = ceil(box.height / SAMPLE_STEP);
+    double along = box.width / fmax(columns, 1), up = box.height / fmax(rows, 1);
+    double cosine = cos(box.angle), sine = sin(box.angle);
+    return (lattice){box.start,
+                     {along * cosine, along * sine},
+                     {up * sine, -up * cosine},
+                     (size_t)fmax(columns, 0) + 1,
+                     (size_t)rows + 1};
+}
+
+static bool cell_of(const rf_placement *map, const lattice *points, size_t index, size_t *row,
+                    size_t *column) {
+    size_t along = index / points->rows, up = index % points->rows;
+    double x = points->start.x + (double)along * points->along.x + (double)up * points->up.x;
+    double y = points->start.y + (double)along * points->along.y + (double)up * points->up.y;
     rf_box area = map->area;
-    if (!(at.x >= area.x && at.x <= area.x + area.width && at.y >= area.y &&
-          at.y <= area.y + area.height))
+    if (!(x >= area.x && x <= area.x + area.width && y >= area.y && y <= area.y + area.height))
         return false;
-    *row = (size_t)(at.y / RF_PLACEMENT_CELL);
-    *column = (size_t)(at.x / RF_PLACEMENT_CELL);
+    *row = (size_t)(y / RF_PLACEMENT_CELL);
+    *column = (size_t)(x / RF_PLACEMENT_CELL);
     return true;
 }
 
-static void claim(rf_placement *map, rf_point at, unsigned char cost) {
-    size_t row = 0, column = 0;
-    if (cell_of(map, at, &row, &column) && map->cost[row][column] < cost)
-        map->cost[row][column] = cost;
+static void claim(rf_placement *map, rf_label_box box, rf_cover cover) {
+    lattice points = lattice_of(box);
+    for (size_t i = 0, row = 0, column = 0; i < points.columns * points.rows; i++)
+        if (cell_of(map, &points, i, &row, &column) && map->cover[row][column] < cover)
+            map->cover[row][column] = (unsigned char)cover;
 }
 
-static size_t samples(double length) {
-    return (size_t)(length / SAMPLE_STEP) + 2;
-}
-
-void rf_claim_line(rf_placement *map, rf_point from, rf_point to) {
-    size_t count = samples(hypot(to.x - from.x, to.y - from.y));
-    for (size_t i = 0; i < count; i++) {
-        double share = (double)i / (double)(count - 1);
-        claim(map, (rf_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)},
-              RF_COVERS_LINE);
-    }
-}
-
-/* The `index`-th of a lattice of points that covers the box. False past the last. */
-static bool box_sample(rf_label_box box, size_t index, rf_point *at) {
-    size_t across = samples(box.width), up = samples(box.height), column = index / up;
-    double x = box.width * (double)column / (double)(across - 1);
-    double y = -box.height * (double)(index % up) / (double)(up - 1);
-    *at = (rf_point){box.start.x + x * cos(box.angle) - y * sin(box.angle),
-                     box.start.y + x * sin(box.angle) + y * cos(box.angle)};
-    return column < across;
+void rf_claim_line(rf_placement *map, rf_point from, rf_point to, rf_cover cover) {
+    double across = to.x - from.x, down = to.y - from.y;
+    claim(map, (rf_label_box){from, hypot(across, down), 0, atan2(down, across)}, cover);
 }
 
 void rf_claim_box(rf_placement *map, rf_label_box box) {
-    rf_point at;
-    for (size_t i = 0; box_sample(box, i, &at); i++)
-        claim(map, at, RF_COVERS_TEXT);
+    claim(map, box, RF_TEXT);
 }
 
-unsigned rf_box_cost(const rf_placement *map, rf_label_box box) {
-    unsigned cost = 0;
-    size_t row = 0, column = 0;
-    rf_point at;
-    for (size_t i = 0; cost < RF_COVERS_TEXT && box_sample(box, i, &at); i++)
-        cost += cell_of(map, at, &row, &column) ? map->cost[row][column] : RF_COVERS_TEXT;
-    return cost;
+rf_cover rf_box_cover(const rf_placement *map, rf_label_box box, rf_cover enough) {
+    lattice points = lattice_of(box);
+    rf_cover heaviest = RF_CLEAR;
+    for (size_t i = 0, row = 0, column = 0; heaviest < enough && i < points.columns * points.rows;
+         i++) {
+        rf_cover cover =
+            cell_of(map, &points, i, &row, &column) ? (rf_cover)map->cover[row][column] : RF_TEXT;
+        heaviest = cover > heaviest ? cover : heaviest;
+    }
+    return heaviest;
 }

@@ -4,16 +4,16 @@
 
 #include "report/svg.h"
 
-enum { RF_PLACEMENT_CELL = 4, RF_PLACEMENT_HEIGHT = 480 };
+enum { RF_PLACEMENT_CELL = 2, RF_PLACEMENT_HEIGHT = 440 };
 
-/* Start with {.area = the plot}. */
+/* What covers a cell. A label may cross a thin line at need, and nothing else. */
+typedef enum rf_cover { RF_CLEAR, RF_THIN_LINE, RF_LINE, RF_TEXT } rf_cover;
+
+/* Start with zeros, and the plot as `area`. */
 typedef struct rf_placement {
     rf_box area;
-    unsigned char cost[RF_PLACEMENT_HEIGHT / RF_PLACEMENT_CELL][RF_SVG_WIDTH / RF_PLACEMENT_CELL];
+    unsigned char cover[RF_PLACEMENT_HEIGHT / RF_PLACEMENT_CELL][RF_SVG_WIDTH / RF_PLACEMENT_CELL];
 } rf_placement;
-
-/* What it costs to cover something: a line may be crossed at need, a dot or a label never. */
-enum { RF_COVERS_LINE = 1, RF_COVERS_TEXT = 255 };
 
 /* A label's box, from the start of its baseline, turned by `angle` radians clockwise. */
 typedef struct rf_label_box {
@@ -21,10 +21,11 @@ typedef struct rf_label_box {
     double width, height, angle;
 } rf_label_box;
 
-void rf_claim_line(rf_placement *map, rf_point from, rf_point to);
+void rf_claim_line(rf_placement *map, rf_point from, rf_point to, rf_cover cover);
 void rf_claim_box(rf_placement *map, rf_label_box box);
 
-/* The cost of all that the box would cover; RF_COVERS_TEXT or more if it leaves the area. */
-unsigned rf_box_cost(const rf_placement *map, rf_label_box box);
+/* The heaviest cover under the box, or the first found that reaches `enough`. What lies outside
+ * the area counts as text. */
+rf_cover rf_box_cover(const rf_placement *map, rf_label_box box, rf_cover enough);
 
 #endif

@@ -1,12 +1,16 @@
 #include "report/svg.h"
 
+#include "base/number.h"
 #include "report/escape.h"
 
-/* The hues are Okabe and Ito's, which stay apart for colour-blind readers. */
+enum { LEGEND_FONT = 12, LEGEND_ROW = 20, LEGEND_GAP = 6, SAMPLE_HEIGHT = 12 };
+
+/* The hues are Okabe and Ito's, which stay apart for colour-blind readers, darkened to be legible
+ * as text. theme.css gives each its counterpart on a dark page. */
 static const char *const COLORS[] = {
     [RF_PLAIN] = "#1f2328", [RF_BOLD] = "#1f2328",   [RF_MUTED] = "#59636e",
-    [RF_FAINT] = "#e1e5ea", [RF_BLUE] = "#0072b2",   [RF_ORANGE] = "#d98b00",
-    [RF_GREEN] = "#009e73", [RF_PURPLE] = "#b8589a", [RF_CYAN] = "#3a9fd9",
+    [RF_FAINT] = "#e1e5ea", [RF_BLUE] = "#0072b2",   [RF_ORANGE] = "#b86e00",
+    [RF_GREEN] = "#008a65", [RF_PURPLE] = "#b8589a", [RF_CYAN] = "#2a8cc4",
     [RF_RED] = "#d1400f",
 };
 
@@ -89,7 +93,39 @@ void rf_svg_rect(rf_buffer *svg, rf_box box, rf_color fill, double opacity, cons
 }
 
 void rf_svg_dot(rf_buffer *svg, rf_point at, double radius, rf_color fill, const char *tooltip) {
-    rf_buffer_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\" stroke=\"#fff\"", at.x, at.y,
+    rf_buffer_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.3g\" stroke=\"#fff\"", at.x, at.y,
                      radius);
     end_filled(svg, "circle", fill, tooltip);
+}
+
+void rf_svg_probe(rf_buffer *svg, rf_box box, const char *tooltip) {
+    open_rect(svg, box);
+    rf_buffer_puts(svg, " class=\"probe\" fill-opacity=\"0\"");
+    end_filled(svg, "rect", RF_MUTED, tooltip);
+}
+
+rf_fitted_text rf_svg_fit(const char *text, double size, double width) {
+    double room = fmax(1, fmin(RF_COLUMNS, width / rf_svg_text_width("n", size) + 1e-6));
+    rf_str part = rf_str_fit(rf_str_of(text), (size_t)room);
+    if (text[part.length])
+        part = rf_str_fit(part, (size_t)room - 1);
+    rf_fitted_text fitted;
+    rf_format(fitted.text, sizeof fitted.text, "%.*s%s", RF_STR_ARGS(part),
+              text[part.length] ? "…" : "");
+    return fitted;
+}
+
+rf_box rf_legend_add(rf_legend *legend, rf_buffer *svg, double sample_width, const char *text) {
+    double indent = sample_width + LEGEND_GAP, room = legend->right - legend->left;
+    rf_fitted_text fitted = rf_svg_fit(text, LEGEND_FONT, room - indent);
+    double width = indent + rf_svg_text_width(fitted.text, LEGEND_FONT);
+    if (legend->used == 0 || legend->used + width > room) {
+        legend->used = 0;
+        legend->bottom += LEGEND_ROW;
+    }
+    rf_point start = {legend->left + legend->used, legend->bottom - 4};
+    rf_svg_text(svg, (rf_point){start.x + indent, start.y}, (rf_text_style){.size = LEGEND_FONT},
+                fitted.text);
+    legend->used += width + 3 * LEGEND_GAP;
+    return (rf_box){start.x, start.y + 2 - SAMPLE_HEIGHT, sample_width, SAMPLE_HEIGHT};
 }

@@ -19,6 +19,7 @@ typedef struct plot {
     size_t roof_count, device_count;
     double bandwidths[MAX_ROOFS][RF_LEVEL_COUNT]; /* by device; 0 for a level not in use */
     bool caches;
+    double longest; /* the longest time, where several kernels are drawn and all are measured */
     rf_axis x, y;
     rf_chart *chart;
 } plot;
@@ -211,8 +212,12 @@ static void draw_point(const plot *p, const rf_place *place, const char *label) 
             text = rf_phrase(p->section, "%s (no traffic)", text);
         rf_color color = p->caches || p->roof_count > 1 ? color_of(p, place, level) : RF_ORANGE;
         color = everywhere ? RF_PLAIN : color;
-        rf_chart_marker(p->chart, (rf_point){fmin(intensity, p->x.high), rate_of(p, place)}, color,
-                        text);
+        rf_point at = {fmin(intensity, p->x.high), rate_of(p, place)};
+        if (p->longest > 0)
+            rf_chart_bubble(p->chart, at, color, text, place->kernel.time / p->longest,
+                            "a dot's area shows its time");
+        else
+            rf_chart_marker(p->chart, at, color, text);
     }
 }
 
@@ -243,7 +248,7 @@ static int longest_first(const void *a, const void *b) {
 }
 
 /* The kernels that take longest get the points, and the longest of those the names. */
-static void draw_points(const plot *p, candidate *candidates) {
+static void draw_points(plot *p, candidate *candidates) {
     size_t count = 0, names = 0;
     for (const rf_place *place = p->places; place < p->places + p->count; place++) {
         bool measured = !isnan(place->kernel.time);
@@ -257,6 +262,10 @@ static void draw_points(const plot *p, candidate *candidates) {
         rf_note(p->section, "The chart shows the %d points that take longest.", MAX_POINTS);
         count = MAX_POINTS;
     }
+    bool all_measured = count > 1;
+    for (size_t i = 0; i < count; i++)
+        all_measured = all_measured && !isnan(candidates[i].place->kernel.time);
+    p->longest = all_measured ? candidates->time : 0;
     for (size_t i = 0; i < count && names < MAX_NAMES; i++) {
         candidates[i].named = true;
         names += candidates[i].place->device == p->places->device;

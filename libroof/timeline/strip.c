@@ -3,7 +3,7 @@
  */
 #include "timeline/sections.h"
 
-#include "report/figure.h"
+#include "report/chart_data.h"
 
 enum {
     TEXT_SLICES = 80,
@@ -223,54 +223,58 @@ static void draw_text(const rf_figure *figure, rf_terminal *terminal) {
 }
 
 /* A bar's height tells how full its slices are. */
-static void draw_svg_row(const row *line, double y, rf_buffer *svg) {
-    const double height = SVG_ROW - 6;
-    rf_svg_text(svg, (rf_point){SVG_LEFT - 8, y + height - 3}, (rf_text_style){.anchor = RF_END},
-                line->label);
-    rf_svg_rect(svg, (rf_box){SVG_LEFT, y, SVG_SLICES, height}, RF_FAINT, 0.35, NULL);
+static void draw_svg_row(const row *line, rf_box box, rf_buffer *svg) {
+    double scale = box.width / SVG_SLICES;
+    rf_svg_rect(svg, box, RF_FAINT, 0.35, NULL);
     for (size_t i = 0, end = 0; i < SVG_SLICES; i = end) {
         slice first = line->slices[i];
         while (end < SVG_SLICES && line->slices[end].level == first.level &&
                line->slices[end].ink == first.ink)
             end++;
-        double filled = height * first.level / LEVELS;
+        double filled = box.height * first.level / LEVELS;
         if (first.level > 0)
-            rf_svg_rect(
-                svg, (rf_box){SVG_LEFT + (double)i, y + height - filled, (double)(end - i), filled},
-                inks[first.ink].color, 1, NULL);
+            rf_svg_rect(svg,
+                        (rf_box){box.x + scale * (double)i, box.y + box.height - filled,
+                                 scale * (double)(end - i), filled},
+                        inks[first.ink].color, 1, NULL);
     }
 }
 
-static void draw_svg_axis(const strip *picture, double y, rf_buffer *svg) {
-    double step = pow(10, floor(log10(picture->span / 2)));
-    step *= picture->span / step > 15 ? 5 : picture->span / step > 7 ? 2 : 1;
-    for (int i = 0; i * step <= picture->span; i++) {
-        double x = SVG_LEFT + SVG_SLICES * i * step / picture->span;
-        rf_text_style style = {.color = RF_MUTED,
-                               .anchor = x > RF_SVG_WIDTH - 40 ? RF_END : RF_MIDDLE};
-        rf_svg_line(svg, (rf_point){x, y}, (rf_point){x, y + 4}, (rf_stroke){RF_MUTED, 1, false});
-        rf_svg_text(svg, (rf_point){x, y + 18}, style, i ? RF_SHOW(i * step, SECONDS) : "0");
+static void draw_svg_axis(const strip *picture, rf_box box, rf_buffer *svg) {
+    rf_axis axis = {.high = picture->span};
+    double ticks[RF_MOST_TICKS];
+    size_t count = rf_axis_ticks(&axis, (size_t)(box.width / 66) + 1, ticks);
+    for (size_t i = 0; i < count; i++) {
+        double along = box.width * ticks[i] / picture->span, x = box.x + along;
+        rf_text_style style = {RF_MUTED, i == 0 ? RF_START : RF_MIDDLE, 12};
+        style.anchor = along > box.width - 25 ? RF_END : style.anchor;
+        rf_svg_line(svg, (rf_point){x, box.y}, (rf_point){x, box.y + 4},
+                    (rf_stroke){RF_MUTED, 1, false});
+        rf_svg_text(svg, (rf_point){x, box.y + 18}, style, i ? RF_SHOW(ticks[i], SECONDS) : "0");
     }
 }
 
-static double draw_svg(const rf_figure *figure, rf_buffer *svg) {
-    const double size = RF_SVG_FONT - 2;
+/* A row's name stands to its left, or on a phone above it. */
+static double draw_svg(const rf_figure *figure, rf_buffer *svg, double width) {
     const strip *picture = (const strip *)figure;
-    double y = 4, x = 16;
-    for (size_t i = 0; i < picture->svg.count; i++) {
-        draw_svg_row(&picture->svg.items[i], y, svg);
-        y += SVG_ROW;
+    bool narrow = width < RF_SVG_WIDTH;
+    rf_box box = {narrow ? 0 : SVG_LEFT, 4, narrow ? width : SVG_SLICES, SVG_ROW - 6};
+    for (const row *line = picture->svg.items; line < picture->svg.items + picture->svg.count;
+         line++) {
+        rf_svg_text(svg, (rf_point){narrow ? 0 : box.x - 8, box.y + (narrow ? 11 : 13)},
+                    (rf_text_style){.anchor = narrow ? RF_START : RF_END}, line->label);
+        box.y += narrow ? 16 : 0;
+        draw_svg_row(line, box, svg);
+        box.y += SVG_ROW;
     }
-    draw_svg_axis(picture, y - 4, svg);
-    for (size_t color = 0; color < INK_COUNT; color++) {
-        if (!inks[color].label)
-            continue;
-        rf_svg_rect(svg, (rf_box){x, y + 29, 10, 10}, inks[color].color, 1, NULL);
-        rf_svg_text(svg, (rf_point){x + 14, y + 38}, (rf_text_style){.size = size},
-                    inks[color].label);
-        x += 26 + rf_svg_text_width(inks[color].label, size);
-    }
-    return y + 50;
+    box.y -= 4;
+    draw_svg_axis(picture, box, svg);
+    rf_legend legend = {box.x, width, box.y + 26};
+    for (size_t color = 0; color < INK_COUNT; color++)
+        if (inks[color].label)
+            rf_svg_rect(svg, rf_legend_add(&legend, svg, 12, inks[color].label), inks[color].color,
+                        1, NULL);
+    return legend.bottom + 4;
 }
 
 void rf_page_strip(const rf_page *page) {

@@ -1,4 +1,5 @@
-// Marks answers as scheme.c and reading.c do, but of arithmetic it reads only a fraction.
+// Marks answers as scheme.c and reading.c do, with two differences: of arithmetic it reads only a
+// fraction, and a bare number is in the unit that stands beside its field.
 "use strict";
 
 /**
@@ -27,10 +28,23 @@ const TIMES = [
  */
 const SPELLINGS = {
   "B": /^(b|bytes?)?$/,
-  "B/s": /^((b|bytes?)(\/(s|sec))?)?$/,
+  "B/s": /^((b|bytes?)(\/(s|sec)|ps)?)?$/,
   "FLOP/s": /^((flops?|ops?)(\/(s|sec))?)?$/,
   "FLOP/B": /^((flops?|ops?|f)\/(b|byte))?$/,
 };
+
+/** What questions count. A bank conflict's ways are its wavefronts. */
+const COUNTABLES = /^(block|warp|thread|register|wavefront|wave|sector|line|way|byte|bank|sm)s?$/;
+
+/**
+ * @param {string} word in lower case
+ * @param {string} unit
+ * @returns {boolean} whether `word` names something countable other than `unit`
+ */
+function countsOther(word, unit) {
+  const [typed, asked] = [word, unit].map((name) => COUNTABLES.exec(name)?.[1].replace("wavefront", "way"));
+  return Boolean(typed && asked && typed !== asked);
+}
 
 /**
  * @param {string} suffix in lower case
@@ -86,8 +100,11 @@ function readingsOf(typed, scheme) {
   if (scheme.unit === "ways" && /^(none|no (bank )?conflicts?|conflict[ -]free)$/.test(text)) return [1];
   const parts = /^([.,]?\d(?:[.,]?\d| \d{3})*(?:e[+-]?\d+)?)(?:\s*\/\s*(\d(?:[.,]?\d)*))?(\D*)$/.exec(text);
   if (!parts) return [];
-  const scales = suffixesOf(parts[3]).map((suffix) => scaleOf(suffix, scheme.unit));
-  return (scales.length ? scales.filter(Number.isFinite).slice(-1) : [scaleOf(scheme.asked.toLowerCase(), scheme.unit), 1])
+  const suffixes = suffixesOf(parts[3]);
+  if (countsOther(/^(bankconflicts?|threadblocks?)$/.test(suffixes[1] ?? "") ? "" : suffixes[0] ?? "", scheme.unit)) return [];
+  const scales = suffixes.map((suffix) => scaleOf(suffix, scheme.unit));
+  const bare = [scaleOf(scheme.asked.toLowerCase(), scheme.unit), ...(scheme.unit === "share" ? [1] : [])];
+  return (scales.length ? scales.filter(Number.isFinite).slice(-1) : bare)
     .flatMap((scale) => [".", ","].map((mark) => numberOf(parts[1], mark) / numberOf(parts[2] ?? "1", mark) * scale))
     .filter(Number.isFinite);
 }
@@ -145,29 +162,84 @@ function mark(typed, scheme) {
 function wordsFor({ outcome, feedback }, scheme) {
   if (outcome === "correct") return "Correct.";
   if (outcome === "blank") return "Give an answer first.";
-  if (outcome === "unreadable") return `That is hard to read. Type one number, with or without its unit (${scheme.asked}).`;
+  if (outcome === "unreadable") return `This question asks for one number, in ${scheme.asked}.`;
   return `Not yet. ${feedback ?? "Try again, or open the solution."}`;
 }
 
+const forms = [...document.forms];
+
+/** Sheets with the same questions share their saved answers, wherever the file is moved. */
+const STORAGE_KEY = `roofcalc-sheet-${[...forms.map((form) => form.dataset.scheme).join()]
+  .reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 40, 0)}`;
+
 /** @param {HTMLFormElement} form */
-function check(form) {
-  const output = form.querySelector("output");
-  const sheet = form.closest("article");
-  const score = sheet?.querySelector(".score");
-  if (!output || !sheet || !score) return;
+const typedIn = (form) => String(new FormData(form).get("answer") ?? "").trim();
+
+/** @param {HTMLFormElement} form */
+const outputOf = (form) => /** @type {HTMLOutputElement} */ (form.querySelector("output"));
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {boolean} checked whether to show the answer's mark, or take it away
+ */
+function show(form, checked) {
   /** @type {Scheme} */
   const scheme = JSON.parse(form.dataset.scheme ?? "");
-  const marking = mark(String(new FormData(form).get("answer") ?? "").trim(), scheme);
-  output.className = marking.outcome;
-  output.textContent = wordsFor(marking, scheme);
+  const marking = checked ? mark(typedIn(form), scheme) : null;
+  outputOf(form).className = marking?.outcome ?? "";
+  outputOf(form).textContent = marking ? wordsFor(marking, scheme) : "";
+  form.classList.toggle("answered", typedIn(form) !== "");
+  const sheet = /** @type {HTMLElement} */ (form.closest("article"));
   const correct = sheet.querySelectorAll("output.correct").length;
-  score.textContent = `${correct} of ${sheet.querySelectorAll("form").length} correct`;
+  /** @type {HTMLElement} */ (sheet.querySelector(".score")).textContent =
+    sheet.querySelector(".answered") ? `${correct} of ${sheet.querySelectorAll("form").length} correct` : "";
 }
 
-for (const form of document.forms) {
+// Where a browser refuses storage, the history entry still carries answers over a reload or Back.
+function save() {
+  const answers = forms.map((form) => [typedIn(form), outputOf(form).className !== ""]);
+  try {
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(answers));
+  } catch (_) {
+    history.replaceState(answers, "");
+  }
+}
+
+/** @returns {[string, boolean][]} what was typed in each form, and whether it was checked */
+function saved() {
+  try {
+    return JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "[]");
+  } catch (_) {
+    return history.state ?? [];
+  }
+}
+
+saved().forEach(([typed, checked], index) => {
+  if (!typed) return;
+  /** @type {HTMLInputElement} */ (forms[index].elements.namedItem("answer")).value = typed;
+  show(forms[index], checked);
+});
+
+for (const form of forms) {
+  form.addEventListener("input", () => {
+    show(form, false);
+    save();
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    check(form);
+    show(form, true);
+    save();
+    outputOf(form).scrollIntoView({ block: "nearest" });
+  });
+}
+
+for (const sheet of document.querySelectorAll("article")) {
+  sheet.querySelector("footer button")?.addEventListener("click", () => {
+    for (const form of sheet.querySelectorAll("form")) {
+      form.reset();
+      show(form, false);
+    }
+    save();
   });
 }
 

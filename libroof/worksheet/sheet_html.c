@@ -1,6 +1,7 @@
 /* A sheet as one page that fetches nothing. Only a key has a script. */
 #include "report/document.h"
 #include "report/escape.h"
+#include "report/html.h"
 #include "worksheet/sheet.h"
 
 static const unsigned char STYLE[] = {
@@ -144,11 +145,8 @@ static void write_form(rf_buffer *out, const rf_sheet_item *item) {
 static void write_solution(rf_buffer *out, const rf_question *q) {
     rf_buffer_puts(out, "<details><summary>Solution</summary>\n");
     rf_html_solution(out, q, true);
-    for (const rf_figure *figure = rf_figures(q->section); figure; figure = figure->next) {
-        rf_buffer_puts(out, "\n<figure>");
-        rf_figure_svg(figure, out);
-        rf_buffer_puts(out, "</figure>");
-    }
+    for (const rf_figure *figure = rf_figures(q->section); figure; figure = figure->next)
+        rf_figure_html(figure, out);
     rf_buffer_puts(out, "</details>\n");
 }
 
@@ -167,19 +165,17 @@ static void write_item(rf_buffer *out, const rf_sheet *sheet, const rf_sheet_ite
     }
     rf_buffer_puts(out, "</section>\n");
     if (item->number == sheet->per_variant)
-        rf_buffer_printf(out, "%s</article>\n", sheet->key ? "<p class=\"score\"></p>\n" : "");
+        rf_buffer_printf(out, "%s</article>\n",
+                         sheet->key ? "<footer><p class=\"score\"></p><button "
+                                      "type=\"button\">Clear my answers</button></footer>\n"
+                                    : "");
 }
 
 void rf_sheet_html(const roof_report *report, uint32_t flags, rf_buffer *out) {
     (void)flags;
     const rf_sheet *sheet = rf_sheet_of(report);
-    rf_buffer_puts(out,
-                   "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
-    write_element(out, "title", sheet->title);
-    rf_buffer_puts(out, "\n<style>\n");
-    rf_buffer_add(out, (rf_str){(const char *)STYLE, sizeof STYLE});
-    rf_buffer_puts(out, "</style>\n</head>\n<body>\n<main>\n");
+    rf_html_open(out, sheet->title, (rf_str){(const char *)STYLE, sizeof STYLE});
+    rf_buffer_puts(out, "<main>\n");
     for (const rf_sheet_item *item = sheet->items; item < sheet->items + sheet->count; item++) {
         if (item->number == 1)
             write_heading(out, sheet, item->variant);
