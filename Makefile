@@ -36,7 +36,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wun
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(if $(STRICT),-Werror) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
 PACKAGES := yaml-0.1 gsl sqlite3 yajl zlib libzstd liblz4
 PUBLIC_INCLUDES := -Ilibroof/include
@@ -49,12 +49,12 @@ LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lsupc++ -lm
 # the system has them all. ARCHIVES= links them dynamically, as a distribution may prefer.
 found_archives := $(filter /%,$(foreach l,yaml gsl gslcblas sqlite3 yajl_s z zstd lz4,$(shell $(CC) -print-file-name=lib$l.a)))
 ARCHIVES ?= $(if $(word 8,$(found_archives)),$(found_archives))
-CLI_LIBS := $(if $(ARCHIVES),$(ARCHIVES) -lsupc++ -lm -pthread -ldl,$(LIBS))
+CLI_LIBS := $(if $(ARCHIVES),$(ARCHIVES) -lsupc++ -lm -ldl,$(LIBS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 programs = $(patsubst tests/%.c,$(BUILD)/%,$(foreach f,$(wildcard $(1)),$(if $(findstring $(or $(ONLY),.c),$f),$f)))
 
-SOURCES := libroof devices cli tests docs examples .ci .clang-format .clang-tidy Makefile README.md
+SOURCES := libroof devices cli $(wildcard python pyproject.toml web) tests docs examples .ci .clang-format .clang-tidy Makefile README.md
 HEADERS := $(wildcard libroof/include/roof/*.h)
 DEVICES := $(sort $(wildcard devices/*/*.yaml))
 ASSETS := $(patsubst libroof/%,$(BUILD)/embedded/%.inc,$(wildcard libroof/*/*.css libroof/*/*.js))
@@ -122,7 +122,7 @@ $(BUILD)/roofprobe: $(wildcard devices/probe/*)
 # The tests' own malloc and friends can fail on demand; see tests/support/robust.c.
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_OBJECTS) $(BUILD)/libroof.a
 	@mkdir -p $(@D)
-	$(say) $(LINK) $^ -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -lcmocka -pthread $(LIBS) -o $@
+	$(say) $(LINK) $^ -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -lcmocka $(LIBS) -o $@
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,tests/bench/bench.c) $(BUILD)/libroof.a
 	@mkdir -p $(@D)

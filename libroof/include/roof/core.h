@@ -21,7 +21,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define ROOF_VERSION "1.0.0"
+#define ROOF_VERSION "1.1.0"
 
 #if defined(__GNUC__)
 #define ROOF_API __attribute__((visibility("default")))
@@ -38,12 +38,13 @@ extern "C" {
 
 typedef enum roof_status {
     ROOF_OK = 0,
-    ROOF_UNMET = 1,          /* a requirement does not hold; see roof_report_require() */
-    ROOF_ERROR_INPUT = 2,    /* a value, name or file is wrong */
-    ROOF_ERROR_LIMIT = 3,    /* an input is past a stated limit of size, depth or work */
-    ROOF_ERROR_IO = 4,       /* a file cannot be read */
-    ROOF_ERROR_MEMORY = 5,   /* an allocation failed */
-    ROOF_ERROR_ARGUMENT = 6, /* a NULL pointer, or a struct not made by its `_init` function */
+    ROOF_UNMET = 1,           /* a requirement does not hold; see roof_report_require() */
+    ROOF_ERROR_INPUT = 2,     /* a value, name or file is wrong */
+    ROOF_ERROR_LIMIT = 3,     /* an input is past a stated limit of size, depth or work */
+    ROOF_ERROR_IO = 4,        /* a file cannot be read */
+    ROOF_ERROR_MEMORY = 5,    /* an allocation failed */
+    ROOF_ERROR_ARGUMENT = 6,  /* a NULL pointer, or a struct not made by its `_init` function */
+    ROOF_ERROR_CANCELLED = 7, /* the host asked for the work to stop; see roof_host */
 } roof_status;
 
 /* Why a call failed. Every fallible call takes one last, or NULL, and writes to it only when it

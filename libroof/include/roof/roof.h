@@ -4,6 +4,7 @@
 
 #include <roof/access.h>
 #include <roof/calibrate.h>
+#include <roof/command.h>
 #include <roof/core.h>
 #include <roof/device.h>
 #include <roof/diagnose.h>

@@ -1,0 +1,230 @@
+#include <roof/occupancy.h>
+#include <roof/worksheet.h>
+
+#include "command/commands.h"
+#include "command/devices.h"
+#include "input/input.h"
+
+static const rf_cmd_option options[] = {
+    {"topics", "LIST", "some of the topics above, with commas (default: all)"},
+    {"questions", "N", "questions on each sheet (default: 12)"},
+    {"students", "N", "a variant for each; a file each if --output names a folder"},
+    {"key", NULL, "add the answers and worked solutions; HTML then checks answers too"},
+    {"seed", "N", "gives the same sheets again (default: drawn, and shown to you alone)"},
+    {"rules", "hardware|textbook", "for occupancy; textbook ignores rounding and reserved memory"},
+    {"title", "TEXT", "the heading of each sheet"},
+    {0},
+};
+
+static const rf_cmd_example examples[] = {
+    {"roofcalc worksheet --key -o practice.html", "a page that checks your answers as you go"},
+    {"roofcalc worksheet --students 120 --topics occupancy,waves -d h100 -o week3",
+     "a sheet for each student in week3/, and week3-key.csv"},
+    {"roofcalc worksheet --seed 7 --questions 3 --topics banks --key", "worked solutions"},
+    {"roofcalc worksheet --students 20 --key -o quiz.gift", "a question bank for Moodle"},
+    {0},
+};
+
+/* Twelve digits are too many to find from a sheet by trying them all. */
+static uint64_t draw_seed(rf_cmd_call *call) {
+    uint64_t bits = 0;
+    const roof_host *host = rf_cmd_host(call);
+    if (host->random)
+        host->random(host->context, &bits, rf_cmd_error(call));
+    else
+        rf_cmd_fail(call, "a seed cannot be drawn here; give one with --seed");
+    return 100000000000U + bits % 900000000000U;
+}
+
+static bool is(const char *text, const char *word) {
+    return rf_str_equals_nocase(rf_str_of(text), word);
+}
+
+static void free_worksheet(void *worksheet) {
+    roof_worksheet_free(worksheet);
+}
+
+static const roof_device *choose_device(rf_cmd_call *call) {
+    rf_cmd_device_list devices = rf_cmd_devices(call, false);
+    if (devices.count > 1)
+        rf_cmd_fail(call, "a worksheet is about one device, and %zu are named", devices.count);
+    if (devices.count || rf_cmd_status(call) != ROOF_OK)
+        return devices.count ? devices.items[0] : NULL;
+    roof_device *device = NULL;
+    roof_device_open("a100", &device, rf_cmd_error(call));
+    return rf_cmd_own_device(call, device);
+}
+
+static roof_worksheet_settings read_settings(rf_cmd_call *call) {
+    roof_worksheet_settings settings = roof_worksheet_settings_init();
+    settings.seed = rf_cmd_has(call, "seed")
+                        ? (uint64_t)rf_cmd_quantity(call, "seed", ROOF_UNIT_COUNT, 0)
+                        : draw_seed(call);
+    settings.topics = rf_cmd_text(call, "topics", NULL);
+    settings.title = rf_cmd_text(call, "title", NULL);
+    settings.device_argument = rf_cmd_text(call, "device", rf_cmd_host(call)->device);
+    settings.questions = rf_cmd_integer(call, "questions", ROOF_UNIT_COUNT, -1);
+    settings.students = rf_cmd_integer(call, "students", ROOF_UNIT_COUNT, 1);
+    if (strcmp(rf_cmd_text(call, "rules", "hardware"), "textbook") == 0)
+        settings.rules = ROOF_RULES_TEXTBOOK;
+    return settings;
+}
+
+/* With --students, an output is a folder unless it has a format's extension or is a device. */
+static bool names_folder(rf_cmd_call *call, const char *path) {
+    static const char *const FILES[] = {".txt",  ".json", ".csv",  ".md", ".markdown",
+                                        ".html", ".htm",  ".gift", ".svg"};
+    if (strcmp(path, "-") == 0 || !*path)
+        return false;
+    roof_file_kind kind = rf_cmd_look(call, path);
+    if (kind != ROOF_FILE_ABSENT ? kind == ROOF_FILE_FOLDER : path[strlen(path) - 1] == '/')
+        return true;
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof FILES / sizeof FILES[0]; i++)
+        if (is(extension, FILES[i]))
+            return false;
+    return rf_cmd_has(call, "students") && kind != ROOF_FILE_OTHER;
+}
+
+/* The folder's name, for the names that stand beside it. */
+static const char *stem_of(rf_cmd_call *call, const char *folder) {
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    const roof_host *host = rf_cmd_host(call);
+    const char *real = folder[length - 1] == '.' && host->full_path
+                           ? host->full_path(host->context, folder)
+                           : NULL;
+    return real ? real : rf_cmd_printf(call, "%.*s", (int)length, folder);
+}
+
+static void tell_warnings(rf_cmd_call *call, const roof_report *report) {
+    const roof_value *warnings = roof_report_warnings(report);
+    for (size_t i = 0; i < roof_value_count(warnings); i++)
+        rf_cmd_tell_after(call, "warning: %s", roof_value_text(roof_value_at(warnings, i)));
+}
+
+static void write_report(rf_cmd_call *call, const roof_worksheet_query *query, const char *path,
+                         const char *format) {
+    roof_report *report = NULL;
+    if (rf_cmd_status(call) == ROOF_OK &&
+        roof_worksheet_report(query, &report, rf_cmd_error(call)) == ROOF_OK)
+        rf_cmd_write_report(call, path, report, format);
+    if (report && query->variant == 0)
+        tell_warnings(call, report);
+    roof_report_free(report);
+}
+
+static void write_variants(rf_cmd_call *call, roof_worksheet_query query, int32_t students,
+                           const char *folder) {
+    const char *format =
+        rf_cmd_has(call, "format") || rf_cmd_has(call, "json") ? rf_cmd_format(call) : "html";
+    const char *extension = is(format, "text") ? "txt" : is(format, "markdown") ? "md" : format;
+    rf_cmd_make_folder(call, folder);
+    for (query.variant = 1; query.variant <= students; query.variant++)
+        write_report(call, &query,
+                     rf_cmd_printf(call, "%s/variant-%03d.%s", folder, query.variant, extension),
+                     format);
+}
+
+static void free_text(void *text) {
+    roof_text_free(text);
+}
+
+/* Sheets may be out already, so a key is replaced only by one that starts with the same rows. */
+static void protect_key(rf_cmd_call *call, roof_worksheet_query query, const char *path) {
+    if (rf_cmd_look(call, path) == ROOF_FILE_ABSENT)
+        return;
+    roof_report *report = NULL;
+    char *text = NULL;
+    query.key = 1;
+    if (roof_worksheet_report(&query, &report, rf_cmd_error(call)) == ROOF_OK)
+        roof_report_render(report, "csv", 0, &text, rf_cmd_error(call));
+    roof_report_free(report);
+    const roof_input *old = rf_cmd_peek(call, path);
+    roof_input *next = NULL; /* decoded as the old one is, so that line ends compare equal */
+    if (rf_cmd_own(call, text, free_text))
+        roof_input_from_memory(path, text, strlen(text), &next, rf_cmd_error(call));
+    bool differs = next && !(old && !old->binary_kind && rf_str_starts(next->text, old->text.data));
+    roof_input_free(next);
+    if (differs)
+        rf_cmd_fail(
+            call,
+            "%s is the key to other sheets, or was edited; name another folder, or remove it "
+            "and its sheets",
+            path);
+}
+
+/* The folder gets only what students may see, so that it can be handed out whole. */
+static roof_status write_class(rf_cmd_call *call, roof_worksheet_query query, int32_t students,
+                               const char *output) {
+    const char *folder = stem_of(call, output), *key = rf_cmd_printf(call, "%s-key.csv", folder);
+    if (rf_cmd_has(call, "require") || rf_cmd_has(call, "plot"))
+        return rf_cmd_fail(call, "--require and --plot do not go with a folder of sheets");
+    protect_key(call, query, key);
+    if (rf_cmd_status(call) != ROOF_OK)
+        return rf_cmd_status(call);
+    bool solutions = query.key;
+    query.key = 0;
+    write_variants(call, query, students, folder);
+    query.key = 1;
+    write_report(call, &query, key, "csv");
+    const char *also = "";
+    if (solutions) {
+        write_variants(call, query, students, rf_cmd_printf(call, "%s-solutions", folder));
+        also = rf_cmd_printf(call, ", the solutions to %s-solutions/", folder);
+    }
+    rf_cmd_tell_after(call, "wrote %d sheet%s to %s/%s and the key to %s", students,
+                      students == 1 ? "" : "s", folder, also, key);
+    return rf_cmd_status(call);
+}
+
+static roof_status write_one(rf_cmd_call *call, const roof_worksheet_query *query,
+                             roof_report **report) {
+    const char *format = rf_cmd_format(call);
+    if (roof_worksheet_report(query, report, rf_cmd_error(call)) != ROOF_OK)
+        return rf_cmd_status(call);
+    if (is(format, "gift") && !query->key)
+        rf_cmd_tell_after(call, "these are essay questions; with --key, Moodle marks them itself");
+    /* A sheet is for students, so it does not show the warnings as other answers do. */
+    bool told = strcmp(rf_cmd_output_path(call), "-") != 0 || is(format, "csv") ||
+                is(format, "svg") || is(format, "json");
+    if (!told)
+        tell_warnings(call, *report);
+    return ROOF_OK;
+}
+
+static roof_status run(rf_cmd_call *call, roof_report **report) {
+    roof_worksheet_query query = roof_worksheet_query_init();
+    query.key = rf_cmd_has(call, "key");
+    if (rf_cmd_has(call, "explain") && !query.key)
+        rf_cmd_fail(call, "a student's sheet has no worked steps; --key adds them");
+    roof_worksheet_settings settings = read_settings(call);
+    const roof_device *device = choose_device(call);
+    roof_worksheet *worksheet = NULL;
+    if (rf_cmd_status(call) == ROOF_OK)
+        roof_worksheet_draw(device, &settings, &worksheet, rf_cmd_error(call));
+    query.worksheet = rf_cmd_own(call, worksheet, free_worksheet);
+    if (rf_cmd_status(call) != ROOF_OK)
+        return rf_cmd_status(call);
+    const char *output = rf_cmd_output_path(call);
+    if (!rf_cmd_has(call, "seed"))
+        rf_cmd_tell_after(call, "--seed %llu gives this again%s", (unsigned long long)settings.seed,
+                          query.key ? "" : ", and with --key its solutions; keep it from students");
+    return names_folder(call, output) ? write_class(call, query, settings.students, output)
+                                      : write_one(call, &query, report);
+}
+
+const rf_command rf_worksheet_command = {
+    .name = "worksheet",
+    .summary = "exercises for a GPU course, with a variant for each student",
+    .description =
+        "Draws questions whose answers the other commands compute. The topics are intensity, "
+        "roofline, precision, tiling, occupancy, waves, sectors, banks, speed-of-light, stalls, "
+        "timeline and tools, and the device is an A100 unless you name one. A folder gets HTML "
+        "unless --format says otherwise; the key for `roofcalc grade` goes beside it, and with "
+        "--key so do the solutions.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};
