@@ -108,8 +108,8 @@ static int32_t block_size(rf_str shape) {
     return threads >= 1 && threads <= INT32_MAX ? (int32_t)threads : -1;
 }
 
-/* Annotations are pairs of a kind and an instruction's offset. From Volta on, an instruction has its
- * opcode in the low 12 bits, and a load or store its width in bits 73 to 75. */
+/* Annotations are pairs of a kind and an instruction's offset. From Volta on, an instruction has
+ * its opcode in the low 12 bits, and a load or store its width in bits 73 to 75. */
 static roof_status count_spills(reader *r, rf_str annotations, const rf_section *code,
                                 rf_cubin_kernel *kernel, roof_error *error) {
     enum { SPILL_REFILL = 1, STL = 0x387, LDL = 0x983, INSTRUCTION_SIZE = 16 };

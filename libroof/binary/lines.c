@@ -1,5 +1,6 @@
 /* Runs the line number programs of .debug_line (DWARF 2 to 4, section 6.2). Every function starts
- * at address 0, so only the relocation of DW_LNE_set_address tells which one a sequence is about. */
+ * at address 0, so only the relocation of DW_LNE_set_address tells which one a sequence is about.
+ */
 #include "binary/lines.h"
 
 #include "binary/elf.h"
@@ -164,10 +165,10 @@ static roof_status add_row(reader *r, bool ends, roof_error *error) {
 /* A function that is not inlined may lie inside its caller's section, and counts as the caller. */
 static roof_status set_address(reader *r, rf_str operand, roof_error *error) {
     relocation key = {.place = (uint64_t)(operand.data - r->section.data)};
-    const relocation *found = r->relocations.count
-                                  ? bsearch(&key, r->relocations.items, r->relocations.count,
-                                            sizeof key, compare_places)
-                                  : NULL;
+    const relocation *found =
+        r->relocations.count
+            ? bsearch(&key, r->relocations.items, r->relocations.count, sizeof key, compare_places)
+            : NULL;
     r->function = NO_FUNCTION;
     if (!found)
         return ROOF_OK;

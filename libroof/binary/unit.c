@@ -36,7 +36,7 @@ static size_t nearest_ptx(const rf_image *images, size_t count, int32_t compute_
 
 typedef struct walk {
     int32_t compute_capability;
-    rf_unit_visitor *visit;
+    rf_binary_unit_visitor *visit;
     void *context;
     rf_unpacker for_ptx, for_cubins;
 } walk;
@@ -44,7 +44,7 @@ typedef struct walk {
 static roof_status visit_container(const rf_image *images, size_t count, void *context,
                                    roof_error *error) {
     walk *w = context;
-    rf_unit unit = {{"", 0}, NULL};
+    rf_binary_unit unit = {{"", 0}, NULL};
     size_t ptx = rf_image_for(images, count, RF_IMAGE_PTX, w->compute_capability);
     ptx = ptx == RF_NOT_FOUND ? nearest_ptx(images, count, w->compute_capability) : ptx;
     if (ptx != RF_NOT_FOUND)
@@ -64,7 +64,7 @@ static roof_status visit_container(const rf_image *images, size_t count, void *c
 }
 
 roof_status rf_binary_units(const rf_source *file, int32_t compute_capability,
-                            rf_unit_visitor *visit, void *context, roof_error *error) {
+                            rf_binary_unit_visitor *visit, void *context, roof_error *error) {
     walk w = {compute_capability, visit, context, rf_unpacker_for(file), rf_unpacker_for(file)};
     roof_status status = rf_binary_containers(file, visit_container, &w, error);
     rf_unpacker_free(&w.for_ptx);

@@ -10,16 +10,17 @@
 size_t rf_image_for(const rf_image *images, size_t count, rf_image_kind kind,
                     int32_t compute_capability);
 
-typedef struct rf_unit {
-    rf_str ptx;             /* what the GPU can run, or else the nearest; empty if there is none */
-    const rf_cubin *cubin;  /* NULL if the GPU can run none, so the driver would compile the PTX */
-} rf_unit;
+typedef struct rf_binary_unit {
+    rf_str ptx;            /* what the GPU can run, or else the nearest; empty if there is none */
+    const rf_cubin *cubin; /* NULL if the GPU can run none, so the driver would compile the PTX */
+} rf_binary_unit;
 
 /* The unit is valid during the call. */
-typedef roof_status rf_unit_visitor(const rf_unit *unit, void *context, roof_error *error);
+typedef roof_status rf_binary_unit_visitor(const rf_binary_unit *unit, void *context,
+                                           roof_error *error);
 
 /* With a compute capability of -1, it gives the newest PTX and no cubin. */
 roof_status rf_binary_units(const rf_source *file, int32_t compute_capability,
-                            rf_unit_visitor *visit, void *context, roof_error *error);
+                            rf_binary_unit_visitor *visit, void *context, roof_error *error);
 
 #endif

@@ -177,8 +177,8 @@ static roof_status check_limits(const rf_sm_limits *limits, roof_error *error) {
         bool holds;
         const char *rule;
     } rules[] = {
-        {limits->threads_per_sm % RF_WARP_THREADS == 0 &&
-             limits->threads_per_block % RF_WARP_THREADS == 0,
+        {limits->threads_per_sm % RF_WARP_SIZE == 0 &&
+             limits->threads_per_block % RF_WARP_SIZE == 0,
          "threads_per_sm and threads_per_block must be multiples of 32"},
         {limits->threads_per_block <= limits->threads_per_sm,
          "threads_per_block must be at most threads_per_sm"},
@@ -219,8 +219,8 @@ static roof_status derive_limits(const rf_edit *edit, roof_device *device, roof_
                        "%s is missing; give every limit, or extend an architecture such as sm_90",
                        missing);
     derive_shared(edit, &device->limits);
-    device->limits.warp_size = RF_WARP_THREADS;
-    device->limits.warps_per_sm = device->limits.threads_per_sm / RF_WARP_THREADS;
+    device->limits.warp_size = RF_WARP_SIZE;
+    device->limits.warps_per_sm = device->limits.threads_per_sm / RF_WARP_SIZE;
     return check_limits(&device->limits, error);
 }
 

@@ -12,8 +12,8 @@ static bool is_unit(int32_t value) {
 }
 
 static bool has_usable_warps(const rf_sm_limits *sm) {
-    return sm->warp_size == RF_WARP_THREADS && sm->threads_per_block % RF_WARP_THREADS == 0 &&
-           within(sm->threads_per_block / RF_WARP_THREADS, 1, RF_SM_MAX_BLOCK_WARPS) &&
+    return sm->warp_size == RF_WARP_SIZE && sm->threads_per_block % RF_WARP_SIZE == 0 &&
+           within(sm->threads_per_block / RF_WARP_SIZE, 1, RF_SM_MAX_BLOCK_WARPS) &&
            within(sm->warps_per_sm, 1, RF_SM_MAX_WARPS) &&
            within(sm->blocks_per_sm, 1, RF_SM_MAX_WARPS) && sm->barriers_per_sm >= 0;
 }
@@ -55,7 +55,7 @@ static void fill_rules(rf_sm_rules *rules, const rf_sm_limits *sm) {
     rules->registers[0] = (rf_register_fit){INT32_MAX, INT32_MAX};
     int32_t per_partition = sm->registers_per_sm / rules->sub_partitions;
     for (int32_t count = 1; count <= sm->registers_per_thread; count++) {
-        int32_t per_warp = (int32_t)rf_round_up(count * RF_WARP_THREADS, rules->register_unit);
+        int32_t per_warp = (int32_t)rf_round_up(count * RF_WARP_SIZE, rules->register_unit);
         rules->registers[count] = (rf_register_fit){
             .per_sm = per_partition / per_warp * rules->sub_partitions,
             .per_block = (sm->registers_per_block / per_warp) & -rules->launch_warp_unit,
@@ -70,7 +70,7 @@ void rf_sm_tables_fill(rf_sm_tables *tables, const rf_sm_limits *limits) {
     if (!tables->usable)
         return;
 
-    for (int32_t warps = 1; warps <= limits->threads_per_block / RF_WARP_THREADS; warps++)
+    for (int32_t warps = 1; warps <= limits->threads_per_block / RF_WARP_SIZE; warps++)
         tables->warp_blocks[warps] = limits->warps_per_sm / warps;
     for (int32_t used = 0; used <= RF_SM_MAX_BARRIERS; used++)
         tables->barrier_blocks[used] =

@@ -2,6 +2,8 @@
 #ifndef RF_DEVICE_SM_TABLES_H
 #define RF_DEVICE_SM_TABLES_H
 
+#include "base/warp.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,7 +11,7 @@ struct rf_sm_limits;
 
 /* A device whose limits exceed these has no occupancy. */
 enum {
-    RF_WARP_THREADS = 32,
+    RF_WARP_THREADS = RF_WARP_SIZE,
     RF_SM_MAX_BLOCK_WARPS = 32,
     RF_SM_MAX_WARPS = 512,
     RF_SM_MAX_REGISTERS = 255,

@@ -79,10 +79,14 @@ static void remove_reserve(rf_answer *answer, roof_report *report) {
 
 static void solve(rf_answer *answer) {
     const roof_device *device = answer->device;
-    answer->best_block_size = rf_best_block_size(device, &answer->launch);
+    const rf_entry *entry = answer->entry;
+    answer->best_block_size = rf_best_block_size_up_to(
+        device, &answer->launch, entry->stated_threads ? entry->stated_threads : INT32_MAX);
+    if (entry->exact_threads)
+        answer->best_block_size = entry->stated_threads;
     answer->block_chosen = answer->launch.threads < 0;
     if (answer->block_chosen)
-        answer->launch.threads = rf_most(answer->best_block_size, RF_WARP_THREADS);
+        answer->launch.threads = rf_most(answer->best_block_size, RF_WARP_SIZE);
     answer->result = rf_occupancy_of(device, &answer->launch);
     answer->waves = rf_waves_of(answer->entry->grid, device->sms, answer->result.blocks_per_sm);
 }
@@ -107,15 +111,27 @@ static void warn_of_launch(const rf_answer *answer, roof_report *report) {
 
 static roof_status add(rf_answers *answers, const rf_entry *entry, const roof_device *device,
                        roof_error *error) {
-    if (answers->list.count == RF_OCCUPANCY_MAX_RESULTS)
+    int most = entry->from_binary ? RF_OCCUPANCY_MAX_BINARY_RESULTS : RF_OCCUPANCY_MAX_RESULTS;
+    if (answers->list.count >= (size_t)most)
         return rf_fail_limit(
             error, NULL, 0, "the launches on all devices come to more than the limit of %d results",
-            RF_OCCUPANCY_MAX_RESULTS);
+            most);
     rf_answer *answer = rf_push(&answers->list);
     if (!answer)
         return rf_fail_memory(error);
     *answer = (rf_answer){entry, device, entry->launch, .result = roof_occupancy_result_init(),
                           .waves = rf_waves_of(0, 0, 0)};
+    if (answer->launch.threads < 0 && entry->stated_threads)
+        answer->launch.threads = entry->stated_threads;
+    if (rf_answer_is_out_of_bounds(answer))
+        rf_ledger_skip(rf_report_ledger(answers->report), entry->input, 0, rf_entry_function(entry),
+                       "blocks of %d threads are outside the launch bounds of some kernels, so "
+                       "those launches would fail",
+                       answer->launch.threads);
+    if (entry->unlinked)
+        rf_ledger_skip(rf_report_ledger(answers->report), entry->input, 0, RF_NO_ITEM,
+                       "the code is not linked yet, so a kernel that calls other functions may end "
+                       "up with more registers and stack");
     if (entry->holds_reserve)
         remove_reserve(answer, answers->report);
     if (device) {
@@ -148,6 +164,11 @@ static bool suits(const rf_entry *entry, const roof_device *device) {
 static roof_status answer_file(rf_answers *answers, const rf_entry *entries, size_t count,
                                const roof_device *const *devices, bool *takes_all,
                                size_t device_count, roof_error *error) {
+    if (entries->from_binary) {
+        for (size_t i = 0; i < count; i++)
+            RF_TRY(add(answers, &entries[i], entries[i].runs_on, error));
+        return ROOF_OK;
+    }
     for (size_t d = 0; d < device_count; d++) {
         size_t built = 0, others = 0;
         for (size_t i = 0; i < count; i++) {
@@ -156,11 +177,7 @@ static roof_status answer_file(rf_answers *answers, const rf_entry *entries, siz
         }
         takes_all[d] = !built;
         if (!built && others)
-            rf_warn(answers->report,
-                    "%s has no kernel built for %s, so all its entries are used; a build for that "
-                    "architecture may take other registers",
-                    entries->input->name,
-                    devices[d]->architecture[0] ? devices[d]->architecture : devices[d]->name);
+            rf_warn_of_other_builds(answers->report, entries->input, devices[d]);
     }
     for (size_t i = 0; i < count; i++)
         for (size_t d = 0; d < device_count; d++)
@@ -169,13 +186,11 @@ static roof_status answer_file(rf_answers *answers, const rf_entry *entries, siz
     return ROOF_OK;
 }
 
-roof_status rf_answers_find(rf_answers *answers, const rf_entries *entries,
-                            const roof_device *const *devices, size_t device_count,
-                            roof_error *error) {
+roof_status rf_answers_find(rf_answers *answers, const rf_entries *entries, roof_error *error) {
+    const roof_device *const *devices = entries->devices;
+    size_t device_count = entries->device_count;
     if (!device_count)
         return answer_on_own_devices(answers, entries, error);
-    for (size_t d = 0; d < device_count; d++)
-        RF_TRY(rf_occupancy_need_device(devices ? devices[d] : NULL, error));
     bool *takes_all = rf_arena_new(entries->arena, bool, device_count);
     if (!takes_all)
         return rf_fail_memory(error);

@@ -29,7 +29,7 @@ formula(const constants *common, const int32_t *restrict threads, const int32_t 
     const constants sm = *common;
     int32_t least_threads = 1, least_registers = 0, least_dynamic = 0, sm_warps[CHUNK];
     for (size_t i = 0; i < CHUNK; i++) {
-        int32_t per_warp = allocate((uint32_t)registers[i] * RF_WARP_THREADS, sm.register_unit);
+        int32_t per_warp = allocate((uint32_t)registers[i] * RF_WARP_SIZE, sm.register_unit);
         int32_t warps = rf_divide(sm.partition_registers, per_warp) << sm.partition_shift;
         sm_warps[i] = rf_least(warps, sm.most_warps) & ~-(registers[i] > sm.most_registers);
         least_registers = rf_least(least_registers, registers[i]);
@@ -41,7 +41,7 @@ formula(const constants *common, const int32_t *restrict threads, const int32_t 
         least_dynamic = rf_least(least_dynamic, dynamic[i]);
     }
     for (size_t i = 0; i < CHUNK; i++) {
-        int32_t warps = (int32_t)(((uint32_t)threads[i] - 1) / RF_WARP_THREADS) + 1;
+        int32_t warps = (int32_t)(((uint32_t)threads[i] - 1) / RF_WARP_SIZE) + 1;
         int32_t blocks = rf_least(rf_divide(sm_warps[i], warps), out[i]);
         out[i] = blocks & ~-(threads[i] > sm.most_threads);
         least_threads = rf_least(least_threads, threads[i]);

@@ -100,41 +100,31 @@ static const char *noun(roof_limiter resource, int32_t count) {
     return count == 1 ? "byte of shared memory" : "bytes of shared memory";
 }
 
-static void append_blocks(rf_clause *clause, int32_t blocks, double occupancy) {
-    if (blocks == 1)
-        append(clause, "a block");
-    else
-        append(clause, "%d blocks", blocks);
-    append(clause, ", for %s occupancy", RF_SHOW(occupancy, SHARE));
-}
-
 rf_clause rf_cliffs_show(const roof_device *device, const roof_launch *launch,
                          roof_limiter resource) {
     rf_cliffs cliffs = rf_cliffs_of(device, launch, resource);
     int32_t amount = rf_launch_amount(launch, resource);
-    int32_t blocks = rf_occupancy_of(device, launch).blocks_per_sm;
     rf_clause clause = {""};
     if (cliffs.gain.at >= 0) {
         int32_t fewer = amount - cliffs.gain.at;
-        append(&clause, "%s fewer %s (%s) %s ", RF_SHOW(fewer, COUNT), noun(resource, fewer),
-               RF_SHOW(cliffs.gain.at, COUNT), fewer == 1 ? "buys" : "buy");
-        append_blocks(&clause, cliffs.gain.blocks_per_sm - blocks, cliffs.gain.occupancy);
+        append(&clause, "%s fewer %s (%s) would raise occupancy to %s", RF_SHOW(fewer, COUNT),
+               noun(resource, fewer), RF_SHOW(cliffs.gain.at, COUNT),
+               RF_SHOW(cliffs.gain.occupancy, SHARE));
     }
     if (cliffs.loss.at < 0)
         return clause;
     int32_t more = cliffs.loss.at - amount;
     if (clause.text[0])
-        append(&clause, "; %s more", RF_SHOW(more, COUNT));
+        append(&clause, ", and %s more", RF_SHOW(more, COUNT));
     else
         append(&clause, "%s more %s", RF_SHOW(more, COUNT), noun(resource, more));
     if (amount > 0)
         append(&clause, " (%s)", RF_SHOW(cliffs.loss.at, COUNT));
-    if (cliffs.loss.blocks_per_sm == 0) {
-        append(&clause, " %s the launch", more == 1 ? "stops" : "stop");
-    } else {
-        append(&clause, " %s ", more == 1 ? "loses" : "lose");
-        append_blocks(&clause, blocks - cliffs.loss.blocks_per_sm, cliffs.loss.occupancy);
-    }
+    if (cliffs.loss.blocks_per_sm == 0)
+        append(&clause, " would make the launch fail");
+    else
+        append(&clause, " would lower %s to %s", cliffs.gain.at >= 0 ? "it" : "occupancy",
+               RF_SHOW(cliffs.loss.occupancy, SHARE));
     return clause;
 }
 
@@ -161,7 +151,7 @@ static void explain_registers(rf_clause *clause, const roof_device *device,
            RF_SHOW(rf_least(limits->registers_per_block, limits->registers_per_sm), COUNT));
 
     rf_register_fit fit = rf_register_fit_of(rules, launch->registers);
-    int32_t threads = rf_least(fit.per_block, fit.per_sm) * RF_WARP_THREADS;
+    int32_t threads = rf_least(fit.per_block, fit.per_sm) * RF_WARP_SIZE;
     roof_launch alone = rf_launch_with(*launch, ROOF_LIMITER_SHARED, 0);
     int32_t registers = rf_cliffs_of(device, &alone, ROOF_LIMITER_REGISTERS).gain.at;
     if (threads > 0 && registers > 0)
@@ -187,7 +177,7 @@ rf_clause rf_launch_obstacle(const roof_device *device, const roof_launch *launc
     if (result.warps_limit == 0)
         append(&clause, "a block may have at most %s threads, not %s",
                RF_SHOW(rf_least(device->limits.threads_per_block,
-                                device->limits.warps_per_sm * RF_WARP_THREADS),
+                                device->limits.warps_per_sm * RF_WARP_SIZE),
                        COUNT),
                RF_SHOW(launch->threads, COUNT));
     else if (result.registers_limit == 0)

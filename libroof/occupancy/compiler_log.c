@@ -2,7 +2,6 @@
  *
  * Only the first lines about a function name it. The rest go to a function that is still open in
  * the same job of the build. */
-#include "base/demangle.h"
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 #include "occupancy/log_line.h"
@@ -55,7 +54,7 @@ static roof_status add_entry(reader *log, const rf_log_line *named, size_t *inde
     *index = log->entries->list.count - 1;
     rf_entry *entry = entry_of(log, *index);
     entry->compiled = true;
-    entry->kernel = named->name.length ? rf_demangle(log->entries->arena, named->name) : NULL;
+    entry->kernel = named->name.length ? rf_kernel_name(log->entries->arena, named->name) : NULL;
     entry->compute_capability = rf_target_capability(named->target);
     if (named->target.length) {
         char variant = rf_lower(named->target.data[named->target.length - 1]);
@@ -195,6 +194,10 @@ static roof_status read_line(reader *log, const rf_log_line *line, roof_error *e
     case RF_LOG_DUMP_ARCH:
         log->dumped.target = line->target;
         return ROOF_OK;
+    case RF_LOG_FAILURE:
+        rf_ledger_gap(rf_report_ledger(log->entries->report), log->input, log->line, RF_NO_ITEM,
+                      "the build failed here, so the log may lack kernels");
+        return ROOF_OK;
     case RF_LOG_DUMP_FUNCTION:
         log->dumped.name = line->name;
         return ROOF_OK;
@@ -207,8 +210,19 @@ static roof_status read_line(reader *log, const rf_log_line *line, roof_error *e
     return keep_open(log, function, error);
 }
 
+/* A pasted log loses its last line end too, so that alone is only a doubt. */
+static void check_end(const reader *log, rf_str last_line) {
+    rf_ledger *ledger = rf_report_ledger(log->entries->report);
+    if (rf_str_ends(log->input->text, "\n"))
+        return;
+    if (rf_log_line_is_cut(last_line))
+        rf_ledger_check_end(ledger, log->input);
+    else
+        rf_ledger_doubt(ledger, log->input, log->line, "the last line has no end");
+}
+
 static roof_status read_lines(reader *log, roof_error *error) {
-    rf_str rest = log->input->text, text;
+    rf_str rest = log->input->text, text, last = {"", 0};
     for (size_t known = 0; rf_str_split(&rest, '\n', &text);) {
         rf_log_line line = rf_log_line_read(text);
         log->counts[line.kind] += !line.linker;
@@ -224,29 +238,27 @@ static roof_status read_lines(reader *log, roof_error *error) {
         if (rf_str_split(&after, '\n', &next))
             rf_log_line_unwrap(&line, text, next);
         RF_TRY(read_line(log, &line, error));
+        last = text;
     }
+    check_end(log, last);
     return ROOF_OK;
 }
 
 /* Drops the entries that never got their counts, or gave them to another. */
 static void drop_incomplete(reader *log) {
-    size_t kept = log->first_entry, lacking = 0, doubtful = 0;
-    rf_entry first = {0};
+    size_t kept = log->first_entry, doubtful = 0;
     for (size_t i = kept; i < log->entries->list.count; i++) {
         const rf_entry *entry = entry_of(log, i);
         doubtful += entry->doubtful;
         if (entry->from_file)
             *entry_of(log, kept++) = *entry;
-        else if (!entry->linked && !lacking++)
-            first = *entry;
+        else if (!entry->linked)
+            rf_ledger_gap(rf_report_ledger(log->entries->report), log->input, entry->line,
+                          entry->kernel ? rf_entry_function(entry) : RF_NO_ITEM,
+                          "the log seems cut short, so kernels with no count of registers are left "
+                          "out");
     }
     log->entries->list.count = kept;
-    if (lacking)
-        rf_warn(log->entries->report,
-                "%s:%zu: left out, as no line gives its registers: %s%s; is the log cut short?",
-                log->input->name, first.line, first.kernel ? first.kernel : "a kernel",
-                lacking > 1 ? rf_arena_printf(log->entries->arena, " and %zu more", lacking - 1)
-                            : "");
     if (doubtful)
         rf_warn(log->entries->report,
                 "%s: a parallel build mixed the lines of several kernels, so the figures of %zu "
@@ -261,13 +273,16 @@ static roof_status refuse(const roof_input *input, roof_error *error) {
         return rf_fail_at(error, input->name, 0,
                           "the log gives no kernel's registers; compile with `nvcc -Xptxas -v`, "
                           "and see that the build succeeds");
-    return rf_input_refuse(input, "occupancy",
-                           "a table with a column 'threads' or 'registers', or the output of "
-                           "`nvcc -Xptxas -v ... 2>&1` or `cuobjdump -res-usage`",
-                           error);
+    return rf_input_refuse(
+        input, "occupancy",
+        "compiled code, a table with a column 'threads' or 'registers', or the output of "
+        "`nvcc -Xptxas -v ... 2>&1` or `cuobjdump -res-usage`",
+        error);
 }
 
 roof_status rf_read_compiler_log(rf_entries *entries, const roof_input *input, roof_error *error) {
+    if (rf_input_is(input, "binary"))
+        return rf_read_binary(entries, input, &(rf_binary_tally){0}, error);
     reader log = {entries, input, .first_entry = entries->list.count};
     roof_status status = read_lines(&log, error);
     free(log.open.items);

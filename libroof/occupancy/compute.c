@@ -86,7 +86,7 @@ static RARELY_CALLED roof_status compute_with_copies(const roof_device *device,
 roof_status roof_occupancy_compute(const roof_device *device, const roof_launch *launch,
                                    roof_occupancy_result *result, roof_error *error) {
     if (!is_ready(device, launch) ||
-        (uint32_t)launch->threads - 1 >= RF_SM_MAX_BLOCK_WARPS * RF_WARP_THREADS || !result ||
+        (uint32_t)launch->threads - 1 >= RF_SM_MAX_BLOCK_WARPS * RF_WARP_SIZE || !result ||
         result->size != sizeof *result)
         return compute_with_copies(device, launch, result, error);
     evaluate(device, launch, result);
@@ -104,15 +104,18 @@ static const uint16_t reciprocals[RF_SM_MAX_BLOCK_WARPS] = {SIXTEEN(RECIPROCAL, 
 
 /* Only warps and registers depend on the block's size, and both come down to a number of warps
  * that the SM holds. All sizes are then tried at once, in 16-bit lanes. */
-int32_t rf_best_block_size(const roof_device *device, const roof_launch *launch) {
+int32_t rf_best_block_size_up_to(const roof_device *device, const roof_launch *launch,
+                                 int32_t most_threads) {
     const rf_sm_rules *rules = rf_rules_of(device, launch);
     rf_register_fit fit = rf_register_fit_of(rules, launch->registers);
     int16_t most_blocks = (int16_t)rf_least(
         rf_least(device->limits.blocks_per_sm, device->tables.barrier_blocks[launch->barriers]),
         shared_limit(device, launch, rf_allocated_shared(rules, launch)));
     uint16_t twice_sm_warps = (uint16_t)(2 * rf_least(device->limits.warps_per_sm, fit.per_sm));
-    int16_t largest =
-        (int16_t)rf_least(device->limits.threads_per_block / RF_WARP_THREADS, fit.per_block);
+    int16_t largest = (int16_t)rf_least(
+        rf_least(device->limits.threads_per_block, rf_most(most_threads, RF_WARP_SIZE)) /
+            RF_WARP_SIZE,
+        fit.per_block);
 
     /* A score is the resident warps, with the size below them so that the larger wins a tie. */
     int16_t best = 0, warps = 1;
@@ -123,7 +126,11 @@ int32_t rf_best_block_size(const roof_device *device, const roof_launch *launch)
         score = (int16_t)(warps <= largest ? score : 0);
         best = (int16_t)(score > best ? score : best);
     }
-    return best < RF_SM_MAX_BLOCK_WARPS ? 0 : (best % RF_SM_MAX_BLOCK_WARPS + 1) * RF_WARP_THREADS;
+    return best < RF_SM_MAX_BLOCK_WARPS ? 0 : (best % RF_SM_MAX_BLOCK_WARPS + 1) * RF_WARP_SIZE;
+}
+
+int32_t rf_best_block_size(const roof_device *device, const roof_launch *launch) {
+    return rf_best_block_size_up_to(device, launch, INT32_MAX);
 }
 
 roof_status roof_occupancy_best_block_size(const roof_device *device, const roof_launch *launch,

@@ -1,7 +1,7 @@
 #include "occupancy/entries.h"
 
 #include "base/demangle.h"
-#include "base/names.h"
+#include "base/number.h"
 #include "base/sized.h"
 #include "occupancy/launch.h"
 
@@ -24,7 +24,7 @@ static const struct {
 
 roof_status rf_entries_add(rf_entries *entries, const roof_input *input, size_t line,
                            roof_error *error) {
-    if (entries->list.count == RF_OCCUPANCY_MAX_RESULTS)
+    if (entries->list.count >= RF_OCCUPANCY_MAX_RESULTS)
         return rf_fail_limit(error, input->name, line, "more than the limit of %d launches",
                              RF_OCCUPANCY_MAX_RESULTS);
     rf_entry *entry = rf_push(&entries->list);
@@ -86,23 +86,27 @@ static const char *spaced(rf_arena *arena, const char *name) {
     return text ? text : "";
 }
 
-static bool holds(const rf_entry *entry, const char *text) {
-    return entry->kernel && strstr(entry->kernel, text);
+/* Separate compilation puts "__nv_static_N_" and N characters before a static kernel's symbol. They
+ * change with each build. */
+const char *rf_kernel_name(rf_arena *arena, rf_str symbol) {
+    rf_str rest = symbol;
+    double length;
+    if (rf_str_take(&rest, "__nv_static_") && rf_number_take(&rest, &length) && length > 0 &&
+        length + 2 < (double)rest.length)
+        symbol = rf_str_skip(rest, (size_t)length + 2);
+    return rf_demangle(arena, symbol);
 }
 
-static roof_status refuse_kernel(const rf_entries *entries, const char *wanted, roof_error *error) {
-    rf_nearest nearest = {.typed = rf_str_of(wanted)};
-    for (size_t i = 0; i < entries->list.count; i++) {
-        const rf_entry *entry = &entries->list.items[i];
-        if (entry->kernel)
-            rf_nearest_offer(&nearest, rf_arena_copy(entries->arena, rf_entry_function(entry)));
-    }
-    if (entries->arena->failed)
-        return rf_fail_memory(error);
-    if (nearest.best)
-        return rf_fail(error, "no kernel's name holds '%s'; did you mean '%s'?", wanted,
-                       nearest.best);
-    return rf_fail(error, "no kernel's name holds '%s'; leave out --kernel to list them", wanted);
+bool rf_entries_want(rf_entries *entries, const char *kernel) {
+    if (!entries->wanted[0])
+        return true;
+    if (!kernel)
+        return false;
+    if (strstr(kernel, entries->wanted[0]) || strstr(kernel, entries->wanted[1]))
+        return true;
+    rf_nearest_offer(&entries->nearest,
+                     rf_arena_copy(entries->arena, rf_function_name(rf_str_of(kernel))));
+    return false;
 }
 
 /* A whole name picks that function alone: "gemm", and not "gemm_tiled" too. */
@@ -110,18 +114,57 @@ static roof_status keep_kernels(rf_entries *entries, const char *wanted, roof_er
     bool whole = false;
     for (size_t i = 0; i < entries->list.count && !whole; i++)
         whole = is_named(&entries->list.items[i], wanted);
-    const char *demangled = rf_demangle(entries->arena, rf_str_of(wanted));
-    const char *respaced = spaced(entries->arena, wanted);
     size_t kept = 0;
     for (size_t i = 0; i < entries->list.count; i++) {
         const rf_entry *entry = &entries->list.items[i];
-        if (whole ? is_named(entry, wanted) : holds(entry, demangled) || holds(entry, respaced))
+        if (whole ? is_named(entry, wanted) : rf_entries_want(entries, entry->kernel))
             entries->list.items[kept++] = *entry;
     }
-    if (!kept)
-        return refuse_kernel(entries, wanted, error);
     entries->list.count = kept;
+    if (kept)
+        return ROOF_OK;
+    if (entries->nearest.best)
+        return rf_fail(error, "no kernel's name holds '%s'; did you mean '%s'?", wanted,
+                       entries->nearest.best);
+    return rf_fail(error, "no kernel's name holds '%s'; leave out --kernel to list them", wanted);
+}
+
+void rf_warn_of_other_builds(roof_report *report, const roof_input *input,
+                             const roof_device *device) {
+    rf_warn(report,
+            "%s has no kernel built for %s, so all its entries are used; a build for that "
+            "architecture may take other registers",
+            input->name, device->architecture[0] ? device->architecture : device->name);
+}
+
+static roof_status read_binary(rf_entries *entries, const roof_input *input, roof_error *error) {
+    rf_binary_tally tally;
+    RF_TRY(rf_read_binary(entries, input, &tally, error));
+    if (!tally.kernels && tally.uncompiled)
+        return rf_fail_at(error, input->name, 0,
+                          "its kernels are only PTX or intermediate code, which has no registers "
+                          "yet; give a linked build for a real architecture, such as -arch=sm_90");
+    if (!tally.kernels)
+        return rf_fail_at(error, input->name, 0, "its GPU code has no kernel");
+    if (tally.uncompiled) {
+        const char *why = rf_arena_printf(
+            entries->arena,
+            "the kernels of %zu source file%s are left out, as they are only PTX or intermediate "
+            "code, which has no registers yet",
+            tally.uncompiled, tally.uncompiled == 1 ? "" : "s");
+        rf_ledger_skip(rf_report_ledger(entries->report), input, 0, RF_NO_ITEM, "%s", why);
+        rf_ledger_doubt(rf_report_ledger(entries->report), input, 0, why);
+    }
     return ROOF_OK;
+}
+
+static roof_status read_file(rf_entries *entries, const roof_input *input, roof_error *error) {
+    if (!input)
+        return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "occupancy: an input is NULL");
+    if (rf_input_is(input, "binary"))
+        return read_binary(entries, input, error);
+    return rf_input_is(input, "text") ? rf_read_launch_table(entries, input, error)
+                                      : rf_read_compiler_log(entries, input, error);
 }
 
 static roof_status read_typed(rf_entry *typed, const roof_occupancy_query *query,
@@ -144,20 +187,21 @@ roof_status rf_entries_read(rf_entries *entries, const roof_occupancy_query *que
     RF_TRY(read_typed(&entries->typed, query, error));
     if (!query->input_count) {
         if (query->kernel)
-            return rf_fail(error, "--kernel picks from a compiler log or a table; give one");
+            return rf_fail(error,
+                           "--kernel picks from a binary, a compiler log or a table; give one");
         rf_entry *entry = rf_push(&entries->list);
         if (!entry)
             return rf_fail_memory(error);
         *entry = entries->typed;
         return ROOF_OK;
     }
-    for (size_t i = 0; i < query->input_count; i++) {
-        const roof_input *input = query->inputs ? query->inputs[i] : NULL;
-        if (!input)
-            return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "occupancy: an input is NULL");
-        RF_TRY(rf_input_is(input, "text") ? rf_read_launch_table(entries, input, error)
-                                          : rf_read_compiler_log(entries, input, error));
+    if (query->kernel) {
+        entries->wanted[0] = rf_kernel_name(entries->arena, rf_str_of(query->kernel));
+        entries->wanted[1] = spaced(entries->arena, query->kernel);
+        entries->nearest.typed = rf_str_of(query->kernel);
     }
+    for (size_t i = 0; i < query->input_count; i++)
+        RF_TRY(read_file(entries, query->inputs ? query->inputs[i] : NULL, error));
     if (entries->arena->failed)
         return rf_fail_memory(error);
     if (query->kernel)

@@ -1,11 +1,6 @@
 /* The keys of a result, and the table of its limits. */
 #include "occupancy/answer.h"
 
-/* An integer that is unknown or stands for no limit is null. */
-static double known(int32_t value) {
-    return value < 0 || value == ROOF_UNLIMITED ? ROOF_UNKNOWN : value;
-}
-
 static const char *unless_empty(const char *text) {
     return text[0] ? text : NULL;
 }
@@ -25,14 +20,33 @@ const char *rf_answer_name(const roof_value *section, const rf_answer *answer) {
     return rf_phrase(section, "%.*s", (int)(end - name.data), name.data);
 }
 
-static void add_subject(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
+/* A library's template arguments can run to pages. */
+static const char *short_name(const roof_value *section, const char *name) {
+    enum { LONGEST_ARGUMENTS = 40 };
+    const char *arguments = strchr(name, '<');
+    if (!arguments || strlen(arguments) <= LONGEST_ARGUMENTS)
+        return name;
+    return rf_phrase(section, "%.*s<…>", (int)(arguments - name), name);
+}
+
+const char *rf_answer_title(const roof_value *section, const rf_answer *answer) {
+    const char *name = short_name(section, rf_answer_name(section, answer));
+    const char *device = answer->device ? answer->device->name : answer->entry->target;
+    return device ? rf_phrase(section, "%s on %s", name, device) : name;
+}
+
+void rf_answer_names(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
     const rf_entry *entry = answer->entry;
     const char *device = answer->device ? answer->device->name : entry->target;
     rf_text(result, "device", LABEL(view, NULL, NULL, "Device"), device);
-    rf_text(result, "kernel", NULL, entry->kernel);
-    rf_text(result, "name", LABEL(view, NULL, NULL, entry->kernel ? "Kernel" : "Launch"),
-            rf_answer_name(result, answer));
-    rf_optional(rf_text(result, "built_for", "Built for", entry->compiled ? entry->target : NULL));
+    rf_text_kept(result, "kernel", NULL, entry->kernel);
+    const char *name = rf_answer_name(result, answer);
+    roof_value *field = rf_text_kept(
+        result, "name", LABEL(view, NULL, NULL, entry->kernel ? "Kernel" : "Launch"), name);
+    if (name && short_name(result, name) != name)
+        rf_shown_as(field, short_name(result, name));
+    rf_optional(
+        rf_text_kept(result, "built_for", "Built for", entry->compiled ? entry->target : NULL));
 }
 
 static roof_value *remark_default(roof_value *field, const rf_answer *answer, rf_launch_field which,
@@ -45,9 +59,9 @@ static void add_launch(roof_value *result, const rf_answer *answer, rf_occupancy
     const roof_launch *launch = &answer->launch;
     bool rows = view == RF_VIEW_ROWS;
     roof_value *threads = rf_number(result, "threads", rows ? "Block" : "Threads per block",
-                                    ROOF_UNIT_COUNT, known(launch->threads));
+                                    ROOF_UNIT_COUNT, rf_known(launch->threads));
     roof_value *registers = rf_number(result, "registers", rows ? "Regs" : "Registers per thread",
-                                      ROOF_UNIT_COUNT, known(launch->registers));
+                                      ROOF_UNIT_COUNT, rf_known(launch->registers));
     roof_value *fixed = rf_number(result, "static_shared", rows ? "Shared" : "Static shared memory",
                                   ROOF_UNIT_BINARY_BYTES, launch->static_shared);
     roof_value *dynamic =
@@ -55,28 +69,33 @@ static void add_launch(roof_value *result, const rf_answer *answer, rf_occupancy
                   ROOF_UNIT_BINARY_BYTES, launch->dynamic_shared);
     rf_number(result, "barriers", NULL, ROOF_UNIT_COUNT, launch->barriers);
     /* CUDA's whole percentage and not a share, so that a CSV of results reads back as launches. */
-    rf_number(result, "carveout", NULL, ROOF_UNIT_COUNT, known(launch->carveout));
+    rf_number(result, "carveout", NULL, ROOF_UNIT_COUNT, rf_known(launch->carveout));
     rf_boolean(result, "opt_in", NULL, launch->opt_in);
     rf_vocabulary(rf_text(result, "rules", NULL, rf_rules_names[launch->rules]), rf_rules_names);
     if (rows)
         return;
     if (answer->block_chosen)
         rf_remark(threads, "%s", view == RF_VIEW_ONE ? "the best size, as none was given" : "best");
+    else if (launch->threads == answer->entry->stated_threads)
+        rf_remark(threads, "from its launch bounds");
     if (launch->registers < 0)
         rf_remark(registers, "not counted");
     remark_default(fixed, answer, RF_FIELD_STATIC_SHARED, launch->static_shared == 0);
     remark_default(dynamic, answer, RF_FIELD_DYNAMIC_SHARED, launch->dynamic_shared == 0);
 }
 
-/* What a result rests on that may not be so; NULL if nothing. */
-static const char *assumption(const rf_answer *answer) {
+const char *rf_answer_assumption(const rf_answer *answer) {
     if (answer->launch.registers < 0)
         return "registers were not counted";
+    if (rf_answer_is_out_of_bounds(answer))
+        return "the block size is outside the kernel's launch bounds";
+    if (answer->entry->unlinked)
+        return "the code is not linked yet";
     return answer->entry->doubtful ? "the log mixes this kernel's lines with another's" : NULL;
 }
 
 static roof_value *qualify(roof_value *field, const rf_answer *answer) {
-    return assumption(answer) ? rf_assumed(field, assumption(answer)) : field;
+    return rf_answer_assumption(answer) ? rf_assumed(field, rf_answer_assumption(answer)) : field;
 }
 
 static void add_occupancy(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
@@ -85,10 +104,10 @@ static void add_occupancy(roof_value *result, const rf_answer *answer, rf_occupa
                       ROOF_UNIT_SHARE, found->occupancy),
             answer);
     qualify(rf_number(result, "blocks_per_sm", LABEL(view, NULL, "Blocks per SM", "Blocks"),
-                      ROOF_UNIT_COUNT, known(found->blocks_per_sm)),
+                      ROOF_UNIT_COUNT, rf_known(found->blocks_per_sm)),
             answer);
     qualify(rf_number(result, "warps_per_sm", LABEL(view, NULL, "Warps per SM", NULL),
-                      ROOF_UNIT_COUNT, known(found->warps_per_sm)),
+                      ROOF_UNIT_COUNT, rf_known(found->warps_per_sm)),
             answer);
     const char *label = LABEL(view, NULL, "Limited by", "Limited by");
     roof_value *limiters = answer->device ? rf_list(result, "limiters", label)
@@ -96,6 +115,8 @@ static void add_occupancy(roof_value *result, const rf_answer *answer, rf_occupa
     for (unsigned i = 0; i < RF_LIMITER_COUNT; i++)
         if (found->limiters >> i & 1)
             rf_text(limiters, NULL, NULL, rf_limiter_names[i]);
+    if (answer->device)
+        rf_shown_as(limiters, rf_phrase(result, "%s", rf_answer_limiters(answer).text));
     qualify(rf_vocabulary(limiters, rf_limiter_names), answer);
 }
 
@@ -117,7 +138,7 @@ static void add_limits(roof_value *result, const rf_answer *answer, rf_occupancy
     };
     for (size_t i = 0; i < RF_COUNT(limits); i++)
         rf_optional(rf_number(result, limits[i].key, LABEL(view, NULL, limits[i].label, NULL),
-                              limits[i].unit, known(limits[i].value)));
+                              limits[i].unit, rf_known(limits[i].value)));
 }
 
 static void add_best(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
@@ -133,7 +154,7 @@ static void add_best(roof_value *result, const rf_answer *answer, rf_occupancy_v
     if (view == RF_VIEW_ONE && !isnan(best))
         rf_remark(size,
                   occupancy > answer->result.occupancy ? "for %s occupancy"
-                                                       : "for %s too, so no better",
+                                                       : "which gives the same %s",
                   RF_SHOW(occupancy, SHARE));
     qualify(rf_optional(size), answer);
     qualify(rf_number(result, "best_occupancy", NULL, ROOF_UNIT_SHARE, occupancy), answer);
@@ -148,10 +169,10 @@ static void add_cliffs(roof_value *result, const rf_answer *answer) {
         bounds = rf_answer_launch_bounds(answer);
         obstacle = rf_launch_obstacle(answer->device, &answer->launch);
     }
-    rf_number(result, "registers_to_gain", NULL, ROOF_UNIT_COUNT, known(registers.gain.at));
-    rf_number(result, "registers_to_lose", NULL, ROOF_UNIT_COUNT, known(registers.loss.at));
-    rf_number(result, "shared_to_gain", NULL, ROOF_UNIT_BINARY_BYTES, known(shared.gain.at));
-    rf_number(result, "shared_to_lose", NULL, ROOF_UNIT_BINARY_BYTES, known(shared.loss.at));
+    rf_number(result, "registers_to_gain", NULL, ROOF_UNIT_COUNT, rf_known(registers.gain.at));
+    rf_number(result, "registers_to_lose", NULL, ROOF_UNIT_COUNT, rf_known(registers.loss.at));
+    rf_number(result, "shared_to_gain", NULL, ROOF_UNIT_BINARY_BYTES, rf_known(shared.gain.at));
+    rf_number(result, "shared_to_lose", NULL, ROOF_UNIT_BINARY_BYTES, rf_known(shared.loss.at));
     rf_text(result, "launch_bounds", NULL, unless_empty(bounds.text));
     rf_text(result, "cannot_run", NULL, unless_empty(obstacle.text));
 }
@@ -167,7 +188,7 @@ static void add_spills(roof_value *result, const rf_entry *entry, rf_occupancy_v
     for (size_t i = 0; i < RF_COUNT(fields); i++) {
         if (entry->doubtful)
             rf_assumed(fields[i], "the log mixes this kernel's lines with another's");
-        if (i > 0 || !entry->compiled)
+        if (i == 1 || (i == 2 ? !entry->from_binary : !entry->compiled))
             rf_optional(fields[i]);
     }
 }
@@ -203,8 +224,7 @@ static void add_settings(roof_value *result, const rf_answer *answer) {
                        launch->rules == ROOF_RULES_HARDWARE);
 }
 
-void rf_answer_fields(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
-    add_subject(result, answer, view);
+void rf_answer_figures(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
     add_occupancy(result, answer, view);
     add_launch(result, answer, view);
     if (view == RF_VIEW_ONE)
@@ -214,6 +234,8 @@ void rf_answer_fields(roof_value *result, const rf_answer *answer, rf_occupancy_
     add_best(result, answer, view);
     add_waves(result, answer);
     add_cliffs(result, answer);
+    int32_t stated = answer->entry->stated_threads;
+    rf_number(result, "max_threads", NULL, ROOF_UNIT_COUNT, stated ? stated : ROOF_UNKNOWN);
 }
 
 void rf_answer_limits_table(roof_value *result, const rf_answer *answer) {

@@ -18,7 +18,7 @@ roof_status rf_occupancy_need_device(const roof_device *device, roof_error *erro
                        "threads, at most %d warps a block and %d an SM, at most %d registers a "
                        "thread, %d to %d registers and shared bytes an SM, and allocation units "
                        "and sub-partitions that are powers of two",
-                       device->name, RF_WARP_THREADS, RF_SM_MAX_BLOCK_WARPS, RF_SM_MAX_WARPS,
+                       device->name, RF_WARP_SIZE, RF_SM_MAX_BLOCK_WARPS, RF_SM_MAX_WARPS,
                        RF_SM_MAX_REGISTERS, RF_SM_MIN_CAPACITY, RF_SM_MAX_CAPACITY);
     return ROOF_OK;
 }

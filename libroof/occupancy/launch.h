@@ -38,11 +38,11 @@ static inline const rf_sm_rules *rf_rules_of(const roof_device *device, const ro
 }
 
 static inline int32_t rf_block_warps(int32_t threads) {
-    return (int32_t)(((uint32_t)threads + RF_WARP_THREADS - 1) / RF_WARP_THREADS);
+    return (int32_t)(((uint32_t)threads + RF_WARP_SIZE - 1) / RF_WARP_SIZE);
 }
 
 static inline int64_t rf_warp_registers(const rf_sm_rules *rules, int32_t registers) {
-    return rf_round_up((int64_t)registers * RF_WARP_THREADS, rules->register_unit);
+    return rf_round_up((int64_t)registers * RF_WARP_SIZE, rules->register_unit);
 }
 
 static inline rf_register_fit rf_register_fit_of(const rf_sm_rules *rules, int32_t registers) {

@@ -5,20 +5,32 @@
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 
-enum { KERNEL = RF_FIELD_COUNT, DEVICE, COLUMN_COUNT };
+enum { KERNEL = RF_FIELD_COUNT, NAME, DEVICE, OWN_RESULT, COLUMN_COUNT };
 
 static const rf_column COLUMNS[COLUMN_COUNT] = {
-    [RF_FIELD_THREADS] = {"threads|block|block_size|threads_per_block|block_dim"},
-    [RF_FIELD_REGISTERS] = {"registers|regs|registers_per_thread|regs_per_thread"},
-    [RF_FIELD_STATIC_SHARED] = {"static_shared|shared|smem|shared_memory|static_shared_memory"},
-    [RF_FIELD_DYNAMIC_SHARED] = {"dynamic_shared|dynamic_smem|dynamic_shared_memory"},
+    [RF_FIELD_THREADS] =
+        {"threads|block|block_size|threads_per_block|threads_per_cta|block_dim|tpb|"
+         "cta_size|workgroup_size",
+         .qualifiers = "block cta num number count", .signs = "threads"},
+    [RF_FIELD_REGISTERS] = {"registers|regs|reg|nregs|registers_per_thread|regs_per_thread",
+                            .qualifiers = "per thread num number count",
+                            .signs = "registers register regs"},
+    [RF_FIELD_STATIC_SHARED] = {"static_shared|shared|smem|shmem|shared_memory|shared_mem|stcsmem",
+                                .qualifiers = "static per block cta size bytes memory mem",
+                                .signs = "shared smem shmem"},
+    [RF_FIELD_DYNAMIC_SHARED] = {"dynamic_shared|dynamic_smem|dynamic_shmem|dyn_shared|dyn_smem|"
+                                 "dymsmem|shared_dynamic|smem_dynamic",
+                                 .qualifiers = "per block cta size bytes memory mem",
+                                 .signs = "dynamic dyn"},
     [RF_FIELD_BARRIERS] = {"barriers"},
     [RF_FIELD_CARVEOUT] = {"carveout"},
     [RF_FIELD_OPT_IN] = {"opt_in"},
     [RF_FIELD_RULES] = {"rules"},
     [RF_FIELD_GRID] = {"grid|grid_size|grid_dim"},
     [KERNEL] = {"kernel|kernel_name"},
-    [DEVICE] = {"device"},
+    [NAME] = {"name|function"}, /* where there is no kernel */
+    [DEVICE] = {"device|gpu"},
+    [OWN_RESULT] = {"allocated_shared"}, /* marks a CSV of results, read back as launches */
 };
 
 static roof_status locate(const rf_table *table, size_t column, roof_status status,
@@ -118,8 +130,8 @@ static roof_status store_field(rf_entry *entry, rf_launch_field field, double va
 static roof_status read_row(const rf_table *table, void *context, roof_error *error) {
     rf_entries *entries = context;
     if (rf_is_total(rf_csv_cell(&table->csv, 0))) {
-        rf_warn(entries->report, "%s:%zu: the row of totals is left out", table->input->name,
-                table->csv.line);
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
+                       "the row of totals is left out");
         return ROOF_OK;
     }
     RF_TRY(rf_entries_add(entries, table->input, table->csv.line, error));
@@ -130,7 +142,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
         if (!isnan(value))
             RF_TRY(locate(table, field, store_field(entry, field, value, error), error));
     }
-    rf_str kernel = rf_table_text(table, KERNEL), device = rf_table_text(table, DEVICE);
+    rf_str kernel = rf_table_text(table, rf_table_has(table, KERNEL) ? KERNEL : NAME);
+    rf_str device = rf_table_text(table, DEVICE);
     entry->kernel = kernel.length ? rf_demangle(entries->arena, kernel) : NULL;
     entry->target = device.length ? rf_arena_copy(entries->arena, device) : NULL;
 
@@ -143,35 +156,14 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     return status;
 }
 
-/* Unknown columns are ignored, but one that is nearly a known one is probably a slip. */
-static void warn_of_slips(const rf_entries *entries, const rf_table *table) {
-    for (size_t cell = 0; cell < table->csv.cells.count; cell++) {
-        rf_nearest nearest = {.typed = table->csv.cells.items[cell]};
-        char names[RF_FIELD_COUNT][32];
-        bool known = false;
-        for (size_t column = 0; column < COLUMN_COUNT; column++)
-            known |= table->position[column] == cell;
-        for (size_t column = 0; column < RF_FIELD_COUNT && !known; column++) {
-            const char *all = COLUMNS[column].names;
-            rf_format(names[column], sizeof names[column], "%.*s", (int)strcspn(all, "|"), all);
-            if (!rf_table_has(table, column))
-                rf_nearest_offer(&nearest, names[column]);
-        }
-        if (nearest.best) {
-            rf_warn(entries->report, "%s: the column '%.*s' is ignored; did you mean '%s'?",
-                    table->input->name, RF_STR_ARGS(nearest.typed), nearest.best);
-            return;
-        }
-    }
-}
-
 roof_status rf_read_launch_table(rf_entries *entries, const roof_input *input, roof_error *error) {
     rf_table table;
     roof_status status = rf_table_open(&table, input, COLUMNS, COLUMN_COUNT, "occupancy", error);
     bool launches = status == ROOF_OK && (rf_table_has(&table, RF_FIELD_THREADS) ||
                                           rf_table_has(&table, RF_FIELD_REGISTERS));
     if (launches) {
-        warn_of_slips(entries, &table);
+        table.ledger = rf_report_ledger(entries->report);
+        table.knows_others = rf_table_has(&table, OWN_RESULT);
         size_t before = entries->list.count;
         status = rf_table_each(&table, read_row, entries, error);
         if (status == ROOF_OK && entries->list.count == before)

@@ -154,6 +154,8 @@ static rf_log_line_kind read_kind(rf_str text, rf_log_line *line) {
         line->name = unquote(rest);
         return RF_LOG_DUMP_FUNCTION;
     }
+    if (holds(text, "ptxas error") || holds(text, "ptxas fatal") || holds(text, "nvlink error"))
+        return RF_LOG_FAILURE;
     line->target = cut_target(&rest, "arch = ");
     return line->target.length ? RF_LOG_DUMP_ARCH : RF_LOG_OTHER;
 }
@@ -167,6 +169,20 @@ rf_log_line rf_log_line_read(rf_str text) {
     line.kind = read_kind(text, &line);
     line.job = line.kind == RF_LOG_OTHER ? 0 : job_of(text);
     return line;
+}
+
+bool rf_log_line_is_cut(rf_str text) {
+    /* Nothing that is read comes after these. */
+    static const char *const ENDS[] = {" ms", "bytes smem", "bytes lmem", "]", "SAMPLER:0", ")"};
+    static const char *const STARTS[] = {"ptxas", "nvlink", "Function", "REG:", "Fatbin", "arch ="};
+    text = rf_str_trim(text);
+    bool theirs = rf_log_line_read(text).kind != RF_LOG_OTHER || holds(text, "stack");
+    for (size_t i = 0; i < RF_COUNT(STARTS); i++)
+        theirs |= holds(text, STARTS[i]) || (text.length && text.length < strlen(STARTS[i]) &&
+                                             memcmp(text.data, STARTS[i], text.length) == 0);
+    for (size_t i = 0; i < RF_COUNT(ENDS); i++)
+        theirs &= !rf_str_ends(text, ENDS[i]);
+    return theirs;
 }
 
 void rf_log_line_unwrap(rf_log_line *line, rf_str text, rf_str next) {

@@ -15,6 +15,7 @@ typedef enum rf_log_line_kind {
     RF_LOG_DUMP_ARCH,     /* arch = sm_80 */
     RF_LOG_DUMP_FUNCTION, /* Function NAME: */
     RF_LOG_DUMP_USAGE,    /* REG:32 STACK:0 SHARED:4096 */
+    RF_LOG_FAILURE,       /* ptxas error   : Entry function uses too much shared data */
     RF_LOG_KIND_COUNT,
 } rf_log_line_kind;
 
@@ -32,6 +33,9 @@ rf_log_line rf_log_line_read(rf_str text);
 
 /* Reads the shared memory of a "Used" line again if a console wrapped it onto `next`. */
 void rf_log_line_unwrap(rf_log_line *line, rf_str text, rf_str next);
+
+/* Whether it is the start of one of those tools' lines, and may lack its end. */
+bool rf_log_line_is_cut(rf_str text);
 
 /* 90 for "sm_90a"; -1 if `target` is empty. */
 int32_t rf_target_capability(rf_str target);

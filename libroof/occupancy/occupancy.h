@@ -14,6 +14,8 @@ bool rf_has_occupancy(const struct roof_device *device);
 
 roof_occupancy_result rf_occupancy_of(const struct roof_device *device, const roof_launch *launch);
 int32_t rf_best_block_size(const struct roof_device *device, const roof_launch *launch);
+int32_t rf_best_block_size_up_to(const struct roof_device *device, const roof_launch *launch,
+                                 int32_t most_threads);
 
 /* For any launch: the same with another amount of one resource. That is threads for
  * ROOF_LIMITER_WARPS, registers per thread, or all of a block's bytes for ROOF_LIMITER_SHARED. */
@@ -52,14 +54,20 @@ typedef struct rf_cliffs {
 rf_cliffs rf_cliffs_of(const struct roof_device *device, const roof_launch *launch,
                        roof_limiter resource);
 
-/* "16 fewer registers (48) buy a block, for 62.5% occupancy; 1 more (65) loses a block, for 37.5%
- * occupancy". Empty if there is no cliff either way. */
+/* "16 fewer registers (48) would raise occupancy to 62.5%, and 1 more (65) would lower it to
+ * 37.5%". Empty if there is no cliff either way. */
 rf_clause rf_cliffs_show(const struct roof_device *device, const roof_launch *launch,
                          roof_limiter resource);
 
 /* "__launch_bounds__(256, 5)", which has the compiler keep to the registers that let `blocks` fit.
  * For a gain, pass the cliff's `blocks_per_sm`. */
 rf_clause rf_launch_bounds(int32_t threads, int32_t blocks);
+
+/* Whether holding a kernel of `registers` to `bound` would probably make it spill. The compiler can
+ * usually recompute its way out of one register in eight, but no more. */
+static inline bool rf_bound_would_spill(int32_t registers, int32_t bound) {
+    return 8 * (int64_t)bound < 7 * (int64_t)registers;
+}
 
 /* A grid runs in waves of as many blocks as the whole GPU holds. */
 typedef struct rf_waves {

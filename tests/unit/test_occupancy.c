@@ -202,11 +202,11 @@ static void cliffs_are_the_nearest_changes(void **state) {
     roof_device device = device_named("a100");
     roof_launch launch = launch_of(256, 64, 0);
     assert_string_equal(rf_cliffs_show(&device, &launch, ROOF_LIMITER_REGISTERS).text,
-                        "16 fewer registers (48) buy a block, for 62.5% occupancy; "
-                        "1 more (65) loses a block, for 37.5% occupancy");
+                        "16 fewer registers (48) would raise occupancy to 62.5%, and "
+                        "1 more (65) would lower it to 37.5%");
     launch = launch_of(1024, 64, 0);
     assert_contains(rf_cliffs_show(&device, &launch, ROOF_LIMITER_REGISTERS).text,
-                    "1 more (65) stops the launch");
+                    "1 more (65) would make the launch fail");
     uint64_t seed = 4;
     for (size_t d = 0; d < RF_COUNT(ARCHITECTURES); d++) {
         device = device_named(ARCHITECTURES[d]);

@@ -96,7 +96,7 @@ static void a_typed_launch_has_cliffs_and_waves(void **state) {
     check_answer((question){{"a100"}, .threads = 256, .registers = 64, .grid = 540},
                  "blocks_per_sm occupancy limiters.0 registers_to_gain registers_to_lose "
                  "shared_to_gain shared_to_lose launch_bounds best_block_size waves tail_blocks",
-                 "4,0.5,registers,48,65,null,40961,__launch_bounds__(256, 5),1024,1.25,108", NULL);
+                 "4,0.5,registers,48,65,null,40961,__launch_bounds__(256, 4),1024,1.25,108", NULL);
     check_answer((question){{"sm_86", "sm_90"}, .registers = 96}, "device threads warps_per_sm",
                  "sm_86,640,20;sm_90,640,20", NULL);
     check_answer((question){{"sm_86"}, .threads = 64, .grid = 9}, "registers waves", "null,null",
@@ -105,6 +105,52 @@ static void a_typed_launch_has_cliffs_and_waves(void **state) {
                  "0,1024 threads of 72 registers take 73,728, and a block may have 65,536; use at "
                  "most 896 threads, or at most 64 registers",
                  NULL);
+}
+
+static void launch_bounds_never_ask_for_spills(void **state) {
+    (void)state;
+    const char *keys = "blocks_per_sm launch_bounds";
+    check_answer((question){{"a100"}, .threads = 256, .registers = 68}, keys,
+                 "3,__launch_bounds__(256, 4)", NULL);
+    check_answer((question){{"a100"}, .threads = 256, .registers = 200}, keys,
+                 "1,__launch_bounds__(256, 1)", NULL);
+    check_answer((question){{"a100"}, .threads = 1024, .registers = 128}, keys, "0,null", NULL);
+    check_answer((question){.text = ENTRY("a", "sm_80") PROPERTIES("a") SPILLS(8) USED(68),
+                            .threads = 256},
+                 keys, "3,null", NULL);
+}
+
+static void check_proves_nothing(const char *text, const char *why) {
+    roof_error error;
+    roof_report *report;
+    assert_ok(ask(&(question){.text = text, .threads = 256}, &report, &error));
+    assert_int_equal(roof_report_require(report, "occupancy>=50%", 0, &error), ROOF_UNMET);
+    assert_contains(error.message, why);
+    roof_report_free(report);
+}
+
+static void a_partial_log_proves_nothing(void **state) {
+    (void)state;
+    check_proves_nothing(ENTRY("a", "sm_80") "ptxas info : Used 10 registers, used 1 barr",
+                         "incomplete");
+    check_proves_nothing(ENTRY("a", "sm_80") "ptxas info : Used 10 registers", "incomplete");
+    check_proves_nothing(ENTRY("a", "sm_80") USED(10) "ptx", "incomplete");
+    check_proves_nothing(ENTRY("a", "sm_80") USED(10) ENTRY("b", "sm_80"), "cut short");
+    check_proves_nothing(ENTRY("a", "sm_80") USED(10) "ptxas fatal   : Unresolved extern\n",
+                         "the build failed");
+    check_proves_nothing("arch = sm_80\n Function a:\n  REG:10 STACK:0 SHARED:49", "incomplete");
+    check_proves_nothing(ENTRY("a", "sm_80") "ptxas info : Used 10 registers, 8 bytes cmem[0]",
+                         "assumption");
+}
+
+static void shared_memory_is_read_under_its_usual_headings(void **state) {
+    (void)state;
+    check_answer((question){{"a100"},
+                            .text = "name,Threads per block,Registers per thread,Shared memory per "
+                                    "block,Dynamic smem (KB)\na,256,32,40KB,8\n"},
+                 "kernel static_shared dynamic_shared", "a,40960,8192", NULL);
+    check_refusal((question){{"a100"}, .text = "threads,regs,tile in shared\n256,32,96KB\n"},
+                  "tile in shared");
 }
 
 static void what_is_assumed_does_not_pass(void **state) {
@@ -207,7 +253,7 @@ static void lines_go_to_the_right_function(void **state) {
                  keys, "a,10,null", NULL);
     check_answer((question){.text = ENTRY("a", "sm_80") PROPERTIES("a") ENTRY("b", "sm_80")
                                 PROPERTIES("b") SPILLS(4) USED(20) ENTRY("c", "sm_80") USED(30)},
-                 keys, "b,20,4;c,30,null", "test:1: left out, as no line gives its registers: a");
+                 keys, "b,20,4;c,30,null", "test:1: the log seems cut short");
     check_answer((question){.text = ENTRY("a", "sm_80") ENTRY("b", "sm_80") PROPERTIES("b")
                                 SPILLS(4) USED(20) PROPERTIES("a") SPILLS(0) USED(10)},
                  keys, "a,10,0;b,20,4", NULL);
@@ -270,6 +316,9 @@ static void the_report_is_robust(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_typed_launch_has_cliffs_and_waves),
+        cmocka_unit_test(launch_bounds_never_ask_for_spills),
+        cmocka_unit_test(a_partial_log_proves_nothing),
+        cmocka_unit_test(shared_memory_is_read_under_its_usual_headings),
         cmocka_unit_test(what_is_assumed_does_not_pass),
         cmocka_unit_test(the_h100_gave_the_same_answers),
         cmocka_unit_test(tables_are_read_as_people_write_them),

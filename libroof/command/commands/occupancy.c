@@ -3,7 +3,8 @@
 #include <roof/occupancy.h>
 
 static const rf_cmd_option options[] = {
-    {"block", "SHAPE", "threads per block, as 256 or 32x8 (default: the best size)", "threads"},
+    {"block", "SHAPE", "threads per block, as 256 or 32x8 (default: its bounds, or the best)",
+     "threads"},
     {"registers", "N", "registers per thread (default: not counted)", "regs"},
     {"static-shared", "BYTES", "static shared memory per block; 48KB is 48 KiB", "shared"},
     {"dynamic-shared", "BYTES", "dynamic shared memory per block"},
@@ -13,6 +14,7 @@ static const rf_cmd_option options[] = {
     {"grid", "SHAPE", "blocks in the grid, for the waves and the tail"},
     {"rules", "hardware|textbook", "textbook ignores allocation units and reserved memory"},
     {"kernel", "NAME", "only the kernels of FILE whose name holds this"},
+    {"baseline", "FILE", "an earlier build; shows the kernels whose occupancy or spills changed"},
     {0},
 };
 
@@ -78,15 +80,18 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     query.kernel = rf_cmd_text(call, "kernel", NULL);
     if (!files.count && launch.threads < 0 && launch.registers < 0 && !launch.static_shared &&
         !launch.dynamic_shared)
-        rf_cmd_fail(call,
-                    "give a launch, such as --block 256 --registers 64, or a compiler log or a "
-                    "table; see `roofcalc occupancy --help`");
+        rf_cmd_fail(
+            call,
+            "give a launch, such as --block 256 --registers 64, or a binary, a compiler log or a "
+            "table; see `roofcalc occupancy --help`");
     if (rf_cmd_has(call, "peak-flops") || rf_cmd_has(call, "peak-bandwidth"))
         rf_cmd_fail(call, "--peak-flops and --peak-bandwidth have no bearing on occupancy");
     rf_cmd_device_list devices = rf_cmd_devices(call, !files.count);
 
     query.inputs = rf_cmd_inputs(call, files);
     query.input_count = files.count;
+    if (rf_cmd_has(call, "baseline"))
+        query.baseline = rf_cmd_input(call, rf_cmd_text(call, "baseline", NULL));
     if (rf_cmd_status(call) != ROOF_OK)
         return rf_cmd_status(call);
     return roof_occupancy_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
@@ -98,9 +103,11 @@ const rf_command rf_occupancy_command = {
     .operands = "[FILE...]",
     .description =
         "Counts the blocks of a kernel that one SM holds, as the CUDA runtime does. Type the "
-        "launch, or give the output of `nvcc -Xptxas -v` or `cuobjdump -res-usage`, or a table "
-        "whose columns are named like the options. Options fill in what a file does not say. "
-        "Without --device, each entry of a log uses the architecture that it was built for.",
+        "launch, or give compiled code (a program, library, archive, object, fatbin or cubin), the "
+        "output of `nvcc -Xptxas -v` or `cuobjdump -res-usage`, or a table whose columns are named "
+        "like the options. Options fill in what a file does not say. Without --device, each kernel "
+        "uses the architecture that it was built for. For a check in CI, add --baseline OLD "
+        "--require regressed=false.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -105,15 +105,17 @@ typedef struct roof_occupancy_query {
     /* NULL stands for the defaults. With `threads` -1, the best block size is taken. With files,
      * it supplies what they do not say. */
     const roof_launch *launch;
-    /* Compiler logs (ptxas -v, cuobjdump -res-usage) or tables of launches. */
+    /* Binaries, compiler logs (ptxas -v, cuobjdump -res-usage) or tables of launches. */
     const roof_input *const *inputs;
     size_t input_count;
     const char *kernel; /* keeps the files' kernels whose name holds this text; NULL keeps all */
     double grid;        /* blocks in the grid, for the waves; ROOF_UNKNOWN if not given */
+    /* An earlier build of the same kernels, as any of those kinds of file; may be NULL. */
+    const roof_input *baseline;
 } roof_occupancy_query;
 
 static inline roof_occupancy_query roof_occupancy_query_init(void) {
-    roof_occupancy_query query = {sizeof query, NULL, NULL, 0, NULL, ROOF_UNKNOWN};
+    roof_occupancy_query query = {sizeof query, NULL, NULL, 0, NULL, ROOF_UNKNOWN, NULL};
     return query;
 }
 
