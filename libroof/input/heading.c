@@ -110,33 +110,47 @@ static bool stands_for(const rf_column *column, rf_str unit) {
     return column->unit && is_unit(unit, column->unit) && !rf_str_ends(unit, "PS");
 }
 
-rf_match rf_heading_match(const rf_column *column, rf_str heading, rf_str *unit) {
-    heading = rf_unmarked(heading);
-    *unit = rf_str_of(rf_str_equals_nocase(heading, "seconds") ? "s" : "");
-    heading.length -= rf_str_ends(heading, ":");
-    if (heading.length > LONGEST_HEADING)
+rf_heading rf_heading_of(rf_str cell) {
+    cell = rf_unmarked(cell);
+    cell.length -= rf_str_ends(cell, ":");
+    if (!cell.length || cell.length > LONGEST_HEADING || rf_is_digit(cell.data[0]))
+        cell.length = 0;
+    rf_heading heading = {cell, cell, rf_str_of("")};
+    if (cell.length)
+        heading.tail = take_unit(&heading.name);
+    heading.tail_is_unit = heading.tail.length && is_some_unit(heading.tail);
+    return heading;
+}
+
+static rf_match loosely(const rf_heading *heading) {
+    return rf_str_find_nocase(heading->whole, "total") == RF_NOT_FOUND ? RF_MATCH_QUALIFIED
+                                                                       : RF_MATCH_TOTAL;
+}
+
+rf_match rf_heading_match(const rf_column *column, const rf_heading *heading, rf_str *unit) {
+    rf_str name = heading->name, tail = heading->tail;
+    *unit = rf_str_of(rf_str_equals_nocase(heading->whole, "seconds") ? "s" : "");
+    if (!heading->whole.length)
         return RF_MATCH_NONE;
-    if (is_among(heading, column->names, '|'))
+    if (is_among(heading->whole, column->names, '|'))
         return RF_MATCH_EXACT;
-    rf_match loose =
-        rf_str_find_nocase(heading, "total") == RF_NOT_FOUND ? RF_MATCH_QUALIFIED : RF_MATCH_TOTAL;
-    rf_str name = heading, tail = take_unit(&name);
-    if (column->unit && is_some_unit(tail) && !is_unit(tail, column->unit))
+    if (column->unit && heading->tail_is_unit && !is_unit(tail, column->unit))
         return RF_MATCH_NONE; /* "Time (%)" */
     if (tail.length && is_among(name, column->names, '|')) {
-        *unit = only_qualifies(column, tail) && !is_some_unit(tail) ? *unit : tail;
+        *unit = !heading->tail_is_unit && only_qualifies(column, tail) ? *unit : tail;
         return RF_MATCH_EXACT;
     }
-    if (is_some_unit(tail) && holds_name(column, name)) {
+    if (heading->tail_is_unit && holds_name(column, name)) {
         *unit = tail;
-        return loose;
+        return loosely(heading);
     }
-    if (holds_name(column, heading))
-        return loose;
+    if (holds_name(column, heading->whole))
+        return loosely(heading);
     if (!tail.length)
         take_word(&name, &tail);
     *unit = tail;
-    return stands_for(column, tail) && only_qualifies(column, name) ? loose : RF_MATCH_NONE;
+    return stands_for(column, tail) && only_qualifies(column, name) ? loosely(heading)
+                                                                    : RF_MATCH_NONE;
 }
 
 bool rf_heading_suggests(const rf_column *column, rf_str heading) {

@@ -23,8 +23,17 @@ typedef enum rf_match {
     RF_MATCH_EXACT,
 } rf_match;
 
+/* A cell, taken apart once for all the columns. */
+typedef struct rf_heading {
+    rf_str whole;      /* empty if it cannot be a heading */
+    rf_str name, tail; /* "Time" and "ms" of "Time (ms)" */
+    bool tail_is_unit;
+} rf_heading;
+
+rf_heading rf_heading_of(rf_str cell);
+
 /* Matches "time", "Time (ms)", "time_ms" or "Mean kernel time in ms", and gives the unit. */
-rf_match rf_heading_match(const rf_column *column, rf_str heading, rf_str *unit);
+rf_match rf_heading_match(const rf_column *column, const rf_heading *heading, rf_str *unit);
 
 /* Whether it shows one of the column's signs. */
 bool rf_heading_suggests(const rf_column *column, rf_str heading);

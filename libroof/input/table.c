@@ -2,7 +2,7 @@
 
 #include "input/table_account.h"
 
-enum { MOST_ROWS_ABOVE_HEADER = 100, MOST_BYTES_TO_HEADER = 1 << 20, MOST_HEADINGS_AGAIN = 1000 };
+enum { MOST_ROWS_ABOVE_HEADER = 100, MOST_BYTES_TO_HEADER = 1 << 20, MOST_SCORED_CELLS = 2000 };
 
 static const char DELIMITERS[] = ",;\t|";
 
@@ -12,14 +12,17 @@ typedef struct header_score {
 
 static header_score score_of(const rf_table *table, const rf_csv *row) {
     header_score score = {0, 0};
-    for (size_t column = 0; column < table->column_count; column++) {
+    bool named[RF_TABLE_MAX_COLUMNS] = {false};
+    for (size_t cell = 0; cell < row->cells.count && cell < MOST_SCORED_CELLS; cell++) {
+        rf_heading heading = rf_heading_of(row->cells.items[cell]);
         rf_str unit;
-        size_t cell = 0;
-        while (cell < row->cells.count &&
-               !rf_heading_match(&table->columns[column], row->cells.items[cell], &unit))
-            cell++;
-        score.named += cell < row->cells.count;
-        score.required += cell < row->cells.count && table->columns[column].required;
+        for (size_t column = 0; heading.whole.length && column < table->column_count; column++) {
+            if (named[column] || !rf_heading_match(&table->columns[column], &heading, &unit))
+                continue;
+            named[column] = true;
+            score.named++;
+            score.required += table->columns[column].required;
+        }
     }
     return score;
 }
@@ -31,18 +34,18 @@ static bool is_full_header(const rf_table *table, header_score score) {
     return score.required == required && score.named >= 2;
 }
 
-/* Sets the delimiter and the header's line: for each delimiter the first full header, or else the
+/* Sets the delimiter and the header's line: the first full header, or else the
  * nearest thing to one. A required column outweighs all the others. */
 static roof_status find_header(rf_table *table, roof_error *error) {
-    size_t best = 0;
+    size_t best = 0, last_line = MOST_ROWS_ABOVE_HEADER;
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         rf_csv rows = {.rest = rf_str_head(table->input->text, MOST_BYTES_TO_HEADER),
                        .delimiter = *delimiter};
-        for (bool full = false;
-             !full && rows.lines_read < MOST_ROWS_ABOVE_HEADER && rf_csv_next(&rows);) {
+        while (rows.lines_read < last_line && rf_csv_next(&rows)) {
             header_score score = score_of(table, &rows);
             size_t weight = score.required * RF_TABLE_MAX_COLUMNS + score.named;
-            full = rows.cells.count > 1 && is_full_header(table, score);
+            if (rows.cells.count > 1 && is_full_header(table, score))
+                last_line = rows.line;
             if (weight > best) {
                 best = weight;
                 table->csv.delimiter = *delimiter;
@@ -57,40 +60,45 @@ static roof_status find_header(rf_table *table, roof_error *error) {
     return ROOF_OK;
 }
 
-static bool is_exactly_another(const rf_table *table, size_t column, rf_str heading) {
-    rf_str unit;
-    for (size_t other = 0; other < table->column_count; other++)
-        if (other != column &&
-            rf_heading_match(&table->columns[other], heading, &unit) == RF_MATCH_EXACT)
-            return true;
-    return false;
+/* Gives the header's cell to each column that it heads more closely than an earlier one did. A
+ * heading that is exactly one column's name goes to no other. `rivals` notes ties. */
+static void place_heading(rf_table *table, size_t cell, size_t *rivals) {
+    rf_heading heading = rf_heading_of(table->header.cells.items[cell]);
+    rf_match matches[RF_TABLE_MAX_COLUMNS], least = RF_MATCH_TOTAL;
+    rf_str units[RF_TABLE_MAX_COLUMNS];
+    for (size_t column = 0; column < table->column_count; column++) {
+        matches[column] = rf_heading_match(&table->columns[column], &heading, &units[column]);
+        least = matches[column] == RF_MATCH_EXACT ? RF_MATCH_EXACT : least;
+    }
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (matches[column] < least || matches[column] < table->match[column])
+            continue;
+        rivals[column] =
+            matches[column] == table->match[column] ? table->position[column] : RF_NOT_FOUND;
+        table->position[column] = cell;
+        table->match[column] = matches[column];
+        rf_format(table->header_unit[column], sizeof table->header_unit[column], "%.*s",
+                  RF_STR_ARGS(units[column]));
+    }
 }
 
-static roof_status place_column(rf_table *table, size_t column, roof_error *error) {
-    const rf_column *wanted = &table->columns[column];
-    size_t rival = RF_NOT_FOUND;
-    table->position[column] = RF_NOT_FOUND;
-    table->match[column] = RF_MATCH_NONE;
-    table->header_unit[column][0] = '\0';
-    for (size_t cell = 0; cell < table->header_cells; cell++) {
-        rf_str heading = table->header.cells.items[cell], unit;
-        rf_match match = rf_heading_match(wanted, heading, &unit);
-        if (!match || match < table->match[column] ||
-            (match != RF_MATCH_EXACT && is_exactly_another(table, column, heading)))
-            continue;
-        rival = match == table->match[column] ? table->position[column] : RF_NOT_FOUND;
-        table->position[column] = cell;
-        table->match[column] = match;
-        rf_format(table->header_unit[column], sizeof table->header_unit[column], "%.*s",
-                  RF_STR_ARGS(unit));
+static roof_status place_columns(rf_table *table, roof_error *error) {
+    size_t rivals[RF_TABLE_MAX_COLUMNS];
+    for (size_t column = 0; column < RF_TABLE_MAX_COLUMNS; column++) {
+        table->position[column] = rivals[column] = RF_NOT_FOUND;
+        table->match[column] = RF_MATCH_NONE;
+        table->header_unit[column][0] = '\0';
     }
-    if (rival == RF_NOT_FOUND)
-        return ROOF_OK;
-    return rf_fail_at(error, table->input->name, table->header_line,
-                      "the columns '%.*s' and '%.*s' both give %.*s; rename one",
-                      RF_STR_ARGS(rf_csv_cell(&table->header, rival)),
-                      RF_STR_ARGS(rf_csv_cell(&table->header, table->position[column])),
-                      RF_STR_ARGS(rf_column_name(wanted)));
+    for (size_t cell = 0; cell < table->header_cells; cell++)
+        place_heading(table, cell, rivals);
+    for (size_t column = 0; column < table->column_count; column++)
+        if (rivals[column] != RF_NOT_FOUND)
+            return rf_fail_at(error, table->input->name, table->header_line,
+                              "the columns '%.*s' and '%.*s' both give %.*s; rename one",
+                              RF_STR_ARGS(rf_csv_cell(&table->header, rivals[column])),
+                              RF_STR_ARGS(rf_csv_cell(&table->header, table->position[column])),
+                              RF_STR_ARGS(rf_column_name(&table->columns[column])));
+    return ROOF_OK;
 }
 
 /* Makes the row at the start of `text` the header. Stores a required column that it lacks. */
@@ -102,8 +110,8 @@ static roof_status take_header(rf_table *table, rf_str text, const rf_column **m
         return rf_fail_memory(error);
     table->header_cells = table->header.cells.count;
     *missing = NULL;
+    RF_TRY(place_columns(table, error));
     for (size_t column = 0; column < table->column_count; column++) {
-        RF_TRY(place_column(table, column, error));
         if (!*missing && table->columns[column].required && !rf_table_has(table, column))
             *missing = &table->columns[column];
     }
@@ -191,8 +199,6 @@ static bool is_header(const rf_table *table) {
             return false;
         placed += rf_table_has(table, column);
     }
-    if (table->csv.cells.count > MOST_HEADINGS_AGAIN)
-        return false;
     header_score score = score_of(table, &table->csv);
     return is_full_header(table, score) || score.named >= placed;
 }

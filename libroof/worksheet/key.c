@@ -118,6 +118,22 @@ roof_status rf_key_read(const roof_input *input, rf_key *key, rf_ledger *ledger,
     return key->arena.failed ? rf_fail_memory(error) : status;
 }
 
+static roof_status read_seed(const rf_table *table, void *seed, roof_error *error) {
+    RF_TRY(rf_table_quantity(table, 1, ROOF_UNIT_COUNT, seed, error));
+    return ROOF_UNMET; /* one row is enough */
+}
+
+double rf_key_seed(const roof_input *input) {
+    static const rf_column SEED_COLUMNS[] = {{"key_format", true}, {"seed", true}};
+    double seed = ROOF_UNKNOWN;
+    rf_table table;
+    if (rf_table_open(&table, input, SEED_COLUMNS, RF_COUNT(SEED_COLUMNS), "grade", NULL) ==
+        ROOF_OK)
+        rf_table_each(&table, read_seed, &seed, NULL);
+    rf_table_close(&table);
+    return seed;
+}
+
 const rf_key_entry *rf_key_find(const rf_key *key, double variant, double number) {
     size_t index = rf_map_find(&key->places, bytes_of((double[]){variant, number}, 2));
     return index == RF_NOT_FOUND ? NULL : &key->entries.items[index];

@@ -22,6 +22,9 @@ typedef struct rf_key {
 
 roof_status rf_key_read(const roof_input *input, rf_key *key, rf_ledger *ledger, roof_error *error);
 
+/* The seed in its first row; unknown if it has none. */
+double rf_key_seed(const roof_input *input);
+
 /* NULL if there is no such question. */
 const rf_key_entry *rf_key_find(const rf_key *key, double variant, double number);
 

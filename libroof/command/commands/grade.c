@@ -42,8 +42,8 @@ const rf_command rf_grade_command = {
     .description =
         "Marks answers as people type them (25%, 0,25, 5.1 ms, Memory bound) against the key that "
         "`roofcalc worksheet` wrote, names the usual slips, and totals by student and by topic. "
-        "The "
-        "answers have the columns student, variant, number and answer; or student, variant and Q1, "
+        "The answers have the columns student, variant, number and answer; or student, variant and "
+        "Q1, "
         "Q2 and so on. What cannot be read is listed.",
     .options = options,
     .examples = examples,

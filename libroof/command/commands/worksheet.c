@@ -3,10 +3,10 @@
 
 #include "command/commands.h"
 #include "command/devices.h"
-#include "input/input.h"
+#include "worksheet/key.h"
 
 static const rf_cmd_option options[] = {
-    {"topics", "LIST", "some of the topics above, with commas (default: all)"},
+    {"topics", "LIST", "topics from above, with commas, or all (default: the first twelve)"},
     {"questions", "N", "questions on each sheet (default: 12)"},
     {"students", "N", "a variant for each; a file each if --output names a folder"},
     {"key", NULL, "add the answers and worked solutions; HTML then checks answers too"},
@@ -155,6 +155,15 @@ static void protect_key(rf_cmd_call *call, roof_worksheet_query query, const cha
             path);
 }
 
+static void protect_other_seed(rf_cmd_call *call, uint64_t seed, const char *path) {
+    if (strcmp(path, "-") == 0 || rf_cmd_look(call, path) != ROOF_FILE_REGULAR)
+        return;
+    const roof_input *old = rf_cmd_peek(call, path);
+    if (old && rf_input_is(old, "worksheet-key") && rf_key_seed(old) != (double)seed)
+        rf_cmd_fail(
+            call, "%s is the key to sheets of another seed; name another file, or remove it", path);
+}
+
 /* The folder gets only what students may see, so that it can be handed out whole. */
 static roof_status write_class(rf_cmd_call *call, roof_worksheet_query query, int32_t students,
                                const char *output) {
@@ -208,6 +217,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (rf_cmd_status(call) != ROOF_OK)
         return rf_cmd_status(call);
     const char *output = rf_cmd_output_path(call);
+    protect_other_seed(call, settings.seed, output);
+    if (rf_cmd_status(call) != ROOF_OK)
+        return rf_cmd_status(call);
     if (!rf_cmd_has(call, "seed"))
         rf_cmd_tell_after(call, "--seed %llu gives this again%s", (unsigned long long)settings.seed,
                           query.key ? "" : ", and with --key its solutions; keep it from students");
@@ -221,9 +233,11 @@ const rf_command rf_worksheet_command = {
     .description =
         "Draws questions whose answers the other commands compute. The topics are intensity, "
         "roofline, precision, tiling, occupancy, waves, sectors, banks, speed-of-light, stalls, "
-        "timeline and tools, and the device is an A100 unless you name one. A folder gets HTML "
-        "unless --format says otherwise; the key for `roofcalc grade` goes beside it, and with "
-        "--key so do the solutions.",
+        "timeline and tools; and, only if you name them, divergence, reductions, inference, "
+        "kernels "
+        "and profiles. The device is an A100 unless you name one. A folder gets HTML unless "
+        "--format says otherwise; the key for `roofcalc grade` goes beside it, and with --key so "
+        "do the solutions.",
     .options = options,
     .examples = examples,
     .run = run,
