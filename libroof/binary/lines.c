@@ -55,6 +55,7 @@ typedef struct relocation {
 typedef struct reader {
     rf_elf elf;
     rf_line_table *table;
+    bool of_ptx;
     rf_str section;
     RF_VECTOR(relocation) relocations; /* by place */
     size_t path_bytes;
@@ -157,7 +158,8 @@ static roof_status add_row(reader *r, bool ends, roof_error *error) {
     if (!row)
         return rf_fail_memory(error);
     bool named = !ends && r->file >= 1 && r->file <= r->files.count;
-    *row = (rf_line_row){named ? r->files.items[r->file - 1] : NULL, r->address, r->function,
+    const char *unnamed = r->of_ptx && !ends ? "" : NULL;
+    *row = (rf_line_row){named ? r->files.items[r->file - 1] : unnamed, r->address, r->function,
                          (uint32_t)r->line};
     return ROOF_OK;
 }
@@ -259,7 +261,7 @@ static int compare_rows(const void *left, const void *right) {
 
 static roof_status read_table(reader *r, const rf_source *cubin, roof_error *error) {
     RF_TRY(rf_elf_open(cubin, &r->elf, error));
-    size_t index = rf_elf_find(&r->elf, ".debug_line");
+    size_t index = rf_elf_find(&r->elf, r->of_ptx ? ".nv_debug_line_sass" : ".debug_line");
     if (!index)
         return ROOF_OK;
     rf_section section = rf_elf_section(&r->elf, index);
@@ -272,9 +274,7 @@ static roof_status read_table(reader *r, const rf_source *cubin, roof_error *err
     return sorted && !table->arena.failed ? ROOF_OK : rf_fail_memory(error);
 }
 
-roof_status rf_line_table_read(rf_str cubin, const char *name, rf_line_table *table,
-                               roof_error *error) {
-    reader r = {.table = table};
+static roof_status read_and_free(reader r, rf_str cubin, const char *name, roof_error *error) {
     rf_source source = rf_source_of(name, cubin);
     roof_status status = read_table(&r, &source, error);
     rf_elf_close(&r.elf);
@@ -282,6 +282,16 @@ roof_status rf_line_table_read(rf_str cubin, const char *name, rf_line_table *ta
     free(r.folders.items);
     free(r.files.items);
     return status;
+}
+
+roof_status rf_line_table_read(rf_str cubin, const char *name, rf_line_table *table,
+                               roof_error *error) {
+    return read_and_free((reader){.table = table}, cubin, name, error);
+}
+
+roof_status rf_ptx_line_table_read(rf_str cubin, const char *name, rf_line_table *table,
+                                   roof_error *error) {
+    return read_and_free((reader){.table = table, .of_ptx = true}, cubin, name, error);
 }
 
 void rf_line_table_free(rf_line_table *table) {

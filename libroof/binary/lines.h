@@ -23,6 +23,9 @@ typedef struct rf_line_table {
  * even if this fails. */
 roof_status rf_line_table_read(rf_str cubin, const char *name, rf_line_table *table,
                                roof_error *error);
+/* The same for the lines of the PTX, whose `file` may be empty. */
+roof_status rf_ptx_line_table_read(rf_str cubin, const char *name, rf_line_table *table,
+                                   roof_error *error);
 void rf_line_table_free(rf_line_table *table);
 
 /* The row of the instruction at `offset` in the function of that symbol, or NULL. Where several
