@@ -156,7 +156,7 @@ void rf_add_fix_notes(rf_access_call *call, roof_value *section, const rf_array_
         add_fix_note(call, section, fixes, &fixes->items[i]);
     if (fixes->count && call->device_count && call->pattern.query.registers < 0 &&
         !isnan(shared_bytes(&call->pattern)))
-        rf_note(section, "Occupancy leaves registers uncounted; give them with --registers.");
+        rf_note(section, "These occupancies do not count registers; give those with --registers.");
 
     const rf_bank_fix *best = fixes->items;
     for (size_t i = 0; fixes->count && i < best->access_count; i++) {
