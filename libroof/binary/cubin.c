@@ -62,12 +62,11 @@ static rf_cubin_kernel *kernel_of_section(const reader *r, uint32_t index) {
     return kernel_at(r, r->by_section, r->cubin->elf.section_count, index);
 }
 
-/* A section of code names its symbol in the low 24 bits of sh_info. Older cubins have the registers
- * above those, and the barriers in sh_flags. */
+/* Older cubins have the registers in the top byte of sh_info, and the barriers in sh_flags. */
 static roof_status add_kernel(reader *r, size_t index, roof_error *error) {
     rf_elf *elf = &r->cubin->elf;
     rf_section code = rf_elf_section(elf, index);
-    size_t number = code.info & 0xffffff;
+    size_t number = rf_code_symbol(&code);
     rf_symbol symbol = rf_elf_symbol(elf, number);
     if (!(code.flags & SHF_EXECINSTR) || symbol.type != STT_FUNC ||
         !(symbol.other & STO_CUDA_ENTRY))

@@ -46,6 +46,11 @@ typedef struct rf_symbol {
     uint64_t value;
 } rf_symbol;
 
+/* In a cubin, the index of the function that starts a section of code. */
+static inline size_t rf_code_symbol(const rf_section *code) {
+    return code->info & 0xffffff;
+}
+
 /* Close it even if this fails. */
 roof_status rf_elf_open(const rf_source *source, rf_elf *elf, roof_error *error);
 void rf_elf_close(rf_elf *elf);

@@ -184,7 +184,10 @@ static roof_status set_address(reader *r, rf_str operand, roof_error *error) {
     if (function == RF_NOT_FOUND)
         return rf_fail_memory(error);
     r->function = (uint32_t)function;
-    r->address = symbol.value + (found->has_addend ? found->addend : rf_integer_at(operand, 0, 8));
+    /* Older Nsight Compute keeps a cubin as it was loaded, with absolute addresses throughout. */
+    uint64_t start = rf_elf_symbol(&r->elf, rf_code_symbol(&section)).value;
+    uint64_t own = found->has_addend ? found->addend : rf_integer_at(operand, 0, 8);
+    r->address = (start && own >= start ? own : symbol.value + own) - start;
     return ROOF_OK;
 }
 
