@@ -68,14 +68,22 @@ static roof_status enter_column(const rf_table *table, size_t cell, roof_error *
     return ROOF_OK;
 }
 
+/* Whether more characters could make it another number: it is empty, or a number with no unit. */
+static bool may_go_on(rf_str cell) {
+    return !cell.length || ((rf_is_digit(cell.data[0]) || cell.data[0] == '.') &&
+                            !strchr("sSbB%P", cell.data[cell.length - 1]));
+}
+
 /* Editors and Google Sheets leave the last line without an end, so that alone draws no warning. */
 static void enter_unended_row(const rf_table *table) {
     size_t last = table->csv.cells.count - 1;
     if (table->csv.cells.count < table->header_cells || table->csv.unclosed)
         rf_ledger_check_end(table->ledger, table->input);
-    else if (is_read(table, last) || table->knows_others)
+    else if (!rf_str_ends(table->input->text, "\"") &&
+             (is_read(table, last) ? may_go_on(rf_csv_cell(&table->csv, last))
+                                   : table->knows_others))
         rf_ledger_doubt(table->ledger, table->input, table->csv.line,
-                        "the last line has no end, so its last cell may be cut short; add one");
+                        "its last cell may be cut short; end the file with a newline");
 }
 
 roof_status rf_account_row(rf_table_account *account, const rf_table *table, roof_error *error) {

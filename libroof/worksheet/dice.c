@@ -10,6 +10,11 @@ struct rf_dice {
 
 /* taus2 is as cheap to seed as to draw from, and each question seeds its own. It is defined on 32
  * bits whatever the size of a long. */
+roof_status rf_dice_check(roof_error *error) {
+    (void)error;
+    return ROOF_OK;
+}
+
 rf_dice *rf_dice_new(rf_arena *arena, uint64_t seed) {
     rf_dice *dice = rf_arena_new(arena, rf_dice, 1);
     void *state = rf_arena_alloc(arena, 1, gsl_rng_taus2->size);

@@ -11,6 +11,9 @@
 
 typedef struct rf_dice rf_dice;
 
+/* Fails in a build without GSL, which has no generator. */
+roof_status rf_dice_check(roof_error *error);
+
 /* NULL if memory ran out. */
 rf_dice *rf_dice_new(rf_arena *arena, uint64_t seed);
 

@@ -112,6 +112,7 @@ roof_status roof_worksheet_draw(const roof_device *device, const roof_worksheet_
         *worksheet = NULL;
     if (!device || !worksheet)
         return rf_fail_null(error);
+    RF_TRY(rf_dice_check(error));
     roof_worksheet_settings ours = roof_worksheet_settings_init();
     RF_TRY(rf_sized_read(&ours, settings, error));
     RF_TRY(check_settings(&ours, error));

@@ -213,6 +213,9 @@ static void test_what_is_not_read_is_named(void **state) {
         {"bytes,time\n1,2s\n10", "test:3: the file stops in the middle of a line", ROOF_UNMET},
         {"bytes,time\n1,2s\nbytes,time\n", "test:3: no rows follow this header", ROOF_UNMET},
         {"name,bytes\na,10", NULL, ROOF_UNMET},
+        {"name,bytes\na,10 B", NULL, ROOF_OK},
+        {"name,bytes\na,\"10\"", NULL, ROOF_OK},
+        {"bytes,name\n10,a1", NULL, ROOF_OK},
         {"bytes,note\n10,slo", NULL, ROOF_OK},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
