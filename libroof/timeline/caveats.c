@@ -13,7 +13,18 @@ static bool has_graph_work(const rf_usage *usage) {
 void rf_page_caveats(const rf_page *page) {
     const rf_usage *usage = page->usage;
     const rf_run *run = usage->host->run;
-    if (!usage->gpu)
+    if (usage->omits_graphs)
+        rf_ledger_gap(
+            rf_report_ledger(page->report), NULL, 0, RF_NO_ITEM,
+            "the host launches CUDA graphs, whose kernels the summary leaves out; give the "
+            "SQLite export, or record with --cuda-graph-trace=node");
+    if (page->query->input_count == 0)
+        rf_advice(page->section,
+                  "Give the report to 'roofcalc diagnose' for each kernel's findings, and "
+                  "add a trace from Nsight Systems here for the time between them.");
+    else if (usage->from_torch && !run->host.source)
+        rf_note(page->section, "The trace has no CUDA calls, so the idle time is not explained.");
+    else if (!usage->gpu)
         rf_note(
             page->section,
             "For the span, the idle time and its causes, the ceilings and the picture, give the "
@@ -23,23 +34,36 @@ void rf_page_caveats(const rf_page *page) {
                 "These files hold no trace of the CUDA calls. For the causes of the idle time, "
                 "give a whole SQLite export, or add:\n"
                 "  nsys stats --report cuda_api_trace --format csv --output . REPORT.nsys-rep");
+    else if (!usage->idle.explained && run->window.start != INT64_MIN)
+        rf_note(page->section,
+                "This work was submitted before --from, so its idle time is not explained.");
     else if (!usage->idle.explained)
-        rf_warn(page->report,
-                "the calls in %s did not submit the work in %s, so the idle time is not "
-                "explained; are they of one run?",
-                run->host.source, run->gpu.source);
+        rf_ledger_gap(rf_report_ledger(page->report), NULL, 0, RF_NO_ITEM,
+                      "the calls in %s did not submit the work in %s, so the idle time is not "
+                      "explained; are they of one run?",
+                      run->host.source, run->gpu.source);
     if (has_graph_work(usage))
         rf_note(page->section,
                 "A CUDA graph counts as one kernel, with any gaps inside it. To see its "
                 "nodes, record with --cuda-graph-trace=node.");
 }
 
+void rf_warn_of_rows(const rf_page *page, size_t count, const char *what) {
+    if (count > RF_MOST_ROWS)
+        rf_warn(page->report, "only the first %s of %s %s are listed; the totals count them all",
+                RF_SHOW(RF_MOST_ROWS, COUNT), RF_SHOW(count, COUNT), what);
+}
+
 /* Whether the host called a function with `word` in its name, and none of the work is its. */
 static bool work_is_missing(const rf_host *host, const char *word) {
     const rf_run *run = host->run;
     bool called = false;
-    for (size_t i = 0; i < run->host.functions.keys.count; i++)
-        called = called || rf_str_contains(run->host.functions.keys.items[i], word);
+    for (size_t i = 0; !called && i < run->host.functions.keys.count; i++) {
+        if (!rf_str_contains(run->host.functions.keys.items[i], word))
+            continue;
+        for (size_t call = 0; !called && call < host->count; call++)
+            called = host->calls[call].function == i;
+    }
     for (size_t i = 0; called && i < run->gpu.activities.count; i++) {
         const rf_activity *activity = &run->gpu.activities.items[i];
         const rf_call *call = rf_host_submitter(host, activity);
@@ -50,18 +74,57 @@ static bool work_is_missing(const rf_host *host, const char *word) {
     return called && run->gpu.source;
 }
 
+/* Correlations rise through a run, so of two traces in text the one that stops sooner shows. */
+static void compare_ends(const rf_host *host, rf_ledger *ledger) {
+    const rf_run *run = host->run;
+    uint32_t last = run->gpu.last_correlation;
+    size_t orphans = 0, unanswered = 0;
+    for (size_t i = 0; i < run->gpu.activities.count; i++)
+        orphans += rf_host_ends_before(host, &run->gpu.activities.items[i]);
+    for (size_t i = 0; run->gpu.is_text && i < host->count; i++) {
+        const rf_call *call = &host->calls[i];
+        unanswered += call->correlation > last && last > 0 &&
+                      (rf_call_purpose(host, call) == RF_CALL_COPY ||
+                       strstr(rf_call_name(host, call), "LaunchKernel"));
+    }
+    if (orphans > 0)
+        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM,
+                      "the calls in %s end before the last %s activities of the GPU, so the idle "
+                      "time among those is not explained; the file may be cut off",
+                      run->host.source, RF_SHOW(orphans, COUNT));
+    if (unanswered > 0)
+        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM,
+                      "the GPU's work in %s ends before that of the last %s launches and copies; "
+                      "the file may be cut off",
+                      run->gpu.source, RF_SHOW(unanswered, COUNT));
+}
+
 /* The reports of `nsys stats` leave out a graph that was traced as a whole. */
-void rf_warn_of_missing_work(const rf_host *host, roof_report *report) {
-    if (work_is_missing(host, "GraphLaunch"))
-        rf_warn(report,
-                "the host launches CUDA graphs whose work is not in %s, so their time counts as "
-                "idle; give the SQLite export, or record with --cuda-graph-trace=node",
-                host->run->gpu.source);
-    if (work_is_missing(host, "LaunchKernel"))
-        rf_warn(report,
-                "the host launches kernels that are not in %s (in an export, the table "
-                "CUPTI_ACTIVITY_KIND_KERNEL), so their time counts as idle",
-                host->run->gpu.source);
+void rf_warn_of_missing_work(rf_host *host, roof_report *report) {
+    const rf_run *run = host->run;
+    rf_ledger *ledger = rf_report_ledger(report);
+    if (run->untimed > 0)
+        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM, "events without valid times are left out: %s",
+                      RF_SHOW(run->untimed, COUNT));
+    bool graphs = work_is_missing(host, "GraphLaunch");
+    bool kernels = run->window.end == INT64_MAX && work_is_missing(host, "LaunchKernel");
+    host->work_is_missing = graphs || kernels;
+    if (graphs)
+        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM,
+                      "the host launches CUDA graphs whose work is not in %s, so their time counts "
+                      "as idle; %s",
+                      run->gpu.source,
+                      run->torch.source
+                          ? "record a few steps without graphs"
+                          : "give the SQLite export, or record with --cuda-graph-trace=node");
+    if (kernels)
+        rf_ledger_gap(
+            ledger, NULL, 0, RF_NO_ITEM,
+            "the host launches kernels that are not in %s%s, so their time counts as idle",
+            run->gpu.source,
+            run->torch.source ? "" : " (in an export, the table CUPTI_ACTIVITY_KIND_KERNEL)");
+    if (run->gpu.source && run->host.source && !run->torch.source && !host->work_is_missing)
+        compare_ends(host, ledger);
 }
 
 void rf_warn_of_profiles(const roof_profiles *profiles, roof_report *report) {

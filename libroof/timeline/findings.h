@@ -3,9 +3,16 @@
 #define RF_TIMELINE_FINDINGS_H
 
 #include "report/report.h"
-#include "timeline/usage.h"
+#include "timeline/torch/operators.h"
 
 typedef enum rf_problem {
+    /* These four take the operators of a PyTorch trace. */
+    RF_TENSOR_CORES_UNUSED,
+    RF_UNALIGNED_GEMM,
+    RF_UNFUSED_ATTENTION,
+    RF_UNFUSED_POINTWISE,
+    RF_LAYOUT_CONVERSIONS,
+    RF_EXPOSED_COMMUNICATION,
     RF_PAGEABLE_COPIES,
     RF_SMALL_COPIES,
     RF_NO_OVERLAP,
@@ -29,6 +36,7 @@ enum { RF_MANY = 8 };
 /* What a rule may read. Its texts go into the arena of `section`. */
 typedef struct rf_run_case {
     const rf_usage *usage;
+    const rf_op_table *operators; /* NULL unless the run is from PyTorch */
     roof_value *section;
     double link;                  /* bytes a second, one way; NaN if not known */
     bool found[RF_PROBLEM_COUNT]; /* by the rules before */
@@ -49,14 +57,40 @@ typedef rf_verdict rf_run_rule(const rf_run_case *facts);
 extern rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT];
 extern rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT];
 
+/* torch/rules.c */
+rf_run_rule rf_rule_tensor_cores_unused, rf_rule_unaligned_gemm, rf_rule_unfused_attention,
+    rf_rule_unfused_pointwise;
+
+/* Adds to the verdict that kernels keep the GPU busy what its operators could still gain. */
+void rf_add_operator_losses(const rf_run_case *facts, rf_verdict *verdict);
+
+/* For a trace and for totals alike. */
+rf_run_rule rf_rule_layout_conversions;
+
+/* The advice for a loop that allocates from a pool already; NULL for any other. */
+const char *rf_pool_advice(const rf_usage *usage);
+
+/* wording.c. The ids end in NULL. */
+typedef struct rf_problem_words {
+    const char *summary, *advice;
+    const char *torch_advice; /* NULL where `advice` serves for PyTorch too */
+} rf_problem_words;
+
+extern const char *const rf_problem_ids[RF_PROBLEM_COUNT + 1];
+extern const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT];
+
 /* The time of which a fix must save a tenth: the span without set-up or, from summaries, the least
  * that the run can have taken. */
 double rf_time_at_stake(const rf_usage *usage);
+
+/* The idle time that goes when so many kernels do. */
+double rf_gaps_of_kernels(const rf_usage *usage, double count);
 
 /* Whether any rule from `first` up to, and without, `end` found its problem. */
 bool rf_case_found(const rf_run_case *facts, rf_problem first, rf_problem end);
 
 /* Adds `findings`, and returns the first one's summary and ceiling as a sentence. */
-const char *rf_timeline_findings(roof_value *section, const rf_usage *usage, double link);
+const char *rf_timeline_findings(roof_value *section, const rf_usage *usage,
+                                 const rf_op_table *operators, double link);
 
 #endif

@@ -59,8 +59,9 @@ bool rf_host_index(rf_host *host, rf_run *run) {
 
 /* The CSV of GPU activities names no process, and then the latest call that fits is taken. */
 const rf_call *rf_host_submitter(const rf_host *host, const rf_activity *activity) {
-    /* The two clocks are matched to within microseconds, so work may seem to precede its call. */
-    static const int64_t CLOCK_SKEW = 1000000;
+    /* Work may seem to precede its call. Nsight Systems matches the two clocks to within
+     * microseconds, and PyTorch less well. */
+    int64_t skew = host->run->torch.source ? 1000000000 : 1000000;
     if (host->count == 0 || activity->correlation == 0)
         return NULL;
     uint32_t process = rf_stream_at(host->run, activity->stream).process;
@@ -69,7 +70,7 @@ const rf_call *rf_host_submitter(const rf_host *host, const rf_activity *activit
     for (size_t step = 0; link && step < LONGEST_CHAIN; step++, link = host->links[link]) {
         const rf_call *call = &host->calls[link - 1];
         if (call->correlation != activity->correlation ||
-            call->time.start > activity->time.start + CLOCK_SKEW)
+            call->time.start > activity->time.start + skew)
             continue;
         uint32_t caller = rf_thread_at(host->run, call->thread).process;
         if (process && caller == process)

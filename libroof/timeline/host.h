@@ -12,6 +12,7 @@ typedef struct rf_host {
     size_t *threads;           /* where each thread's calls begin, and then `count` */
     uint32_t *heads, *links;   /* chains of the calls that submit work, by correlation */
     size_t mask;
+    bool work_is_missing; /* calls launched work that the files lack, so gaps may be false */
     rf_arena arena;
 } rf_host;
 
@@ -26,6 +27,15 @@ static inline const char *rf_call_name(const rf_host *host, const rf_call *call)
 
 static inline rf_api_purpose rf_call_purpose(const rf_host *host, const rf_call *call) {
     return host->run->host.purposes.items[call->function];
+}
+
+static inline bool rf_call_launches_graph(const rf_host *host, const rf_call *call) {
+    return strstr(rf_call_name(host, call), "GraphLaunch") != NULL;
+}
+
+/* Whether the trace of the calls ends before the one that submitted this. */
+static inline bool rf_host_ends_before(const rf_host *host, const rf_activity *activity) {
+    return activity->correlation > host->run->host.last_correlation;
 }
 
 /* The call that submitted an activity, or NULL. */

@@ -5,6 +5,9 @@
 /* A loop's bookkeeping, an interpreter's dispatch and the tracer's own cost all stay below this.
  * They go when the calls are batched, so only a longer stretch counts as the host's own problem. */
 static const double LONG_PAUSE = 50e-6;
+/* Python, PyTorch's dispatcher and its profiler together take up to this long to reach the next
+ * launch, the hand-over to the backward pass included. */
+static const double LONG_TORCH_PAUSE = 500e-6;
 /* A kernel's first launch loads its module if it takes longer than this. */
 static const double MODULE_LOAD = 200e-6;
 /* No driver holds back work from an idle GPU for more nanoseconds. */
@@ -23,6 +26,8 @@ typedef struct gap {
     rf_gap shown;
     const rf_activity *previous;
     bool first_launch, before_kernels;
+    bool in_loader;    /* PyTorch's data loader runs for most of it */
+    bool before_graph; /* it ends with the work of a CUDA graph */
     double causes[RF_IDLE_CAUSE_COUNT];
 } gap;
 
@@ -80,6 +85,11 @@ static bool stays_on_gpu(rf_traffic_kind traffic) {
     return traffic == RF_TRAFFIC_KERNELS || traffic == RF_TRAFFIC_LOCAL;
 }
 
+/* The nodes of a graph share its launch, so the host has no part in the gaps between them. */
+static bool is_inside_graph(const gap *hole) {
+    return hole->before_graph && hole->previous->correlation == hole->shown.next->correlation;
+}
+
 /* The overhead of a gap goes with whatever keeps the host from running ahead: a copy beside it, a
  * synchronise in it, a small result read back before the next kernel, or else the launch itself. */
 static void blame_overhead(rf_idle *idle, const gap *hole, double overhead) {
@@ -93,21 +103,33 @@ static void blame_overhead(rf_idle *idle, const gap *hole, double overhead) {
     if (waits && (stays_on_gpu(before) || stays_on_gpu(after)) && !is_bulk(before) &&
         !is_bulk(after))
         blame(&idle->sync, overhead);
-    else if (stays_on_gpu(before) && stays_on_gpu(after))
+    else if (stays_on_gpu(before) && stays_on_gpu(after) && !is_inside_graph(hole)) {
         blame(&idle->launch, overhead);
+        idle->between_graphs += hole->before_graph ? overhead : 0;
+    }
 }
 
-static double if_long(double time) {
-    return time >= LONG_PAUSE ? time : 0;
+static bool is_read_back(const rf_activity *activity) {
+    return activity->work == RF_WORK_D2H && rf_traffic_of(activity) == RF_TRAFFIC_SMALL;
+}
+
+static double at_least(double least, double time) {
+    return time >= least ? time : 0;
 }
 
 static void judge(rf_usage *usage, const gap *hole) {
     rf_idle *idle = &usage->idle;
     double length = rf_duration(hole->shown.time);
-    double pause = if_long(idle->explained ? hole->causes[RF_IDLE_OWN_WORK] : length);
-    double queued = if_long(hole->causes[RF_IDLE_QUEUED]);
+    double pause = at_least(usage->from_torch && !hole->in_loader ? LONG_TORCH_PAUSE : LONG_PAUSE,
+                            idle->explained ? hole->causes[RF_IDLE_OWN_WORK] : length);
+    double queued = at_least(LONG_PAUSE, hole->causes[RF_IDLE_QUEUED]);
     double setup = hole->causes[RF_IDLE_SETUP], allocating = hole->causes[RF_IDLE_ALLOCATING];
     double overhead = fmax(0, length - pause - queued - setup - allocating);
+    if (hole->shown.time.start < usage->steps.warm_until && !hole->in_loader) {
+        setup += pause + allocating;
+        pause = allocating = 0;
+    }
+    idle->loading += hole->in_loader ? pause : 0;
     blame(&idle->queue, queued);
     blame(&idle->host, pause > overhead ? pause + overhead : pause);
     rf_traffic_kind before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
@@ -123,7 +145,11 @@ static void judge(rf_usage *usage, const gap *hole) {
         blame(&idle->allocation, allocating);
     }
     blame(&idle->setup, setup);
-    blame_overhead(idle, hole, overhead);
+    /* In PyTorch a small copy to the host is .item() or its like, which is a wait above all. */
+    if (usage->from_torch && (is_read_back(hole->previous) || is_read_back(hole->shown.next)))
+        blame(&idle->sync, overhead);
+    else
+        blame_overhead(idle, hole, overhead);
 }
 
 static void keep_if_long(rf_idle *idle, const gap *hole) {
@@ -175,7 +201,7 @@ static size_t first_thread(rf_usage *usage) {
     for (size_t i = 0; i < usage->activity_count; i += stride) {
         const rf_activity *activity = &usage->activities[i];
         const rf_call *call = rf_host_submitter(host, activity);
-        sampled += activity->correlation != 0;
+        sampled += activity->correlation != 0 && !rf_host_ends_before(host, activity);
         if (!call)
             continue;
         thread = matched++ ? thread : call->thread;
@@ -183,22 +209,26 @@ static size_t first_thread(rf_usage *usage) {
         prompt = prompt || activity->time.start - call->time.end < PROMPT;
     }
     bool one_file = host->run->host.source == host->run->gpu.source;
-    return one_file || (prompt && matched * 2 >= sampled) ? thread : RF_NOT_FOUND;
+    return one_file || (prompt && matched > 0 && matched * 2 >= sampled) ? thread : RF_NOT_FOUND;
 }
 
 static void add_gap(rf_usage *usage, gap *hole, size_t *thread) {
     rf_idle *idle = &usage->idle;
+    if (idle->explained && rf_host_ends_before(usage->host, hole->shown.next) && !usage->from_torch)
+        return;
     if (idle->explained) {
         /* A migration has no call. The thread of the gap before stands in. */
         const rf_call *submitter = rf_host_submitter(usage->host, hole->shown.next);
         *thread = submitter ? submitter->thread : *thread;
         if (submitter)
             usage->ties[*thread] = RF_SUBMITTER;
+        hole->before_graph = submitter && rf_call_launches_graph(usage->host, submitter);
         explain(usage, hole, *thread, submitter);
     }
     for (size_t cause = 0; cause < RF_IDLE_CAUSE_COUNT; cause++)
         idle->causes[cause] += hole->causes[cause];
-    judge(usage, hole);
+    if (!usage->host->work_is_missing)
+        judge(usage, hole);
     keep_if_long(idle, hole);
 }
 
@@ -223,8 +253,8 @@ bool rf_usage_explain_idle(rf_usage *usage) {
             gap hole = {{.time = {last->time.end, next->time.start}, .next = next},
                         last,
                         seen && !*seen,
-                        before_kernels,
-                        {0}};
+                        before_kernels};
+            hole.in_loader = rf_steps_load_during(&usage->steps, hole.shown.time);
             add_gap(usage, &hole, &thread);
         }
         if (seen) {

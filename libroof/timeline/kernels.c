@@ -17,47 +17,12 @@ const char *rf_page_short_name(const rf_page *page, const char *name) {
     for (int depth = 0; brief.data[brief.length] && (depth > 0 || brief.data[brief.length] == '<');
          brief.length++)
         depth += (brief.data[brief.length] == '<') - (brief.data[brief.length] == '>');
-    bool fits = rf_str_width(brief) <= LONGEST_NAME;
-    return rf_phrase(page->section, "%.*s%s", RF_STR_ARGS(rf_str_fit(brief, LONGEST_NAME - !fits)),
-                     fits ? "" : "…");
+    return rf_page_fit(page->section, rf_phrase(page->section, "%.*s", RF_STR_ARGS(brief)),
+                       LONGEST_NAME);
 }
 
 static const char *name_of(const rf_page *page, const rf_kernel_usage *kernel) {
     return rf_page_short_name(page, kernel->tally.name);
-}
-
-static void add_words(rf_buffer *line, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        rf_buffer_putc(line, ' ');
-        rf_buffer_shell_word(line, words[i]);
-    }
-}
-
-/* Profiles one launch: the first with the shape that took the most time. */
-static const char *ncu_command(const rf_page *page, const rf_kernel_usage *kernel) {
-    static const char *const placeholder[] = {"./PROGRAM"};
-    if (kernel->function.length == 0)
-        return NULL;
-    const char *function = rf_phrase(page->section, "%.*s", RF_STR_ARGS(kernel->function));
-    const char *filter = kernel->cut ? rf_phrase(page->section, "regex:^%s", function) : function;
-    rf_buffer line = {0};
-    rf_buffer_puts(&line, "ncu --set full -k");
-    add_words(&line, &filter, 1);
-    if (page->usage->host->run->gpu.gpus.count > 1 && page->usage->gpu)
-        rf_buffer_printf(&line, " --devices %u", page->usage->gpu->cuda_id);
-    if (kernel->skip > 0)
-        rf_buffer_printf(&line, " -s %zu", kernel->skip);
-    rf_buffer_puts(&line, " -c 1 -o");
-    add_words(&line, &function, 1);
-    if (page->query->program_count > 0)
-        add_words(&line, page->query->program, page->query->program_count);
-    else
-        add_words(&line, placeholder, 1);
-    const char *command = rf_phrase(page->section, "%s", rf_buffer_text(&line));
-    if (line.failed)
-        rf_report_out_of_memory(page->report);
-    rf_buffer_free(&line);
-    return command;
 }
 
 /* Unknown unless the launch was recorded and fits: one that ran did, so the device is another. */
@@ -86,11 +51,18 @@ static void add_launch(const rf_page *page, roof_value *row, const rf_kernel_usa
     rf_waves waves = rf_waves_of(blocks, sms, occupancy.blocks_per_sm);
     rf_optional(rf_text(row, "grid", "Grid", known ? rf_shape_show(launch->grid).text : NULL));
     rf_optional(rf_text(row, "block", "Block", known ? rf_shape_show(launch->block).text : NULL));
-    rf_number(row, "registers", NULL, ROOF_UNIT_COUNT, known ? (double)launch->registers : NAN);
+    /* PyTorch records only the sum of the two kinds of shared memory, and on ROCm not even that. */
+    bool sized = known && (launch->registers > 0 || !page->operators),
+         split = sized && !page->operators;
+    rf_number(row, "registers", NULL, ROOF_UNIT_COUNT,
+              sized && launch->registers ? (double)launch->registers : NAN);
     rf_number(row, "static_shared", NULL, ROOF_UNIT_BINARY_BYTES,
-              known ? (double)launch->static_shared : NAN);
+              split ? (double)launch->static_shared : NAN);
     rf_number(row, "dynamic_shared", NULL, ROOF_UNIT_BINARY_BYTES,
-              known ? (double)launch->dynamic_shared : NAN);
+              split ? (double)launch->dynamic_shared : NAN);
+    if (page->operators)
+        rf_number(row, "shared", NULL, ROOF_UNIT_BINARY_BYTES,
+                  sized ? (double)launch->dynamic_shared : NAN);
     rf_optional(
         rf_number(row, "theoretical_occupancy", "Occupancy", ROOF_UNIT_SHARE, occupancy.occupancy));
     rf_optional(rf_number(row, "waves", "Waves", ROOF_UNIT_NUMBER, waves.waves));
@@ -201,17 +173,22 @@ static void add_gains(const rf_page *page) {
 
 void rf_page_kernels(const rf_page *page) {
     const rf_usage *usage = page->usage;
-    roof_value *table = usage->has_kernels ? rf_list(page->section, "kernels", "Kernels") : NULL;
+    /* Where operators account for nearly all the time, they say more than their kernels' names. */
+    bool shown =
+        !page->operators || page->operators->times[RF_PLACED] < 0.8 * page->operators->total;
+    roof_value *table =
+        usage->has_kernels ? rf_list(page->section, "kernels", shown ? "Kernels" : NULL) : NULL;
     if (!usage->has_kernels)
         rf_text(page->section, "kernels", NULL, NULL);
     rf_at_most(rf_optional(table), page->query->top);
     const char *commands = "";
-    for (size_t i = 0; i < usage->kernel_count; i++) {
+    rf_warn_of_rows(page, usage->kernel_count, "kernels");
+    for (size_t i = 0; i < usage->kernel_count && i < RF_MOST_ROWS; i++) {
         const rf_kernel_usage *kernel = &usage->kernels[i];
-        const char *command = ncu_command(page, kernel);
+        const char *command = rf_page_ncu_command(page, kernel);
         roof_value *row = rf_record(table, NULL, NULL);
         rf_page_tally(row, "Kernel", name_of(page, kernel), &kernel->tally);
-        add_launch(page, row, kernel, i < page->query->top);
+        add_launch(page, row, kernel, shown && i < page->query->top);
         rf_text(row, "ncu_command", NULL, command);
         if (page->extras->kernel_row)
             page->extras->kernel_row(page->extras->context, row, kernel->launch.kernel,
@@ -224,7 +201,7 @@ void rf_page_kernels(const rf_page *page) {
     }
     if (page->query->profiles || page->extras->kernel_gain)
         add_gains(page);
-    if (commands[0] && !page->extras->simulated)
+    if (commands[0] && !page->extras->simulated && !page->operators)
         rf_note(page->section,
                 "To look inside the top kernels, run this and give the .ncu-rep to 'roofcalc "
                 "diagnose', or add it to these files to rank the kernels by gain:%s",

@@ -1,9 +1,10 @@
-/* What the names of CUDA functions and of copies mean. */
+/* What the names of CUDA functions, copies, kernels and ranges mean. */
 #include "timeline/run.h"
 
 const rf_work_info rf_works[RF_WORK_COUNT] = {
     [RF_WORK_KERNEL] = {NULL, "Kernels", false, false},
     [RF_WORK_GRAPH] = {NULL, "Graphs", false, false},
+    [RF_WORK_COLLECTIVE] = {NULL, "Communication", false, false},
     [RF_WORK_H2D] = {"h2d", "Host to device", true, false},
     [RF_WORK_D2H] = {"d2h", "Device to host", true, false},
     [RF_WORK_D2D] = {"d2d", "On the device", false, false},
@@ -31,15 +32,17 @@ static const struct {
     {"AtoA", "Array-to-Array", RF_WORK_D2D, RF_WORK_D2D},
     {"AtoD", "Array-to-Device", RF_WORK_D2D, RF_WORK_D2D},
     {"DtoA", "Device-to-Array", RF_WORK_D2D, RF_WORK_D2D},
+    /* Older ROCm */
+    {"HostToDevice", "H2D", RF_WORK_H2D, RF_WORK_H2D},
+    {"DeviceToHost", "D2H", RF_WORK_D2H, RF_WORK_D2H},
+    {"DeviceToDevice", "D2D", RF_WORK_D2D, RF_WORK_D2D},
 };
 
 static bool holds(rf_str text, const char *word) {
     return rf_str_find_nocase(text, word) != RF_NOT_FOUND;
 }
 
-rf_work rf_work_named(rf_str name) {
-    if (!rf_str_starts_nocase(name, "[CUDA "))
-        return RF_WORK_KERNEL;
+rf_work rf_copy_named(rf_str name) {
     if (holds(name, "memset"))
         return RF_WORK_MEMSET;
     for (size_t i = 0; i < RF_COUNT(directions); i++)
@@ -48,7 +51,38 @@ rf_work rf_work_named(rf_str name) {
     return RF_WORK_OTHER_COPY;
 }
 
-/* How a name goes on after "cuda" or "cu". The first match counts. */
+rf_work rf_work_named(rf_str name) {
+    return rf_str_starts_nocase(name, "[CUDA ") ? rf_copy_named(name) : RF_WORK_KERNEL;
+}
+
+bool rf_kernel_communicates(rf_str name) {
+    rf_str_take(&name, "void ");
+    if (rf_str_take(&name, "_Z"))
+        while (name.length > 0 && rf_is_digit(name.data[0]))
+            name = rf_str_skip(name, 1);
+    return rf_str_starts(name, "nccl") || rf_str_starts(name, "rccl") ||
+           rf_str_starts(name, "mscclKernel");
+}
+
+/* Those of cuDNN and of MIOpen. */
+bool rf_kernel_converts_layout(rf_str name) {
+    static const char *const words[] = {"nchwToNhwc", "nhwcToNchw", "batched_transpose_",
+                                        "transpose_NCHW2", "transpose_CNHW2"};
+    for (size_t i = 0; i < RF_COUNT(words); i++)
+        if (rf_str_contains(name, words[i]))
+            return true;
+    return false;
+}
+
+bool rf_is_step_name(rf_str name) {
+    return rf_str_starts(name, "ProfilerStep#");
+}
+
+bool rf_is_loader_name(rf_str name) {
+    return rf_str_starts(name, "enumerate(DataLoader)");
+}
+
+/* How a name goes on after "cuda", "cu" or "hip". The first match counts. */
 static const struct {
     const char *start;
     rf_api_purpose purpose;
@@ -56,20 +90,18 @@ static const struct {
     {"LaunchHostFunc", RF_CALL_OTHER},
     {"Launch", RF_CALL_LAUNCH},
     {"GraphLaunch", RF_CALL_LAUNCH},
+    {"GetDevicePropertiesR", RF_CALL_OTHER}, /* ROCm's libraries ask before every launch */
+    {"ExtLaunch", RF_CALL_LAUNCH},
+    {"ModuleLaunch", RF_CALL_LAUNCH},
+    {"ExtModuleLaunch", RF_CALL_LAUNCH},
+    {"HccModuleLaunch", RF_CALL_LAUNCH},
     {"KernelGet", RF_CALL_LAUNCH},
     {"Memset", RF_CALL_LAUNCH},
     {"Memcpy", RF_CALL_COPY},
     {"MemPrefetch", RF_CALL_COPY},
 
-    /* These already draw on a pool. */
-    {"MallocAsync", RF_CALL_OTHER},
-    {"MallocFromPool", RF_CALL_OTHER},
-    {"FreeAsync", RF_CALL_OTHER},
-    {"MemAllocAsync", RF_CALL_OTHER},
-    {"MemAllocFromPool", RF_CALL_OTHER},
-    {"MemFreeAsync", RF_CALL_OTHER},
-
     {"Malloc", RF_CALL_ALLOCATE},
+    {"HostMalloc", RF_CALL_ALLOCATE},
     {"HostAlloc", RF_CALL_ALLOCATE},
     {"HostRegister", RF_CALL_ALLOCATE},
     {"MemAlloc", RF_CALL_ALLOCATE},
@@ -80,6 +112,7 @@ static const struct {
     {"MemSetAccess", RF_CALL_ALLOCATE},
     {"ArrayCreate", RF_CALL_ALLOCATE},
     {"Free", RF_CALL_FREE},
+    {"HostFree", RF_CALL_FREE},
     {"HostUnregister", RF_CALL_FREE},
     {"MemFree", RF_CALL_FREE},
     {"MemHostUnregister", RF_CALL_FREE},
@@ -112,9 +145,10 @@ static const struct {
 
 rf_api_purpose rf_purpose_of(const char *function) {
     rf_str name = rf_str_of(function);
-    if (!rf_str_starts_nocase(name, "cu"))
+    if (rf_str_starts_nocase(name, "cu"))
+        name = rf_str_skip(name, rf_str_starts_nocase(name, "cuda") ? 4 : 2);
+    else if (!rf_str_take(&name, "hip"))
         return RF_CALL_OTHER;
-    name = rf_str_skip(name, rf_str_starts_nocase(name, "cuda") ? 4 : 2);
     for (size_t i = 0; i < RF_COUNT(purposes); i++)
         if (rf_str_starts_nocase(name, purposes[i].start))
             return purposes[i].purpose;

@@ -1,7 +1,7 @@
 /* Puts the events in order. An export is nearly so already, once it is split by GPU or thread. */
 #include "timeline/run.h"
 
-/* Activities or calls, both of which start with their interval. */
+/* Activities, calls or operators, all of which start with their interval. */
 typedef struct events {
     char *items;
     size_t count, size;
@@ -16,6 +16,11 @@ static size_t gpu_of(const rf_run *run, const void *activity) {
 static size_t thread_of(const rf_run *run, const void *call) {
     (void)run;
     return ((const rf_call *)call)->thread;
+}
+
+static size_t operator_thread_of(const rf_run *run, const void *event) {
+    (void)run;
+    return ((const rf_operator_event *)event)->thread;
 }
 
 /* Of two that start together, the outer comes first. */
@@ -95,6 +100,40 @@ static bool order_calls(rf_run *run, rf_interval window) {
     return ordered;
 }
 
+/* An operator that starts before the window may launch inside it, so all of them stay. */
+static bool order_operators(rf_run *run) {
+    rf_torch_trace *trace = &run->torch;
+    events all = {(char *)trace->operators.items, trace->operators.count, sizeof(rf_operator_event),
+                  run->host.threads.keys.count, operator_thread_of};
+    size_t *ends = calloc(all.group_count + 1, sizeof *ends);
+    bool ordered = ends && order(run, &all, (rf_interval){INT64_MIN, INT64_MAX}, ends);
+    trace->operators.items = (void *)all.items;
+    trace->operators.capacity = all.count;
+    free(ends);
+    return ordered;
+}
+
+static bool find_collectives(rf_run *run) {
+    rf_gpu_trace *trace = &run->gpu;
+    bool *communicates = calloc(trace->kernels.keys.count + 1, sizeof *communicates), any = false;
+    if (!communicates)
+        return false;
+    for (size_t i = 0; i < trace->kernels.keys.count; i++) {
+        communicates[i] = rf_kernel_communicates(trace->kernels.keys.items[i]);
+        any |= communicates[i];
+    }
+    for (size_t i = 0; any && i < trace->activities.count; i++) {
+        rf_activity *activity = &trace->activities.items[i];
+        if (activity->work == RF_WORK_KERNEL &&
+            communicates[rf_launch_at(run, activity->launch).kernel])
+            activity->work = RF_WORK_COLLECTIVE;
+    }
+    free(communicates);
+    return true;
+}
+
 bool rf_run_order(rf_run *run, rf_interval window) {
-    return order_activities(run, window) && order_calls(run, window);
+    run->window = window;
+    return order_activities(run, window) && order_calls(run, window) && order_operators(run) &&
+           find_collectives(run);
 }

@@ -1,124 +1,40 @@
+/* From the query to runs, and from each run to a result for each of its GPUs. */
 #include <roof/timeline.h>
 
 #include "base/sized.h"
-#include "timeline/findings.h"
 #include "timeline/read/read.h"
 #include "timeline/sections.h"
 
-static void add_share_of_span(const rf_page *page, const char *key, const char *label,
-                              double time) {
-    /* A difference of unions is whole nanoseconds. */
-    time = round(time * 1e9) / 1e9 + 0.0;
-    roof_value *field = rf_optional(rf_number(page->section, key, label, ROOF_UNIT_SECONDS, time));
-    if (time > 0)
-        rf_remark(field, "%s", RF_SHOW(time / page->usage->span, SHARE));
-}
+typedef struct reporting {
+    rf_page page; /* what all results share */
+    RF_VECTOR(roof_value *) sections;
+} reporting;
 
-static void add_span(const rf_page *page) {
-    const rf_usage *usage = page->usage;
-    roof_value *section = page->section;
-    bool traced = usage->gpu != NULL, cut = !isnan(page->query->from);
-    rf_number(section, "start", NULL, ROOF_UNIT_SECONDS,
-              traced ? rf_seconds(usage->interval.start) : NAN);
-    rf_remark(rf_optional(rf_number(section, "span", "Span", ROOF_UNIT_SECONDS, usage->span)),
-              "first GPU activity to last");
-    add_share_of_span(page, "kernels_only", "Kernels only", usage->busy - usage->copy_busy);
-    add_share_of_span(page, "copies_only", "Copies only", usage->busy - usage->kernel_busy);
-    add_share_of_span(page, "overlap", "Both at once",
-                      usage->kernel_busy + usage->copy_busy - usage->busy);
-    add_share_of_span(page, "idle", "Idle", usage->span - usage->busy);
-    rf_number(section, "busy", NULL, ROOF_UNIT_SECONDS, usage->busy);
-    rf_number(section, "busy_share", NULL, ROOF_UNIT_SHARE, usage->busy / usage->span);
-    rf_number(section, "kernel_time", traced ? NULL : "Kernel time", ROOF_UNIT_SECONDS,
-              usage->kernel_time);
-    rf_number(section, "copy_time", traced ? NULL : "Copy time", ROOF_UNIT_SECONDS,
-              usage->copy_time);
-    rf_remark(rf_optional(rf_number(section, "startup", "Start-up", ROOF_UNIT_SECONDS,
-                                    cut ? NAN : usage->startup)),
-              "before the span; %s of it in CUDA calls", RF_SHOW(usage->startup_calls, SECONDS));
-    roof_value *link = rf_number(section, "link_bandwidth", usage->copy_count ? "Link" : NULL,
-                                 ROOF_UNIT_BYTES_PER_SECOND, page->link);
-    if (page->device && isfinite(page->link))
-        rf_remark(link, "%s, one way", page->device->link[0] ? page->device->link : "the device's");
-    else
-        rf_remark(link, "give --device for each copy's share of it");
-    if (!traced)
-        return;
-    rf_step(section, "span = end of the last activity - start of the first = %.9f s - %.9f s = %s",
-            rf_seconds(usage->interval.end), rf_seconds(usage->interval.start),
-            RF_SHOW(usage->span, SECONDS));
-    rf_step(section, "busy = union of %s activities = %s; idle = span - busy = %s",
-            RF_SHOW(usage->activity_count, COUNT), RF_SHOW(usage->busy, SECONDS),
-            RF_SHOW(usage->span - usage->busy, SECONDS));
-}
-
-static void add_headline(const rf_page *page, const char *lead) {
-    const rf_usage *usage = page->usage;
-    const char *prefix = page->extras->headline_prefix;
-    if (usage->span > 0)
-        rf_headline(page->section, "%s%sThe GPU is busy for %s of %s, and runs kernels for %s. %s",
-                    prefix ? prefix : "", prefix ? " " : "",
-                    RF_SHOW(usage->busy / usage->span, SHARE), RF_SHOW(usage->span, SECONDS),
-                    RF_SHOW(usage->kernel_busy / usage->span, SHARE), lead);
-    else if (!usage->gpu)
-        rf_headline(page->section, "%s", lead);
-}
-
-static const char *name_of(roof_value *section, const rf_traced_gpu *gpu,
-                           const roof_device *given) {
-    if (gpu && gpu->facts.name.length > 0)
-        return rf_phrase(section, "%.*s", RF_STR_ARGS(gpu->facts.name));
-    return given ? given->name : NULL;
-}
-
-static void add_result(rf_page *page, const roof_device *given) {
-    const rf_traced_gpu *gpu = page->usage->gpu;
-    const char *name = name_of(page->section, gpu, given);
-    if (page->extras->simulated && name)
-        rf_title(page->section, "%s", name);
-    else if (gpu)
-        rf_title(page->section, "GPU %u%s%s", gpu->id, name ? ": " : "", name ? name : "");
-    else
-        rf_title(page->section, "The whole run%s%s, from its totals", name ? " on " : "",
-                 name ? name : "");
-    rf_text(page->section, "device", NULL, name);
-    rf_number(page->section, "gpu", NULL, ROOF_UNIT_COUNT, gpu ? (double)gpu->id : NAN);
-    if (given && gpu && !page->extras->simulated)
-        rf_remark(rf_text(page->section, NULL, "Taken as", given->name),
-                  "for the link and occupancy");
-    add_span(page);
-    rf_page_idle(page);
-    rf_page_copies(page);
-    rf_page_api(page);
-    if (!page->extras->simulated)
-        rf_page_caveats(page);
-    rf_page_kernels(page);
-    add_headline(page, rf_timeline_findings(page->section, page->usage, page->link));
-    rf_page_strip(page);
-    if (page->extras->result)
-        page->extras->result(page->extras->context, page->section);
-}
-
-static roof_status report_gpu(rf_page page, const rf_host *host, const rf_traced_gpu *gpu,
+static roof_status report_gpu(reporting *all, const rf_host *host, const rf_traced_gpu *gpu,
                               roof_error *error) {
-    const roof_device *given = page.device;
+    rf_page page = all->page;
     roof_device named;
-    if (page.query->device_is_fallback && gpu && gpu->facts.name.length > 0)
-        given = NULL;
-    if (gpu && !given)
-        RF_TRY(rf_device_from_facts(&gpu->facts, &named, error));
-    const roof_device *device = gpu && !given ? &named : given;
-    rf_usage usage;
-    bool measured = rf_usage_measure(&usage, host, gpu);
-    if (measured) {
-        page.section = rf_result(page.report);
-        page.usage = &usage;
-        page.device = device;
-        page.link = device && device->link_bandwidth > 0 ? device->link_bandwidth : NAN;
-        add_result(&page, given);
+    bool overruled = page.query->device_is_fallback && gpu && gpu->facts.name.length > 0;
+    page.device_is_given = page.device && !overruled;
+    if (gpu && !page.device_is_given) {
+        RF_TRY(rf_run_device(host->run, gpu, &named, &page.device_is_likeness, error));
+        page.device = &named;
     }
+    page.link = page.device && page.device->link_bandwidth > 0 ? page.device->link_bandwidth : NAN;
+    rf_usage usage;
+    rf_op_table operators = {0};
+    bool measured = rf_usage_measure(&usage, host, gpu) &&
+                    (!usage.from_torch || rf_op_table_measure(&operators, &usage, page.device));
+    roof_value **section = measured ? rf_push(&all->sections) : NULL;
+    if (section) {
+        *section = page.section = rf_result(page.report);
+        page.usage = &usage;
+        page.operators = usage.from_torch ? &operators : NULL;
+        rf_page_result(&page);
+    }
+    rf_op_table_free(&operators);
     rf_arena_free(&usage.arena);
-    return measured ? ROOF_OK : rf_fail_memory(error);
+    return section ? ROOF_OK : rf_fail_memory(error);
 }
 
 /* The GPU with work whose number comes next after `previous`, which may be NULL. */
@@ -133,14 +49,13 @@ static const rf_traced_gpu *next_gpu(const rf_gpu_trace *trace, const rf_traced_
     return next;
 }
 
-static roof_status report_gpus(rf_page page, const rf_host *host, roof_error *error) {
+static roof_status report_gpus(reporting *all, rf_host *host, roof_error *error) {
     const rf_traced_gpu *gpu = next_gpu(&host->run->gpu, NULL);
-    if (isnan(page.query->from) && isnan(page.query->to))
-        rf_warn_of_missing_work(host, page.report);
+    rf_warn_of_missing_work(host, all->page.report);
     if (!gpu)
-        return report_gpu(page, host, NULL, error);
+        return report_gpu(all, host, NULL, error);
     for (; gpu; gpu = next_gpu(&host->run->gpu, gpu))
-        RF_TRY(report_gpu(page, host, gpu, error));
+        RF_TRY(report_gpu(all, host, gpu, error));
     return ROOF_OK;
 }
 
@@ -171,26 +86,104 @@ static roof_status cut(rf_run *run, const roof_timeline_query *query, roof_error
     return ROOF_OK;
 }
 
-roof_status rf_timeline_add_results(roof_report *report, rf_run *run, const roof_device *device,
-                                    const roof_timeline_query *query,
-                                    const rf_timeline_extras *extras, roof_error *error) {
-    static const rf_timeline_extras none = {0};
-    rf_page page = {
-        .report = report, .query = query, .extras = extras ? extras : &none, .device = device};
-    RF_TRY(cut(run, query, error));
+static roof_status report_run(reporting *all, rf_run *run, roof_error *error) {
+    RF_TRY(cut(run, all->page.query, error));
     rf_host host;
     roof_status status =
-        rf_host_index(&host, run) ? report_gpus(page, &host, error) : rf_fail_memory(error);
+        rf_host_index(&host, run) ? report_gpus(all, &host, error) : rf_fail_memory(error);
     rf_host_free(&host);
     return status;
 }
 
+static const rf_timeline_extras NO_EXTRAS = {0};
+
+roof_status rf_timeline_add_results(roof_report *report, rf_run *run, const roof_device *device,
+                                    const roof_timeline_query *query,
+                                    const rf_timeline_extras *extras, roof_error *error) {
+    reporting all = {{.report = report,
+                      .query = query,
+                      .extras = extras ? extras : &NO_EXTRAS,
+                      .device = device}};
+    roof_status status = report_run(&all, run, error);
+    free(all.sections.items);
+    return status;
+}
+
+static bool is_trace(const roof_input *input) {
+    return rf_input_is(input, "torch-trace");
+}
+
+/* Each PyTorch trace is a run of its own, and only one is in memory at a time. */
+static roof_status report_files(rf_page page, roof_error *error) {
+    const roof_timeline_query *query = page.query;
+    bool traces = query->input_count > 0 && is_trace(query->inputs[0]);
+    size_t runs = traces ? query->input_count : 1;
+    reporting all = {page};
+    roof_status status = ROOF_OK;
+    for (size_t i = 0; i < runs && status == ROOF_OK; i++) {
+        rf_run run = {0};
+        rf_progress progress = {query->progress, query->progress_context};
+        if (traces)
+            status = rf_read_torch(&run, query->inputs[i], progress, page.report, error);
+        else if (query->input_count > 0)
+            status = rf_run_read(&run, query->inputs, query->input_count, page.report, error);
+        else
+            status = rf_read_launches(&run, query->profiles, error);
+        if (status == ROOF_OK)
+            status = report_run(&all, &run, error);
+        rf_run_free(&run);
+    }
+    if (status == ROOF_OK)
+        rf_compare_ranks(page.report, all.sections.items, all.sections.count, runs == 1);
+    free(all.sections.items);
+    return status;
+}
+
+/* The baseline gets a report of its own, of which only the results and the warnings are used. */
+static roof_status report_both(rf_page page, roof_error *error) {
+    if (page.query->baseline_count == 0)
+        return report_files(page, error);
+    roof_timeline_query earlier = *page.query;
+    earlier.inputs = earlier.baseline;
+    earlier.input_count = earlier.baseline_count;
+    earlier.profiles = NULL;
+    rf_page before = {.report = rf_report_new("timeline"),
+                      .query = &earlier,
+                      .extras = &NO_EXTRAS,
+                      .device = page.device};
+    roof_status status = report_files(before, error);
+    if (before.report)
+        rf_ledger_merge(rf_report_ledger(page.report), rf_report_ledger(before.report));
+    roof_report *baseline = NULL;
+    RF_TRY(rf_report_finish(before.report, status, &baseline, error));
+    page.baseline = roof_report_results(baseline);
+    status = report_files(page, error);
+    roof_report_free(baseline);
+    return status;
+}
+
+static roof_status check_inputs(const roof_timeline_query *query, roof_error *error) {
+    for (size_t i = 0; i < query->input_count + query->baseline_count; i++) {
+        const roof_input *input =
+            i < query->input_count ? query->inputs[i] : query->baseline[i - query->input_count];
+        if (!input)
+            return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "an input of the timeline is NULL");
+        bool first_is_trace = query->input_count > 0 && is_trace(query->inputs[0]);
+        if (is_trace(input) != first_is_trace)
+            return rf_fail_at(error, input->name, 0,
+                              "this is %s PyTorch trace, unlike the first file; give either traces "
+                              "or the output of Nsight Systems",
+                              first_is_trace ? "no" : "a");
+    }
+    return ROOF_OK;
+}
+
 static roof_status check_query(const roof_timeline_query *query, size_t device_count,
                                roof_error *error) {
-    if (query->input_count == 0)
-        return rf_fail(error,
-                       "no output of Nsight Systems: give an .nsys-rep, its SQLite export or "
-                       "what 'nsys stats' printed");
+    if (query->input_count == 0 && !query->profiles)
+        return rf_fail(error, "no output of Nsight Systems or of PyTorch's profiler: give a trace, "
+                              "an .nsys-rep, its SQLite export or "
+                              "what 'nsys stats' printed");
     if (device_count > 1)
         return rf_fail(error, "a timeline was recorded on its GPU, so give at most one device");
     if (query->top == 0)
@@ -200,7 +193,7 @@ static roof_status check_query(const roof_timeline_query *query, size_t device_c
     for (size_t i = 0; i < query->program_count; i++)
         if (!query->program || !query->program[i])
             return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "a word of the program is NULL");
-    return ROOF_OK;
+    return check_inputs(query, error);
 }
 
 roof_status roof_timeline_report(const roof_device *const *devices, size_t device_count,
@@ -211,16 +204,16 @@ roof_status roof_timeline_report(const roof_device *const *devices, size_t devic
         return rf_fail_null(error);
     *report = NULL;
     RF_TRY(rf_sized_read(&asked, query, error));
-    if ((device_count > 0 && (!devices || !devices[0])) || (asked.input_count > 0 && !asked.inputs))
+    if ((device_count > 0 && (!devices || !devices[0])) ||
+        (asked.input_count > 0 && !asked.inputs) || (asked.baseline_count > 0 && !asked.baseline))
         return rf_fail_null(error);
     RF_TRY(check_query(&asked, device_count, error));
     roof_report *made = rf_report_new("timeline");
-    rf_run run = {0};
-    roof_status status = rf_run_read(&run, asked.inputs, asked.input_count, made, error);
-    if (status == ROOF_OK)
-        status = rf_timeline_add_results(made, &run, device_count ? devices[0] : NULL, &asked, NULL,
-                                         error);
-    rf_run_free(&run);
+    rf_page page = {.report = made,
+                    .query = &asked,
+                    .extras = &NO_EXTRAS,
+                    .device = device_count ? devices[0] : NULL};
+    roof_status status = report_both(page, error);
     if (status == ROOF_OK && asked.profiles)
         rf_warn_of_profiles(asked.profiles, made);
     return rf_report_finish(made, status, report, error);

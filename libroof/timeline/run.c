@@ -23,6 +23,8 @@ void rf_run_free(rf_run *run) {
     rf_map_free(&run->host.threads);
     free(run->nvtx.ranges.items);
     rf_map_free(&run->nvtx.names);
+    free(run->torch.operators.items);
+    rf_map_free(&run->torch.signatures);
     for (size_t i = 0; i < RF_SUM_COUNT; i++)
         free_sum(&run->sums[i]);
     *run = (rf_run){0};
@@ -30,12 +32,14 @@ void rf_run_free(rf_run *run) {
 
 static roof_status too_many(size_t limit, const char *what, roof_error *error) {
     return rf_fail_as(error, ROOF_ERROR_LIMIT,
-                      "more than %s %s; export a part of the run with 'nsys export --times'",
+                      "more than %s %s; record a shorter run, or export a part of this one with "
+                      "'nsys export --times'",
                       RF_SHOW(limit, COUNT), what);
 }
 
 roof_status rf_run_room(const rf_run *run, size_t more, roof_error *error) {
-    size_t events = run->gpu.activities.count + run->host.calls.count + run->nvtx.ranges.count;
+    size_t events = run->gpu.activities.count + run->host.calls.count + run->nvtx.ranges.count +
+                    run->torch.operators.count;
     return more > RF_RUN_MAX_EVENTS - events ? too_many(RF_RUN_MAX_EVENTS, "events", error)
                                              : ROOF_OK;
 }
@@ -128,6 +132,8 @@ roof_status rf_run_add_activity(rf_run *run, const rf_activity *activity, roof_e
     if (!added)
         return rf_fail_memory(error);
     *added = *activity;
+    if (activity->correlation > run->gpu.last_correlation)
+        run->gpu.last_correlation = activity->correlation;
     return ROOF_OK;
 }
 
@@ -139,6 +145,8 @@ roof_status rf_run_add_call(rf_run *run, const rf_call *call, roof_error *error)
     if (!added)
         return rf_fail_memory(error);
     *added = *call;
+    if (call->correlation > run->host.last_correlation)
+        run->host.last_correlation = call->correlation;
     return ROOF_OK;
 }
 
@@ -154,6 +162,37 @@ roof_status rf_run_add_range(rf_run *run, rf_interval time, rf_thread thread, rf
         return rf_fail_memory(error);
     *added = (rf_nvtx_range){time, thread, index};
     return ROOF_OK;
+}
+
+roof_status rf_run_add_operator(rf_run *run, rf_interval time, uint16_t thread, rf_str signature,
+                                roof_error *error) {
+    if (!is_timed(run, time))
+        return ROOF_OK;
+    uint32_t index = 0;
+    RF_TRY(rf_run_room(run, 1, error));
+    RF_TRY(intern(&run->torch.signatures, signature, RF_RUN_MAX_NAMES, "shapes of operators",
+                  &index, error));
+    rf_operator_event *added = rf_push(&run->torch.operators);
+    if (!added)
+        return rf_fail_memory(error);
+    *added = (rf_operator_event){time, index, thread};
+    return ROOF_OK;
+}
+
+/* For any events that start with their interval. */
+static void shift(void *events, size_t count, size_t size, int64_t nanoseconds) {
+    for (size_t i = 0; i < count; i++) {
+        rf_interval *time = (void *)((char *)events + i * size);
+        *time = (rf_interval){time->start + nanoseconds, time->end + nanoseconds};
+    }
+}
+
+void rf_run_shift(rf_run *run, int64_t nanoseconds) {
+    shift(run->gpu.activities.items, run->gpu.activities.count, sizeof(rf_activity), nanoseconds);
+    shift(run->host.calls.items, run->host.calls.count, sizeof(rf_call), nanoseconds);
+    shift(run->nvtx.ranges.items, run->nvtx.ranges.count, sizeof(rf_nvtx_range), nanoseconds);
+    shift(run->torch.operators.items, run->torch.operators.count, sizeof(rf_operator_event),
+          nanoseconds);
 }
 
 bool rf_tally_has_outlier(const rf_time_tally *tally) {

@@ -9,13 +9,14 @@
 enum {
     RF_RUN_MAX_EVENTS = 20000000,
     RF_RUN_MAX_GPUS = 256,
-    RF_RUN_MAX_NAMES = 1000000, /* of each: kernels, shapes of launch, NVTX ranges */
+    RF_RUN_MAX_NAMES = 1000000, /* of each: kernels, shapes of launch, NVTX ranges, signatures */
     RF_RUN_MAX_LANES = 65535,   /* of each: streams, host threads, CUDA functions */
 };
 
 typedef enum rf_work {
     RF_WORK_KERNEL,
-    RF_WORK_GRAPH, /* a CUDA graph that was traced as a whole */
+    RF_WORK_GRAPH,      /* a CUDA graph that was traced as a whole */
+    RF_WORK_COLLECTIVE, /* a kernel of NCCL or RCCL, once the run is in order */
     RF_WORK_H2D,
     RF_WORK_D2H,
     RF_WORK_D2D,
@@ -113,6 +114,8 @@ typedef struct rf_traced_gpu {
 /* In both traces `source` is the file's name, and NULL while there is no trace. */
 typedef struct rf_gpu_trace {
     const char *source;
+    bool is_text;              /* and so may have lost its last lines */
+    uint32_t last_correlation; /* the highest, also of what a window leaves out */
     RF_VECTOR(rf_activity) activities;
     RF_VECTOR(rf_traced_gpu) gpus;
     rf_map kernels;           /* of names */
@@ -146,12 +149,14 @@ typedef struct rf_thread {
 
 typedef struct rf_host_trace {
     const char *source;
+    uint32_t last_correlation;
     RF_VECTOR(rf_call) calls;
     RF_VECTOR(rf_api_purpose) purposes; /* by function */
     rf_map functions;                   /* of names */
     rf_map threads;                     /* of the bytes of that struct */
 } rf_host_trace;
 
+/* A range of NVTX, or of PyTorch's record_function. */
 typedef struct rf_nvtx_range {
     rf_interval time;
     rf_thread thread;
@@ -162,6 +167,21 @@ typedef struct rf_nvtx_trace {
     RF_VECTOR(rf_nvtx_range) ranges;
     rf_map names;
 } rf_nvtx_trace;
+
+/* A call of a PyTorch operator. */
+typedef struct rf_operator_event {
+    rf_interval time;
+    uint32_t signature; /* an index into `signatures` */
+    uint16_t thread;
+} rf_operator_event;
+
+typedef struct rf_torch_trace {
+    const char *source;      /* NULL unless the run is from a PyTorch trace */
+    double rank, world_size; /* NaN if the trace has none */
+    bool is_rocm;
+    RF_VECTOR(rf_operator_event) operators;
+    rf_map signatures; /* as torch/signature.h describes them */
+} rf_torch_trace;
 
 /* All calls of a function, or all launches of a kernel. */
 typedef struct rf_time_tally {
@@ -198,8 +218,10 @@ typedef struct rf_run {
     rf_gpu_trace gpu;
     rf_host_trace host;
     rf_nvtx_trace nvtx;
+    rf_torch_trace torch;
     rf_sum_table sums[RF_SUM_COUNT];
-    size_t untimed; /* events left out because their times make no sense */
+    rf_interval window; /* to which rf_run_order() has cut it */
+    size_t untimed;     /* events left out because their times make no sense */
 } rf_run;
 
 void rf_run_free(rf_run *run);
@@ -225,14 +247,29 @@ roof_status rf_run_add_activity(rf_run *run, const rf_activity *activity, roof_e
 roof_status rf_run_add_call(rf_run *run, const rf_call *call, roof_error *error);
 roof_status rf_run_add_range(rf_run *run, rf_interval time, rf_thread thread, rf_str name,
                              roof_error *error);
+roof_status rf_run_add_operator(rf_run *run, rf_interval time, uint16_t thread, rf_str signature,
+                                roof_error *error);
+
+/* Adds to the times of all events. */
+void rf_run_shift(rf_run *run, int64_t nanoseconds);
 
 /* The kind of copy that `nsys stats` calls "[CUDA memcpy HtoD]"; RF_WORK_KERNEL for other names. */
 rf_work rf_work_named(rf_str name);
+/* The same for a name that is known to be a copy's or a memset's. */
+rf_work rf_copy_named(rf_str name);
+
+bool rf_kernel_communicates(rf_str name);
+bool rf_kernel_converts_layout(rf_str name);
+
+/* The ranges that PyTorch puts around a step, and around the wait for a batch. */
+bool rf_is_step_name(rf_str name);
+bool rf_is_loader_name(rf_str name);
 
 /* For the analysis. */
 
 /* Drops the events that start outside `window`. Then sorts the activities by GPU and start, and the
- * calls by thread and start. False if memory ran out. */
+ * calls and operators by thread and start, and tells collectives from other kernels. False if
+ * memory ran out. */
 bool rf_run_order(rf_run *run, rf_interval window);
 
 static inline rf_gpu_stream rf_stream_at(const rf_run *run, size_t index) {

@@ -3,7 +3,10 @@
 #define RF_TIMELINE_SECTIONS_H
 
 #include "timeline/timeline.h"
-#include "timeline/usage.h"
+#include "timeline/torch/operators.h"
+
+/* A row takes over a kilobyte of the report, so a list stops here, with a warning. */
+enum { RF_MOST_ROWS = 20000 };
 
 typedef struct rf_page {
     roof_report *report;
@@ -12,10 +15,25 @@ typedef struct rf_page {
     const rf_timeline_extras *extras; /* never NULL */
     const rf_usage *usage;
     const roof_device *device; /* NULL if nothing is known of the GPU */
-    double link;               /* bytes a second, one way; NaN if not known */
+    bool device_is_given, device_is_likeness;
+    const rf_op_table *operators; /* NULL unless the run is from PyTorch */
+    const roof_value *baseline;   /* the results of an earlier run, or NULL */
+    double link;                  /* bytes a second, one way; NaN if not known */
 } rf_page;
 
+/* result.c: fills the page's section. */
+void rf_page_result(const rf_page *page);
+
+/* device.c. `*is_likeness` tells that it is a product with the same SMs and memory, but not name.
+ */
+roof_status rf_run_device(const rf_run *run, const rf_traced_gpu *gpu, roof_device *device,
+                          bool *is_likeness, roof_error *error);
+
 /* tables.c */
+
+/* The text, cut to `width` columns with an ellipsis. NULL for NULL. */
+const char *rf_page_fit(const roof_value *section, const char *text, size_t width);
+
 void rf_page_idle(const rf_page *page);
 void rf_page_copies(const rf_page *page);
 void rf_page_api(const rf_page *page);
@@ -30,9 +48,33 @@ void rf_page_kernels(const rf_page *page);
 /* A kernel's name cut down for a table. */
 const char *rf_page_short_name(const rf_page *page, const char *name);
 
+/* ncu_command.c. NULL for a graph. */
+const char *rf_page_ncu_command(const rf_page *page, const rf_kernel_usage *kernel);
+
+/* torch/page.c */
+void rf_page_steps(const rf_page *page);
+void rf_page_operators(const rf_page *page);
+const char *rf_page_operator_name(const roof_value *section, const char *name);
+
+/* baseline.c: fills `table` from the finished section, and returns a sentence for the headline. */
+const char *rf_page_baseline(const rf_page *page, roof_value *table);
+
+/* ranks.c: adds a summary if the results are several ranks. */
+void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t count,
+                      bool one_file);
+
+static inline double rf_number_at(const roof_value *value, const char *path) {
+    return roof_value_number(roof_value_find(value, path));
+}
+
+static inline const char *rf_text_at(const roof_value *value, const char *path) {
+    return roof_value_text(roof_value_find(value, path));
+}
+
 /* caveats.c. The last is for a report that has all its results. */
 void rf_page_caveats(const rf_page *page);
-void rf_warn_of_missing_work(const rf_host *host, roof_report *report);
+void rf_warn_of_rows(const rf_page *page, size_t count, const char *what);
+void rf_warn_of_missing_work(rf_host *host, roof_report *report);
 void rf_warn_of_profiles(const roof_profiles *profiles, roof_report *report);
 
 /* strip.c */

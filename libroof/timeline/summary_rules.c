@@ -127,7 +127,11 @@ static rf_verdict allocation_in_loop(const rf_run_case *facts) {
                                   "longest of each. Only a trace tells them from a long set-up.",
                                   RF_SHOW(allocations.calls, COUNT), RF_SHOW(frees.calls, COUNT),
                                   TIME(time)),
-                        time, NULL, true};
+                        time,
+                        NULL,
+                        true,
+                        NULL,
+                        rf_pool_advice(usage)};
 }
 
 /* A synchronise costs only the time by which it outlasts the GPU's work. */
@@ -166,7 +170,8 @@ static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     double waits = rf_usage_calls(usage, RF_CALL_SYNC).total;
     double work = usage->kernel_time + fmax(0, usage->copy_time);
-    if (rf_case_found(facts, 0, RF_GPU_BOUND) || !(usage->kernel_time >= RF_ROOF_SHARE * work) ||
+    double computing = usage->kernel_time - usage->communication_time;
+    if (rf_case_found(facts, 0, RF_GPU_BOUND) || !(computing >= RF_ROOF_SHARE * work) ||
         !(waits >= RF_ROOF_SHARE * usage->kernel_time) || waits == 0)
         return UNCHECKED;
     return (rf_verdict){.evidence =
@@ -189,7 +194,14 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
         usage->copy_time, NULL, true};
 }
 
+/* Totals do not show how much of it is hidden. */
+static rf_verdict exposed_communication(const rf_run_case *facts) {
+    return (rf_verdict){.unchecked = facts->usage->communication_time != 0};
+}
+
 rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT] = {
+    [RF_LAYOUT_CONVERSIONS] = rf_rule_layout_conversions,
+    [RF_EXPOSED_COMMUNICATION] = exposed_communication,
     [RF_PAGEABLE_COPIES] = pageable_copies,
     [RF_SMALL_COPIES] = small_copies,
     [RF_NO_OVERLAP] = no_overlap,

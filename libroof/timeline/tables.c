@@ -3,24 +3,36 @@
 
 enum { LONGEST_NAME = 32 };
 
-static const struct {
-    const char *id, *label;
-} causes[RF_IDLE_CAUSE_COUNT + 1] = {
-    [RF_IDLE_ALLOCATING] = {"allocating", "allocating"},
-    [RF_IDLE_LAUNCHING] = {"launching", "launching"},
-    [RF_IDLE_SYNCHRONISING] = {"synchronising", "synchronising"},
-    [RF_IDLE_COPYING] = {"copying", "copying"},
-    [RF_IDLE_OTHER_CALLS] = {"other_calls", "in other calls"},
-    [RF_IDLE_OWN_WORK] = {"own_work", "in its own work"},
-    [RF_IDLE_SETUP] = {"setting_up", "setting up"},
-    [RF_IDLE_QUEUED] = {"queued", "ahead of the GPU"},
+static const char *const cause_ids[RF_IDLE_CAUSE_COUNT + 1] = {
+    [RF_IDLE_ALLOCATING] = "allocating",
+    [RF_IDLE_LAUNCHING] = "launching",
+    [RF_IDLE_SYNCHRONISING] = "synchronising",
+    [RF_IDLE_COPYING] = "copying",
+    [RF_IDLE_OTHER_CALLS] = "other_calls",
+    [RF_IDLE_OWN_WORK] = "own_work",
+    [RF_IDLE_SETUP] = "setting_up",
+    [RF_IDLE_QUEUED] = "queued",
 };
 
-static const char *fitted(const rf_page *page, const char *text) {
-    if (!text || rf_str_width(rf_str_of(text)) <= LONGEST_NAME)
+static const char *const cause_labels[RF_IDLE_CAUSE_COUNT + 1] = {
+    [RF_IDLE_ALLOCATING] = "allocating",
+    [RF_IDLE_LAUNCHING] = "launching",
+    [RF_IDLE_SYNCHRONISING] = "synchronising",
+    [RF_IDLE_COPYING] = "copying",
+    [RF_IDLE_OTHER_CALLS] = "in other calls",
+    [RF_IDLE_OWN_WORK] = "in its own work",
+    [RF_IDLE_SETUP] = "setting up",
+    [RF_IDLE_QUEUED] = "ahead of the GPU",
+};
+
+const char *rf_page_fit(const roof_value *section, const char *text, size_t width) {
+    if (!text || rf_str_width(rf_str_of(text)) <= width)
         return text;
-    return rf_phrase(page->section, "%.*s…",
-                     RF_STR_ARGS(rf_str_fit(rf_str_of(text), LONGEST_NAME - 1)));
+    return rf_phrase(section, "%.*s…", RF_STR_ARGS(rf_str_fit(rf_str_of(text), width - 1)));
+}
+
+static const char *fitted(const rf_page *page, const char *text) {
+    return rf_page_fit(page->section, text, LONGEST_NAME);
 }
 
 /* Programs get a record with every cause, and people a table of those that matter, ranked. */
@@ -29,7 +41,7 @@ static void add_causes(const rf_page *page, bool matter) {
     double total = page->usage->span - page->usage->busy;
     roof_value *record = rf_record(page->section, "idle_causes", NULL);
     for (size_t i = 0; i < RF_IDLE_CAUSE_COUNT; i++)
-        rf_number(record, causes[i].id, NULL, ROOF_UNIT_SECONDS,
+        rf_number(record, cause_ids[i], NULL, ROOF_UNIT_SECONDS,
                   idle->explained ? idle->causes[i] : NAN);
 
     roof_value *table = rf_optional(rf_list(page->section, NULL, "Idle time by cause"));
@@ -43,7 +55,7 @@ static void add_causes(const rf_page *page, bool matter) {
         if (idle->causes[best] <= total / 100)
             break;
         roof_value *row = rf_record(table, NULL, NULL);
-        rf_text(row, NULL, "The host was", causes[best].label);
+        rf_text(row, NULL, "The host was", cause_labels[best]);
         rf_number(row, NULL, "Time", ROOF_UNIT_SECONDS, idle->causes[best]);
         rf_number(row, NULL, "Of idle", ROOF_UNIT_SHARE, idle->causes[best] / total);
     }
@@ -59,23 +71,24 @@ static void add_gap(const rf_page *page, roof_value *row, const rf_gap *gap, boo
     rf_number(row, "time", "Length", ROOF_UNIT_SECONDS, rf_duration(gap->time));
     rf_number(row, "start", NULL, ROOF_UNIT_SECONDS, rf_seconds(gap->time.start));
     rf_textf(row, NULL, "At", "%.6f s", rf_seconds(gap->time.start));
-    rf_text(row, "cause", NULL, causes[gap->cause].id);
+    rf_vocabulary(rf_text(row, "cause", NULL, cause_ids[gap->cause]), cause_ids);
     rf_text(row, "call", NULL, in_call ? gap->call : NULL);
     if (explained)
         rf_text(row, NULL, "The host was",
                 in_call ? rf_phrase(row, "in %s", fitted(page, gap->call))
-                        : causes[gap->cause].label);
+                        : cause_labels[gap->cause]);
     rf_text(row, "next", NULL, next);
     rf_text(row, NULL, "Then", copy ? next : rf_page_short_name(page, next));
     rf_text(row, "nvtx_range", NULL, gap->range);
     if (any_range)
-        rf_text(row, NULL, "NVTX range", gap->range ? fitted(page, gap->range) : "");
+        rf_text(row, NULL, page->operators ? "Range" : "NVTX range",
+                gap->range ? fitted(page, gap->range) : "");
 }
 
 void rf_page_idle(const rf_page *page) {
     const rf_usage *usage = page->usage;
     /* The gaps of a GPU that is hardly ever idle are clutter. */
-    bool matter = usage->busy < 0.99 * usage->span, any_range = false;
+    bool matter = usage->busy < (page->operators ? 0.95 : 0.99) * usage->span, any_range = false;
     add_causes(page, matter);
     if (!usage->gpu) {
         rf_text(page->section, "gaps", NULL, NULL);
@@ -102,14 +115,17 @@ static void add_copy(const rf_page *page, roof_value *row, const rf_copy_usage *
     double bandwidth = copy->bytes / copy->time;
     double link_share = work->crosses_link ? bandwidth / page->link : NAN;
     const char *memory = work->crosses_link || work->managed ? host_memory_of(copy) : NULL;
-    rf_text(row, "direction", NULL, work->direction);
+    static const char *const directions[] = {"h2d", "d2h",    "d2d",   "p2p",
+                                             "h2h", "memset", "other", NULL};
+    static const char *const memories[] = {"pageable", "pinned", "mixed", "managed", NULL};
+    rf_vocabulary(rf_text(row, "direction", NULL, work->direction), directions);
     rf_text(row, NULL, "Direction", work->label);
     rf_number(row, "count", "Count", ROOF_UNIT_COUNT, copy->count);
     rf_number(row, "bytes", "Bytes", ROOF_UNIT_BYTES, copy->bytes);
     rf_number(row, "time", "Time", ROOF_UNIT_SECONDS, copy->time);
     rf_number(row, "bandwidth", "Bandwidth", ROOF_UNIT_BYTES_PER_SECOND, bandwidth);
     rf_optional(rf_number(row, "link_share", "Of link", ROOF_UNIT_SHARE, link_share));
-    rf_optional(rf_text(row, "host_memory", "Host memory", memory));
+    rf_vocabulary(rf_optional(rf_text(row, "host_memory", "Host memory", memory)), memories);
     rf_number(row, "pageable_bytes", NULL, ROOF_UNIT_BYTES, memory ? copy->pageable_bytes : NAN);
     if (isfinite(link_share))
         rf_step(page->section, "%s: %s / %s = %s, which is %s of %s", work->label,
@@ -127,7 +143,9 @@ void rf_page_copies(const rf_page *page) {
         rf_text(page->section, "copies", NULL, NULL);
         return;
     }
-    roof_value *table = rf_optional(rf_list(page->section, "copies", "Copies"));
+    /* PyTorch's libraries clear a few bytes before many a kernel. */
+    bool matter = !page->operators || usage->copy_time > usage->span / 100;
+    roof_value *table = rf_optional(rf_list(page->section, "copies", matter ? "Copies" : NULL));
     for (size_t i = 0; i < usage->copy_count; i++)
         add_copy(page, rf_record(table, NULL, NULL), &usage->copies[i]);
 }
@@ -176,7 +194,8 @@ void rf_page_api(const rf_page *page) {
         rf_text(page->section, "api", NULL, NULL);
         return;
     }
-    roof_value *table = rf_optional(rf_list(page->section, "api", "CUDA calls"));
+    roof_value *table =
+        rf_optional(rf_list(page->section, "api", page->operators ? NULL : "CUDA calls"));
     rf_at_most(table, page->query->top);
     for (size_t i = 0; i < usage->api_count; i++) {
         const rf_call_usage *call = &usage->api[i];

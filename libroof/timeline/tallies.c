@@ -231,6 +231,41 @@ static int by_copy_time(const void *left, const void *right) {
     return order ? order : descending(a->bytes, b->bytes);
 }
 
+/* A summary has the kernels of a graph only if they were traced one by one, and then they
+ * outnumber the launches of single kernels. */
+static bool omits_graphs(const rf_usage *usage) {
+    double graphs = 0, launches = 0, kernels = 0;
+    for (size_t i = 0; i < usage->api_count; i++) {
+        const rf_time_tally *calls = &usage->api[i].tally;
+        graphs += strstr(calls->name, "GraphLaunch") ? calls->calls : 0;
+        launches +=
+            strstr(calls->name, "Kernel") && strstr(calls->name, "Launch") ? calls->calls : 0;
+    }
+    for (size_t i = 0; i < usage->kernel_count; i++)
+        kernels += usage->kernels[i].tally.calls;
+    return graphs > 0 && kernels < launches + graphs;
+}
+
+static bool link_namesakes(rf_usage *usage) {
+    rf_map functions = {0};
+    uint32_t *firsts = rf_arena_new(&usage->arena, uint32_t, usage->kernel_count + 1);
+    bool enough = firsts != NULL;
+    for (size_t i = 0; enough && i < usage->kernel_count; i++) {
+        rf_kernel_usage *kernel = &usage->kernels[i];
+        size_t known = functions.keys.count, function = rf_map_add(&functions, kernel->function);
+        enough = function != RF_NOT_FOUND;
+        if (function == known) {
+            firsts[function] = (uint32_t)i;
+        } else if (enough) {
+            rf_kernel_usage *first = &usage->kernels[firsts[function]];
+            kernel->namesake = first->namesake ? first->namesake : first;
+            first->namesake = kernel;
+        }
+    }
+    rf_map_free(&functions);
+    return enough;
+}
+
 bool rf_usage_rank(rf_usage *usage) {
     for (size_t i = 0; i < RF_WORK_COUNT; i++)
         if (usage->copies[i].count > 0)
@@ -243,13 +278,18 @@ bool rf_usage_rank(rf_usage *usage) {
         usage->api_count--;
     while (usage->kernel_count > 0 && usage->kernels[usage->kernel_count - 1].tally.calls == 0)
         usage->kernel_count--;
-    usage->kernel_time = usage->has_kernels ? 0 : NAN;
-    for (size_t i = 0; i < usage->kernel_count; i++)
-        usage->kernel_time += usage->kernels[i].tally.total;
+    usage->kernel_time = usage->communication_time = usage->has_kernels ? 0 : NAN;
+    for (size_t i = 0; i < usage->kernel_count; i++) {
+        const rf_time_tally *tally = &usage->kernels[i].tally;
+        usage->kernel_time += tally->total;
+        usage->communication_time +=
+            rf_kernel_communicates(rf_str_of(tally->name)) ? tally->total : 0;
+    }
+    usage->omits_graphs = !usage->gpu && omits_graphs(usage);
     usage->copy_time = usage->has_copies ? 0 : NAN;
     for (size_t i = 0; i < usage->copy_count; i++)
         usage->copy_time += fmax(0, usage->copies[i].time);
-    return true;
+    return link_namesakes(usage);
 }
 
 rf_time_tally rf_usage_calls(const rf_usage *usage, rf_api_purpose purpose) {

@@ -21,7 +21,7 @@ roof_status rf_totals_rank_first(const rf_call_total *api, size_t api_count, rf_
     roof_report *draft = rf_report_new("timeline"), *report = NULL;
     done = done && rf_host_index(&host, &run) && rf_usage_measure(&usage, &host, NULL);
     if (done)
-        rf_timeline_findings(rf_result(draft), &usage, ROOF_UNKNOWN);
+        rf_timeline_findings(rf_result(draft), &usage, NULL, ROOF_UNKNOWN);
     roof_status status = rf_report_finish(draft, done ? ROOF_OK : ROOF_ERROR_MEMORY, &report, NULL);
     const char *first =
         roof_value_text(roof_value_find(roof_report_results(report), "0.findings.0.id"));

@@ -55,6 +55,9 @@ static rf_verdict pageable_copies(const rf_run_case *facts) {
 static rf_verdict small_copies(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     rf_activity_sum copies = facts->usage->traffic[RF_TRAFFIC_SMALL].all;
+    /* PyTorch's small copies to the host count as waits. */
+    if (facts->usage->from_torch)
+        copies = facts->usage->traffic[RF_TRAFFIC_SMALL].in;
     if (copies.count < RF_MANY)
         return (rf_verdict){0};
     /* A few long pauses among many copies are the scheduler's doing, and go with the loop. */
@@ -135,9 +138,12 @@ static rf_verdict allocation_in_loop(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     if (!usage->idle.explained)
         return (rf_verdict){.unchecked = true};
-    return idle_in(facts, usage->idle.allocation, "in which the host allocates or frees",
-                   rf_phrase(facts->section, " It allocates, submits work and frees %s times.",
-                             RF_SHOW(usage->allocation_rounds, COUNT)));
+    rf_verdict verdict =
+        idle_in(facts, usage->idle.allocation, "in which the host allocates or frees",
+                rf_phrase(facts->section, " It allocates, submits work and frees %s times.",
+                          RF_SHOW(usage->allocation_rounds, COUNT)));
+    verdict.advice = rf_pool_advice(usage);
+    return verdict;
 }
 
 static const char *mean_kernel(const rf_run_case *facts) {
@@ -148,8 +154,29 @@ static const char *mean_kernel(const rf_run_case *facts) {
                      TIME(kernels.time / kernels.count));
 }
 
+/* Without its waits the host also runs ahead by their length, which closes later gaps. */
+static rf_verdict excess_torch_sync(const rf_run_case *facts) {
+    const rf_usage *usage = facts->usage;
+    rf_activity_sum reads = usage->traffic[RF_TRAFFIC_SMALL].out;
+    rf_time_tally waits = rf_usage_calls(usage, RF_CALL_SYNC);
+    double later = fmin(usage->idle.launch.time, waits.total - waits.max);
+    if (usage->idle.sync.gaps < RF_MANY / 2.0)
+        return (rf_verdict){0};
+    rf_verdict verdict =
+        idle_in(facts, usage->idle.sync, "around waits of the host",
+                rf_phrase(facts->section, " It waits %s times, and reads %s small results back.",
+                          RF_SHOW(waits.calls, COUNT), RF_SHOW(reads.count, COUNT)));
+    verdict.working = rf_phrase(facts->section,
+                                "its gaps %s + reading back %s + gaps that running ahead closes %s",
+                                TIME(verdict.saving), TIME(reads.time), TIME(later));
+    verdict.saving += reads.time + later;
+    return verdict;
+}
+
 static rf_verdict excess_sync(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
+    if (idle->explained && facts->usage->from_torch)
+        return excess_torch_sync(facts);
     if (!idle->explained || idle->sync.gaps < RF_MANY)
         return (rf_verdict){.unchecked = !idle->explained};
     const char *more = mean_kernel(facts);
@@ -166,10 +193,23 @@ static rf_verdict launch_bound(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (idle->launch.gaps < RF_MANY)
         return (rf_verdict){0};
-    return idle_in(facts, idle->launch,
-                   rf_phrase(facts->section, "of %s on average between launches",
-                             TIME(idle->launch.time / idle->launch.gaps)),
-                   mean_kernel(facts));
+    rf_verdict verdict = idle_in(facts, idle->launch,
+                                 rf_phrase(facts->section, "of %s on average between launches",
+                                           TIME(idle->launch.time / idle->launch.gaps)),
+                                 mean_kernel(facts));
+    /* A graph also does away with the Python between the launches, where that pauses. */
+    double pauses = idle->host.time - idle->loading + idle->queue.time;
+    if (facts->usage->from_torch && pauses > 0 && pauses < idle->launch.time / 2) {
+        verdict.saving += pauses;
+        verdict.evidence = rf_phrase(facts->section, "%s Longer pauses among the launches add %s.",
+                                     verdict.evidence, TIME(pauses));
+        verdict.working = rf_phrase(facts->section, "its gaps %s + longer pauses among them %s",
+                                    TIME(idle->launch.time), TIME(pauses));
+    }
+    if (idle->between_graphs > idle->launch.time / 2)
+        verdict.advice = "The work is in CUDA graphs already, and the gaps lie between them. "
+                         "Capture more of the step in one graph, or give each graph more work.";
+    return verdict;
 }
 
 static rf_verdict host_bound(const rf_run_case *facts) {
@@ -178,12 +218,23 @@ static rf_verdict host_bound(const rf_run_case *facts) {
         return idle_in(
             facts, idle->host, "too long for a launch to explain",
             " Only the API trace can tell whether the host is in CUDA or in its own code.");
+    if (idle->loading > idle->host.time / 2) {
+        rf_verdict verdict = idle_in(
+            facts, idle->host, "in which the host runs its own code",
+            rf_phrase(facts->section, " The data loader takes %s of that.", TIME(idle->loading)));
+        verdict.summary = "The GPU waits for the data loader";
+        verdict.advice =
+            "Load batches ahead in other processes, with more workers if you have some already, "
+            "and move decoding or augmentation to the GPU if that is not enough:\n"
+            "  DataLoader(..., num_workers=8, pin_memory=True, persistent_workers=True)";
+        return verdict;
+    }
     const rf_gap *longest = &idle->longest[0];
     bool named = longest->range && longest->cause == RF_IDLE_OWN_WORK;
-    return idle_in(
-        facts, idle->host, "in which the host runs its own code",
-        named ? rf_phrase(facts->section, " The longest is in the NVTX range '%s'.", longest->range)
-              : "");
+    return idle_in(facts, idle->host, "in which the host runs its own code",
+                   named ? rf_phrase(facts->section, " The longest is in the %srange '%s'.",
+                                     facts->usage->from_torch ? "" : "NVTX ", longest->range)
+                         : "");
 }
 
 static rf_verdict queue_waits(const rf_run_case *facts) {
@@ -225,12 +276,18 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
 static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     double steady = rf_time_at_stake(usage);
-    double busy = rf_case_found(facts, 0, RF_GPU_BOUND) ? usage->kernel_busy : usage->busy;
-    if (facts->found[RF_PAGE_FAULTS] || usage->kernel_busy == 0 || busy < RF_ROOF_SHARE * steady)
+    double busy = rf_case_found(facts, 0, RF_GPU_BOUND)
+                      ? usage->compute_busy
+                      : usage->busy - usage->exposed_communication;
+    /* A finding about operators says more than that they keep the GPU busy. */
+    if (rf_case_found(facts, 0, RF_EXPOSED_COMMUNICATION) && facts->operators)
         return (rf_verdict){0};
-    rf_verdict verdict = {share_of_steady(facts, "Kernels", usage->kernel_busy),
-                          fmax(0, steady - usage->kernel_busy),
-                          "all time but the kernels' and the set-up"};
+    if (facts->found[RF_PAGE_FAULTS] || usage->compute_busy == 0 || busy < RF_ROOF_SHARE * steady)
+        return (rf_verdict){0};
+    rf_verdict verdict = {
+        share_of_steady(facts, usage->communication_time > 0 ? "Kernels that compute" : "Kernels",
+                        usage->compute_busy),
+        fmax(0, steady - usage->compute_busy), "all time but the kernels' and the set-up"};
     if (copies_set_the_pace(usage) && is_pipeline(usage)) {
         verdict.summary = "Copies and kernels overlap, and keep the GPU busy";
         verdict.evidence = rf_phrase(facts->section, "%s %s", verdict.evidence,
@@ -238,19 +295,44 @@ static rf_verdict gpu_bound(const rf_run_case *facts) {
         verdict.advice =
             "The pipeline works, and the copies set its pace. To go faster, move "
             "fewer bytes: keep data on the GPU between steps, or send a narrower type.";
+    } else if (facts->operators && !rf_case_found(facts, 0, RF_GPU_BOUND)) {
+        rf_add_operator_losses(facts, &verdict);
     }
     return verdict;
+}
+
+/* A collective's kernel spins until every rank has arrived, so it looks busy while it waits. */
+static rf_verdict exposed_communication(const rf_run_case *facts) {
+    const rf_usage *usage = facts->usage;
+    if (usage->exposed_communication == 0)
+        return (rf_verdict){0};
+    return (rf_verdict){rf_phrase(facts->section,
+                                  "Collectives run for %s, and for %s (%s of the span) nothing "
+                                  "else does. That includes their waiting for other ranks.",
+                                  TIME(usage->communication_time),
+                                  TIME(usage->exposed_communication),
+                                  RF_SHOW(usage->exposed_communication / usage->span, SHARE)),
+                        usage->exposed_communication, "communicating alone", false};
 }
 
 static rf_verdict late_setup(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained)
         return (rf_verdict){.unchecked = true};
-    return idle_in(facts, idle->setup, "in which the host loads modules or makes first allocations",
+    return idle_in(facts, idle->setup,
+                   facts->usage->steps.warm_up
+                       ? "in which the host warms up"
+                       : "in which the host loads modules or makes first allocations",
                    "");
 }
 
 rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT] = {
+    [RF_TENSOR_CORES_UNUSED] = rf_rule_tensor_cores_unused,
+    [RF_UNALIGNED_GEMM] = rf_rule_unaligned_gemm,
+    [RF_UNFUSED_ATTENTION] = rf_rule_unfused_attention,
+    [RF_UNFUSED_POINTWISE] = rf_rule_unfused_pointwise,
+    [RF_LAYOUT_CONVERSIONS] = rf_rule_layout_conversions,
+    [RF_EXPOSED_COMMUNICATION] = exposed_communication,
     [RF_PAGEABLE_COPIES] = pageable_copies,
     [RF_SMALL_COPIES] = small_copies,
     [RF_NO_OVERLAP] = no_overlap,

@@ -42,15 +42,21 @@ static void measure_traffic(rf_usage *usage) {
 }
 
 static void measure_unions(rf_usage *usage) {
-    rf_union all = rf_union_init(), kernels = all, without[RF_TRAFFIC_COUNT];
+    rf_union all = rf_union_init(), kernels = all, computing = all, not_communicating = all;
+    rf_union without[RF_TRAFFIC_COUNT];
     for (size_t kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
         without[kind] = all;
     for (size_t i = 0; i < usage->activity_count; i++) {
         rf_interval time = usage->activities[i].time;
         rf_traffic_kind own = rf_traffic_of(&usage->activities[i]);
         rf_union_add(&all, time);
+        bool communicates = usage->activities[i].work == RF_WORK_COLLECTIVE;
         if (own == RF_TRAFFIC_KERNELS)
             rf_union_add(&kernels, time);
+        if (own == RF_TRAFFIC_KERNELS && !communicates)
+            rf_union_add(&computing, time);
+        if (!communicates)
+            rf_union_add(&not_communicating, time);
         for (rf_traffic_kind kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
             if (kind != own)
                 rf_union_add(&without[kind], time);
@@ -59,6 +65,8 @@ static void measure_unions(rf_usage *usage) {
     usage->span = rf_duration(usage->interval);
     usage->busy = rf_seconds(all.length);
     usage->kernel_busy = rf_seconds(kernels.length);
+    usage->compute_busy = rf_seconds(computing.length);
+    usage->exposed_communication = rf_seconds(all.length - not_communicating.length);
     usage->copy_busy = rf_seconds(without[RF_TRAFFIC_KERNELS].length);
     for (size_t kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
         usage->traffic[kind].exposed = rf_seconds(all.length - without[kind].length);
@@ -105,6 +113,10 @@ static void measure_startup(rf_usage *usage) {
 bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_traced_gpu *gpu) {
     *usage = (rf_usage){.host = host,
                         .gpu = gpu,
+                        .from_torch = host->run->torch.source != NULL,
+                        .compute_busy = NAN,
+                        .exposed_communication = NAN,
+                        .steps = {.typical = NAN, .warm_until = INT64_MIN},
                         .span = NAN,
                         .busy = NAN,
                         .kernel_busy = NAN,
@@ -121,9 +133,13 @@ bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_traced_gpu 
         measure_unions(usage);
         measure_traffic(usage);
         usage->faulting_kernel_time = faulting_kernel_time(usage);
+        if (usage->from_torch && !rf_steps_measure(&usage->steps, host, usage->activities,
+                                                   usage->activity_count, &usage->arena))
+            return false;
         if (!rf_usage_explain_idle(usage))
             return false;
-        if (usage->idle.explained)
+        /* PyTorch starts its trace in the middle of a run. */
+        if (usage->idle.explained && !usage->from_torch)
             measure_startup(usage);
     }
     return rf_usage_rank(usage);

@@ -2,7 +2,7 @@
 #ifndef RF_TIMELINE_USAGE_H
 #define RF_TIMELINE_USAGE_H
 
-#include "timeline/host.h"
+#include "timeline/steps.h"
 
 /* Below this a copy's fixed cost, some 10 us, exceeds its time on a PCIe 4 link. */
 enum { RF_SMALL_COPY = 256 * 1024 };
@@ -47,6 +47,8 @@ typedef struct rf_kernel_usage {
     uint32_t launch_index;
     double launch_time;
     size_t skip;
+    /* The next kernel whose function has the same name, in a ring; NULL if there is none. */
+    struct rf_kernel_usage *namesake;
 } rf_kernel_usage;
 
 typedef struct rf_call_usage {
@@ -89,6 +91,8 @@ typedef struct rf_idle {
     rf_gap longest[RF_LONGEST_GAPS];
     size_t longest_count;
     rf_blame setup, allocation, sync, launch, host, queue;
+    double loading;        /* what of `host` lies in PyTorch's data loader */
+    double between_graphs; /* what of `launch` comes before the launch of a CUDA graph */
     rf_blame beside[RF_TRAFFIC_COUNT];      /* the overhead in gaps before or after such traffic */
     double pauses_beside[RF_TRAFFIC_COUNT]; /* what of `host` lies in those gaps */
 } rf_idle;
@@ -107,7 +111,10 @@ typedef struct rf_usage {
     rf_tie *ties;             /* by thread */
     size_t allocation_rounds; /* how often a thread allocated, submitted work and freed */
     bool has_api, has_kernels, has_copies;
+    bool from_torch;
+    bool omits_graphs;             /* a summary that lacks the kernels of CUDA graphs */
     double kernel_time, copy_time; /* sums, which count concurrent work twice */
+    double communication_time;     /* the part of `kernel_time` that is in collectives */
     rf_call_usage *api;            /* the tables are ranked by time */
     rf_kernel_usage *kernels;
     size_t api_count, kernel_count, copy_count;
@@ -117,6 +124,9 @@ typedef struct rf_usage {
     size_t activity_count;
     rf_interval interval;
     double span, busy, kernel_busy, copy_busy; /* unions */
+    double compute_busy;                       /* that of the kernels but for collectives */
+    double exposed_communication;              /* the time in which only collectives run */
+    rf_steps steps;
     double startup, startup_calls;
     rf_traffic_usage traffic[RF_TRAFFIC_COUNT];
     double faulting_kernel_time; /* of the kernels during which pages came in */

@@ -103,7 +103,7 @@ static void kernels_get_occupancy_and_a_command(void **state) {
     assert_at(report, "0.kernels.0.waves", 2.5);
     /* Both instances of the template are "scale" to ncu. */
     assert_text_at(report, "0.kernels.1.ncu_command",
-                   "ncu --set full -k scale --devices 0 -s 1 -c 1 -o scale './my app' --size=2");
+                   "ncu --set full -k scale --devices 0 -s 1 -c 1 -o scale-2 './my app' --size=2");
     roof_report_free(report);
 }
 

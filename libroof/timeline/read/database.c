@@ -3,6 +3,9 @@
 #include "base/buffer.h"
 #include "base/number.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 enum {
     LONGEST_VALUE = 16 << 20,
     STEPS_PER_CHECK = 10000,
@@ -30,8 +33,23 @@ static int spend_work(void *context) {
     return database->work_left < 0;
 }
 
+/* The file alone would lack whatever is still in its write-ahead log. */
+static roof_status refuse_pending_log(const char *path, roof_error *error) {
+    rf_buffer log = {0};
+    struct stat facts;
+    rf_buffer_printf(&log, "%s-wal", path);
+    bool failed = log.failed, pending = !failed && stat(log.data, &facts) == 0 && facts.st_size > 0;
+    rf_buffer_free(&log);
+    if (pending)
+        return rf_fail(error,
+                       "part of this database is still in the -wal file beside it; close the "
+                       "program that has it open, or run 'PRAGMA wal_checkpoint(TRUNCATE)' on it");
+    return failed ? rf_fail_memory(error) : ROOF_OK;
+}
+
 /* Without "immutable", even a reader takes locks and may leave a -shm file beside the input. */
 static roof_status open_path(rf_database *database, const char *path, roof_error *error) {
+    RF_TRY(refuse_pending_log(path, error));
     rf_buffer uri = {0};
     rf_buffer_puts(&uri, path[0] == '/' ? "file:" : "file:./");
     for (const char *c = path; *c; c++)
@@ -44,7 +62,22 @@ static roof_status open_path(rf_database *database, const char *path, roof_error
     return code == SQLITE_OK ? ROOF_OK : fail(database, error);
 }
 
+/* SQLite opens no database in memory whose header asks for a write-ahead log, so such a one is
+ * copied, and the copy marked as having the usual journal. */
+static bool drop_log_mode(rf_database *database, rf_str *bytes) {
+    enum { WRITE_VERSION = 18, READ_VERSION = 19, JOURNAL = 1, WRITE_AHEAD = 2 };
+    if (bytes->length <= READ_VERSION || bytes->data[READ_VERSION] != WRITE_AHEAD)
+        return true;
+    if (!(database->copy = malloc(bytes->length)))
+        return false;
+    bytes->data = memcpy(database->copy, bytes->data, bytes->length);
+    database->copy[WRITE_VERSION] = database->copy[READ_VERSION] = JOURNAL;
+    return true;
+}
+
 static roof_status open_bytes(rf_database *database, rf_str bytes, roof_error *error) {
+    if (!drop_log_mode(database, &bytes))
+        return rf_fail_memory(error);
     /* SQLite takes a pointer to writable bytes, which a read-only database leaves alone. */
     union {
         const char *given;
@@ -93,6 +126,7 @@ roof_status rf_database_open(rf_database *database, const roof_input *input, roo
 void rf_database_close(rf_database *database) {
     sqlite3_finalize(database->string_lookup);
     sqlite3_close(database->handle);
+    free(database->copy);
 }
 
 static bool has_column(const rf_database *database, const char *table, const char *column) {

@@ -12,6 +12,7 @@ typedef struct rf_database {
     sqlite3 *handle;
     sqlite3_stmt *string_lookup;
     int64_t work_left;
+    char *copy; /* of bytes that had to be changed */
 } rf_database;
 
 /* Close it even if this fails. */

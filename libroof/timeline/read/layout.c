@@ -109,24 +109,30 @@ static void add_cell(rf_stats_table *table, rf_str cell) {
         table->cells[table->cell_count++] = rf_str_trim(cell);
 }
 
+/* The offset of a column of the terminal. An ellipsis takes one, in three bytes. */
+static size_t offset_of(rf_str line, size_t column, bool is_ascii) {
+    return is_ascii ? column : rf_str_fit(line, column).length;
+}
+
 /* Each run of dashes marks a column, and the last takes the rest. The line has lost `lost` spaces
  * of indentation. False if it does not keep to the columns, as when it was edited by hand. */
 static bool split_by_ruler(rf_stats_table *table, rf_str line, size_t lost) {
     rf_str rest = table->ruler, dashes;
-    bool in_table = false;
+    bool in_table = false, is_ascii = !memchr(line.data, "…"[0], line.length);
     size_t end = 0;
     table->cell_count = 0;
     while (rf_str_word(&rest, &dashes)) {
         if (!rf_str_starts(dashes, "--"))
             continue;
         size_t first = (size_t)(dashes.data - table->ruler.data);
-        size_t start = first > lost ? first - lost : 0;
+        size_t start = offset_of(line, first > lost ? first - lost : 0, is_ascii);
         if (in_table && rf_str_trim(rf_str_skip(rf_str_head(line, start), end)).length > 0)
             return false;
         if (!in_table && start > 0 && start <= line.length && line.data[start - 1] != ' ')
             return false;
         in_table = true;
-        end = rf_str_trim(rest).length > 0 ? first + dashes.length - lost : line.length;
+        end = rf_str_trim(rest).length > 0 ? offset_of(line, first + dashes.length - lost, is_ascii)
+                                           : line.length;
         add_cell(table, rf_str_skip(rf_str_head(line, end), start));
     }
     return in_table;
@@ -316,4 +322,28 @@ double rf_stats_number(const rf_stats_table *table, rf_stats_column column) {
     }
     value *= unit.scale > 0 ? unit.scale : 1;
     return value >= 0 && value < 4e18 ? value : ROOF_UNKNOWN;
+}
+
+bool rf_stats_is_clipped(const rf_stats_table *table, rf_stats_column column) {
+    rf_str cell = rf_stats_text(table, column);
+    return cell.length >= 3 && !rf_is_digit(cell.data[cell.length - 1]) &&
+           (rf_str_ends(cell, "…") || rf_str_ends(cell, "..."));
+}
+
+double rf_stats_resolution(const rf_stats_table *table, rf_stats_column column) {
+    rf_str cell = rf_stats_text(table, column);
+    rf_stats_unit unit = table->units[column];
+    double exponent = 0;
+    if (read_digits(cell, &exponent))
+        return fmax(1, unit.scale);
+    unit = take_cell_unit(&cell, unit);
+    /* A spreadsheet saves a long number as it shows it: 1.23457E+11. */
+    size_t end = rf_str_find_nocase(cell, "e");
+    rf_str power = rf_str_skip(cell, end == RF_NOT_FOUND ? cell.length : end + 1);
+    if (!rf_number_take(&power, &exponent))
+        exponent = 0;
+    rf_str digits = rf_str_head(cell, end);
+    const char *mark = memchr(digits.data, decimal_mark(table, column, cell, unit), digits.length);
+    double decimals = mark ? (double)(digits.data + digits.length - mark - 1) : 0;
+    return fmax(1, unit.scale) * pow(10, exponent - decimals);
 }

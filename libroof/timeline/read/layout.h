@@ -81,6 +81,13 @@ rf_str rf_stats_text(const rf_stats_table *table, rf_stats_column column);
  * printed where it has none. NaN for anything else. */
 double rf_stats_number(const rf_stats_table *table, rf_stats_column column);
 
+/* Whether `nsys stats` ended the cell with an ellipsis. In columns it does so to whatever is wider
+ * than the first hundred rows. */
+bool rf_stats_is_clipped(const rf_stats_table *table, rf_stats_column column);
+
+/* The nanoseconds that the last digit of a time stands for. */
+double rf_stats_resolution(const rf_stats_table *table, rf_stats_column column);
+
 /* Rows, in rows.c. */
 
 typedef enum rf_stats_kind {
@@ -95,6 +102,16 @@ rf_stats_kind rf_stats_kind_of(const rf_stats_table *table, rf_str title);
 
 /* Whether the cells that every row of this kind has are there. */
 bool rf_stats_is_row(const rf_stats_table *table, rf_stats_kind kind);
+
+typedef enum rf_stats_loss {
+    RF_LOSS_NONE,
+    RF_LOSS_DETAIL,    /* a launch's shape */
+    RF_LOSS_NAME,      /* the end of a kernel's name, so that two may look alike */
+    RF_LOSS_ESSENTIAL, /* what the row cannot do without */
+} rf_stats_loss;
+
+/* What the row has lost in clipped cells. */
+rf_stats_loss rf_stats_loss_of(const rf_stats_table *table, rf_stats_kind kind);
 
 /* Adds such a row to `piece`, which holds this table alone. Sets `*kind` to RF_STATS_IGNORED if
  * the first row shows that the table is not about CUDA. */

@@ -52,8 +52,9 @@ static roof_status agree(fingerprint ours, fingerprint theirs, double tolerance,
                        "%s and %s are from different runs: their %s differ; give the files "
                        "of one run at a time",
                        ours.source, theirs.source, what);
-    rf_warn(report, "%s holds the tables of more than one run; only the first of each kind is read",
-            ours.source);
+    rf_ledger_gap(rf_report_ledger(report), NULL, 0, RF_NO_ITEM,
+                  "%s holds the tables of more than one run; only the first of each kind is read",
+                  ours.source);
     return ROOF_OK;
 }
 
@@ -126,14 +127,13 @@ static roof_status refuse_report(const roof_input *input, roof_error *error) {
 
 static roof_status read_one(rf_run *run, const roof_input *input, roof_report *report,
                             roof_error *error) {
-    if (!input)
-        return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "an input of the timeline is NULL");
     if (!input->binary_kind)
         return rf_read_stats(run, input, report, error);
     if (rf_input_is(input, "nsys-report"))
         return refuse_report(input, error);
     if (!rf_input_is(input, "sqlite"))
-        return rf_input_refuse(input, "timeline", "Nsight Systems output", error);
+        return rf_input_refuse(input, "timeline", "Nsight Systems output or a PyTorch trace",
+                               error);
     rf_run piece = {0};
     roof_status status = rf_read_export(&piece, input, error);
     if (status == ROOF_OK)
@@ -146,7 +146,7 @@ roof_status rf_run_read(rf_run *run, const roof_input *const *inputs, size_t cou
                         roof_report *report, roof_error *error) {
     /* An export knows more than a CSV of the same trace, so it goes first. */
     for (size_t i = 0; i < count; i++)
-        if (!inputs[i] || inputs[i]->binary_kind)
+        if (inputs[i]->binary_kind)
             RF_TRY(read_one(run, inputs[i], report, error));
     for (size_t i = 0; i < count; i++)
         if (!inputs[i]->binary_kind)
@@ -154,8 +154,5 @@ roof_status rf_run_read(rf_run *run, const roof_input *const *inputs, size_t cou
     compare_with_trace(run, RF_SUM_API, report);
     compare_with_trace(run, RF_SUM_KERNELS, report);
     compare_with_trace(run, RF_SUM_COPY_TIMES, report);
-    if (run->untimed > 0)
-        rf_warn(report, "events without valid times are left out: %s",
-                RF_SHOW(run->untimed, COUNT));
     return ROOF_OK;
 }

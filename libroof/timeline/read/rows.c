@@ -50,6 +50,27 @@ bool rf_stats_is_row(const rf_stats_table *table, rf_stats_kind kind) {
            rf_stats_number(table, summary ? count_column(table) : RF_STATS_DURATION) >= 0;
 }
 
+rf_stats_loss rf_stats_loss_of(const rf_stats_table *table, rf_stats_kind kind) {
+    static const rf_stats_column essential[] = {
+        RF_STATS_START,     RF_STATS_DURATION,  RF_STATS_CORRELATION, RF_STATS_BYTES,
+        RF_STATS_DEVICE,    RF_STATS_STREAM,    RF_STATS_SOURCE,      RF_STATS_DESTINATION,
+        RF_STATS_PROCESS,   RF_STATS_THREAD,    RF_STATS_TOTAL,       RF_STATS_CALLS,
+        RF_STATS_INSTANCES, RF_STATS_OPERATIONS};
+    for (size_t i = 0; i < RF_COUNT(essential); i++)
+        if (rf_stats_is_clipped(table, essential[i]))
+            return RF_LOSS_ESSENTIAL;
+    /* A summary has a row for each name, however much of it is printed. */
+    if (rf_stats_is_clipped(table, RF_STATS_NAME) && kind == RF_STATS_API_TRACE)
+        return RF_LOSS_ESSENTIAL;
+    if (rf_stats_is_clipped(table, RF_STATS_NAME) && kind == RF_STATS_GPU_TRACE)
+        return rf_str_starts(rf_stats_text(table, RF_STATS_NAME), "[") ? RF_LOSS_ESSENTIAL
+                                                                       : RF_LOSS_NAME;
+    for (rf_stats_column column = RF_STATS_GRID_X; column <= RF_STATS_DYNAMIC_SHARED; column++)
+        if (rf_stats_is_clipped(table, column))
+            return RF_LOSS_DETAIL;
+    return RF_LOSS_NONE;
+}
+
 /* The summary of the operating system's calls has the same header, and a name such as cuserid. */
 static bool is_cuda_function(rf_str name) {
     rf_str_take(&name, "__");
@@ -169,6 +190,8 @@ static roof_status add_activity(const rf_stats_table *table, rf_run *piece, roof
                                    .registers = unsigned_in(table, RF_STATS_REGISTERS),
                                    .static_shared = shared_in(table, RF_STATS_STATIC_SHARED),
                                    .dynamic_shared = shared_in(table, RF_STATS_DYNAMIC_SHARED)};
+        for (rf_stats_column column = RF_STATS_GRID_X; column <= RF_STATS_DYNAMIC_SHARED; column++)
+            launch = rf_stats_is_clipped(table, column) ? (rf_kernel_launch){0} : launch;
         RF_TRY(rf_run_kernel(piece, name, &launch.kernel, error));
         RF_TRY(rf_run_launch(piece, &launch, &activity.launch, error));
     }
@@ -187,6 +210,7 @@ roof_status rf_stats_add_row(const rf_stats_table *table, rf_stats_kind *kind, c
                              rf_run *piece, roof_error *error) {
     if (*kind == RF_STATS_GPU_TRACE) {
         piece->gpu.source = source;
+        piece->gpu.is_text = true;
         return add_activity(table, piece, error);
     }
     if (*kind == RF_STATS_API_TRACE) {

@@ -5,6 +5,15 @@
 static const char MISFIT[] =
     "this row does not fit the table's header: a name, time or size is missing or is no number";
 
+static const char USE_CSV[] = "run 'nsys stats' with --format csv, or give the SQLite export";
+
+/* What the rows of a table say about the table as a whole. Times are in nanoseconds. */
+typedef struct table_totals {
+    size_t first_line;
+    double rows, time, percent;
+    double finest, coarsest_start; /* resolutions; the second only of numbers with an exponent */
+} table_totals;
+
 typedef struct scanner {
     const roof_input *input;
     rf_run *run;
@@ -12,6 +21,7 @@ typedef struct scanner {
     rf_stats_table table;
     rf_stats_kind kind;
     rf_run piece; /* the rows of the current table */
+    table_totals totals;
     rf_str title; /* the last line that was neither blank nor a row */
     size_t line, rows;
     bool adjacent; /* the line before belongs to the table */
@@ -21,8 +31,44 @@ typedef struct scanner {
     size_t odd_header; /* the line of the last header that is no known report's */
 } scanner;
 
+/* Rounding of the times must not show in their sum, nor in a trace hide or invent short gaps. */
+static roof_status check_resolution(const scanner *scan, roof_error *error) {
+    static const double TOLERATED = 0.02, SHORT_GAP = 1000;
+    const table_totals *totals = &scan->totals;
+    double resolution = fmax(totals->finest, totals->coarsest_start);
+    if (totals->rows == 0 || resolution <= 1)
+        return ROOF_OK;
+    if (totals->rows * resolution / 2 > TOLERATED * totals->time && resolution > SHORT_GAP / 2)
+        return rf_fail_at(
+            error, scan->input->name, totals->first_line,
+            "these times are rounded to %s, which is too coarse for them; run 'nsys "
+            "stats' with --format csv and no unit of time, and do not save it from a spreadsheet",
+            RF_SHOW(resolution / 1e9, SECONDS));
+    if (scan->kind != RF_STATS_SUMMARY && resolution > SHORT_GAP)
+        rf_ledger_gap(rf_report_ledger(scan->report), scan->input, totals->first_line, RF_NO_ITEM,
+                      "times are rounded to %s, so shorter gaps are not to be trusted; leave them "
+                      "in nanoseconds",
+                      RF_SHOW(resolution / 1e9, SECONDS));
+    return ROOF_OK;
+}
+
+/* A share has one decimal, and older versions cut it down to a whole number. */
+static void check_shares(const scanner *scan) {
+    const table_totals *totals = &scan->totals;
+    bool whole = totals->percent == round(totals->percent);
+    if (scan->kind == RF_STATS_SUMMARY && totals->rows > 0 &&
+        totals->percent + totals->rows * (whole ? 1 : 0.1) < 99.9)
+        rf_ledger_gap(rf_report_ledger(scan->report), scan->input, totals->first_line, RF_NO_ITEM,
+                      "the rows of this summary make up only %s of its time, so some are missing",
+                      RF_SHOW(totals->percent / 100, SHARE));
+}
+
 static roof_status end_table(scanner *scan, roof_error *error) {
-    roof_status status = rf_run_merge(scan->run, &scan->piece, scan->report, error);
+    check_shares(scan);
+    roof_status status = check_resolution(scan, error);
+    if (status == ROOF_OK)
+        status = rf_run_merge(scan->run, &scan->piece, scan->report, error);
+    scan->totals = (table_totals){0};
     rf_run_free(&scan->piece);
     scan->kind = RF_STATS_IGNORED;
     return status;
@@ -54,9 +100,80 @@ static roof_status broken_row(scanner *scan, roof_error *error) {
     scan->broken_row = scan->broken_row ? scan->broken_row : scan->line;
     if (scan->kind != RF_STATS_SUMMARY)
         return rf_fail_at(error, scan->input->name, scan->line, "%s", MISFIT);
-    rf_warn(scan->report, "%s:%zu: this row does not fit the table's header, and is left out",
-            scan->input->name, scan->line);
+    rf_ledger_gap(rf_report_ledger(scan->report), scan->input, scan->line, RF_NO_ITEM,
+                  "this row does not fit the table's header, and is left out");
     return ROOF_OK;
+}
+
+static roof_status account_for_clipping(scanner *scan, roof_error *error) {
+    rf_ledger *ledger = rf_report_ledger(scan->report);
+    rf_stats_loss loss = rf_stats_loss_of(&scan->table, scan->kind);
+    if (loss == RF_LOSS_ESSENTIAL)
+        return rf_fail_at(error, scan->input->name, scan->line,
+                          "nsys has clipped this row with an ellipsis, as it does to whatever is "
+                          "wider than the first 100 rows; %s",
+                          USE_CSV);
+    if (loss == RF_LOSS_NAME)
+        rf_ledger_gap(ledger, scan->input, scan->line, RF_NO_ITEM,
+                      "nsys has clipped a kernel's name, so different kernels may count as one; %s",
+                      USE_CSV);
+    if (loss == RF_LOSS_DETAIL)
+        rf_ledger_skip(ledger, scan->input, scan->line, RF_NO_ITEM,
+                       "nsys has clipped the shape of a launch, which is left unknown; %s",
+                       USE_CSV);
+    return ROOF_OK;
+}
+
+static void add_to_totals(scanner *scan) {
+    const rf_stats_table *table = &scan->table;
+    table_totals *totals = &scan->totals;
+    bool summary = scan->kind == RF_STATS_SUMMARY;
+    rf_stats_column column = summary ? RF_STATS_TOTAL : RF_STATS_DURATION;
+    if (scan->kind == RF_STATS_IGNORED || scan->kind == RF_STATS_NVTX_TRACE ||
+        table->units[column].bytes)
+        return;
+    double resolution = rf_stats_resolution(table, column);
+    totals->first_line = totals->rows == 0 ? scan->line : totals->first_line;
+    totals->finest = totals->rows == 0 ? resolution : fmin(totals->finest, resolution);
+    totals->rows++;
+    totals->time += rf_stats_number(table, column);
+    if (summary) {
+        rf_str share = rf_stats_text(table, RF_STATS_PERCENT);
+        double percent = NAN;
+        share.length -= rf_str_ends(share, "%");
+        totals->percent += rf_number_read(share, rf_str_contains(share, ",") ? ',' : '.', &percent)
+                               ? percent
+                               : NAN;
+    } else if (rf_str_contains(rf_stats_text(table, RF_STATS_START), "+")) {
+        totals->coarsest_start =
+            fmax(totals->coarsest_start, rf_stats_resolution(table, RF_STATS_START));
+    }
+}
+
+/* A name is the last cell of most rows, and a whole one closes the brackets that it opens. */
+static bool looks_whole(const rf_stats_table *table) {
+    rf_str name = rf_stats_text(table, RF_STATS_NAME);
+    int depth = 0;
+    for (size_t i = 0; i < name.length; i++)
+        depth += (strchr("([<", name.data[i]) != NULL) - (strchr(")]>", name.data[i]) != NULL);
+    return table->cell_count >= table->width &&
+           (depth <= 0 || rf_stats_is_clipped(table, RF_STATS_NAME));
+}
+
+/* For a last line that has no end. True if it is the stump of a row, and so is to be left out. */
+static bool is_cut_off(scanner *scan, rf_str line, bool is_row) {
+    rf_ledger *ledger = rf_report_ledger(scan->report);
+    rf_str start = rf_str_trim(line);
+    rf_str_take(&start, "\"");
+    bool stump = is_row ? !looks_whole(&scan->table)
+                        : scan->kind != RF_STATS_IGNORED && scan->adjacent && start.length > 0 &&
+                              rf_is_digit(start.data[0]);
+    if (stump)
+        rf_ledger_check_end(ledger, scan->input);
+    else
+        rf_ledger_doubt(ledger, scan->input, scan->line,
+                        "the last line has no end, so the file may be cut off");
+    return stump;
 }
 
 static roof_status add_row(scanner *scan, roof_error *error) {
@@ -65,6 +182,7 @@ static roof_status add_row(scanner *scan, roof_error *error) {
     if (status == ROOF_ERROR_LIMIT)
         rf_error_locate(error, scan->input->name, scan->line);
     scan->rows += scan->kind != RF_STATS_IGNORED;
+    add_to_totals(scan);
     scan->adjacent = true;
     return status;
 }
@@ -79,14 +197,20 @@ static rf_str next_line(rf_str rest) {
 
 static roof_status scan_line(scanner *scan, rf_str line, rf_str rest, roof_error *error) {
     bool adjacent = scan->adjacent, in_table = scan->kind != RF_STATS_IGNORED;
+    bool splits = in_table && !is_blank(line) && rf_stats_split(&scan->table, line);
+    bool is_row = splits && rf_stats_is_row(&scan->table, scan->kind);
+    bool is_last = line.data + line.length == scan->input->text.data + scan->input->text.length;
+    if (is_last && line.length > 0 && is_cut_off(scan, line, is_row))
+        return ROOF_OK;
     /* A blank line ends a table in columns, but a spreadsheet leaves some between its rows. */
     scan->adjacent = adjacent && scan->table.delimiter && is_blank(line);
     if (is_blank(line))
         return ROOF_OK;
     adjacent = adjacent || scan->under_header;
     scan->under_header = false;
-    bool splits = in_table && rf_stats_split(&scan->table, line);
-    if (splits && rf_stats_is_row(&scan->table, scan->kind))
+    if (splits && !scan->table.delimiter && (is_row || adjacent))
+        RF_TRY(account_for_clipping(scan, error));
+    if (is_row)
         return add_row(scan, error);
     if (rf_stats_is_ruler(line)) {
         /* Under a line that was no header of ours, it starts the table of some other report. */
@@ -149,9 +273,10 @@ static roof_status refuse(const scanner *scan, roof_error *error) {
                           "no CUDA activity in these reports; record with 'nsys profile "
                           "--trace=cuda,nvtx' and give the SQLite export or the output of "
                           "'nsys stats'");
-    return rf_input_refuse(input, "timeline",
-                           "a SQLite database from 'nsys export' or the output of 'nsys stats'",
-                           error);
+    return rf_input_refuse(
+        input, "timeline",
+        "a SQLite database from 'nsys export', the output of 'nsys stats' or a PyTorch trace",
+        error);
 }
 
 roof_status rf_read_stats(rf_run *run, const roof_input *input, roof_report *report,
