@@ -117,7 +117,6 @@ static const char *shown_name(const rf_page *page, const change *row) {
 }
 
 static void add_row(const rf_page *page, roof_value *row, const change *item) {
-    double more = difference(item);
     rf_text(row, "name", NULL, item->name);
     rf_text(row, NULL, page->operators ? "Operator" : "Kernel", shown_name(page, item));
     rf_text(row, "shape", NULL, item->shape);
@@ -126,8 +125,7 @@ static void add_row(const rf_page *page, roof_value *row, const change *item) {
                 item->shape ? rf_page_fit(row, item->shape, LONGEST_SHAPE) : "");
     rf_number(row, "before", "Before", ROOF_UNIT_SECONDS, item->totals[BEFORE]);
     rf_number(row, "after", "After", ROOF_UNIT_SECONDS, item->totals[AFTER]);
-    rf_number(row, "change", NULL, ROOF_UNIT_SECONDS, more);
-    rf_textf(row, NULL, "Change", "%s%s", more > 0 ? "+" : more < 0 ? "-" : "", TIME(fabs(more)));
+    rf_number(row, "change", "Change", ROOF_UNIT_SECONDS, difference(item));
     rf_number(row, "calls_before", NULL, ROOF_UNIT_COUNT, item->calls[BEFORE]);
     rf_number(row, "calls_after", NULL, ROOF_UNIT_COUNT, item->calls[AFTER]);
 }

@@ -26,15 +26,20 @@ static int latest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
+static const char *file_name(const roof_value *section) {
+    const char *path = rf_text_at(section, "file"), *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path ? path : "";
+}
+
 static rank rank_of(roof_value *section, bool stepped, bool one_file, size_t place) {
     double steps = stepped ? rf_number_at(section, "step_count") : 1;
     double number = rf_number_at(section, "rank"), gpu = rf_number_at(section, "gpu");
     double exposed = rf_number_at(section, "exposed_communication_time");
     const char *name = one_file        ? rf_phrase(section, "GPU %.0f", gpu)
-                       : isnan(number) ? rf_text_at(section, "file")
+                       : isnan(number) ? file_name(section)
                                        : rf_phrase(section, "rank %.0f", number);
     return (rank){section,
-                  name ? name : "",
+                  name,
                   one_file        ? gpu
                   : isnan(number) ? (double)place
                                   : number,
@@ -57,12 +62,20 @@ static void add_table(roof_value *summary, const rank *ranks, size_t count, bool
         rf_number(row, "exposed_communication_time", "Exposed", ROOF_UNIT_SECONDS, one->exposed);
         rf_number(row, "idle", "Idle", ROOF_UNIT_SECONDS, one->idle);
         rf_text(row, "finding", "First finding", rf_text_at(one->section, "findings.0.id"));
-        if (one > ranks && one->number == one[-1].number &&
-            rf_number_at(one->section, "gpu") == rf_number_at(one[-1].section, "gpu"))
-            rf_note(summary,
-                    "Several traces are of %s, so they may be of different runs. To compare two "
-                    "runs, give one as --baseline.",
-                    one->name);
+    }
+}
+
+/* `ranks` is in the order of their numbers. */
+static void doubt_ranks(roof_report *report, const rank *ranks, size_t count) {
+    for (const rank *one = ranks; one < ranks + count; one++) {
+        bool repeats =
+            one > ranks && one->number == one[-1].number && rf_text_at(one->section, "file") &&
+            rf_text_at(one[-1].section, "file") &&
+            strcmp(rf_text_at(one->section, "file"), rf_text_at(one[-1].section, "file")) != 0;
+        if (repeats || isnan(rf_number_at(one->section, "rank")))
+            rf_warn(report,
+                    "the traces are taken as the ranks of one run, but they do not each state a "
+                    "rank of their own; to compare two runs, give one as --baseline");
     }
 }
 
@@ -135,6 +148,8 @@ void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t c
     if (ranks && rf_sort(ranks, count, sizeof *ranks, by_number)) {
         roof_value *summary = rf_summary(report);
         add_table(summary, ranks, count, stepped);
+        if (!one_file)
+            doubt_ranks(report, ranks, count);
         judge(summary, ranks, count, !one_file);
     } else {
         rf_report_out_of_memory(report);

@@ -38,7 +38,9 @@ static void add_span(const rf_page *page) {
     rf_remark(rf_optional(rf_number(section, "startup", "Start-up", ROOF_UNIT_SECONDS,
                                     cut ? NAN : usage->startup)),
               "before the span; %s of it in CUDA calls", RF_SHOW(usage->startup_calls, SECONDS));
-    roof_value *link = rf_number(section, "link_bandwidth", usage->copy_count ? "Link" : NULL,
+    bool copies_matter =
+        usage->from_torch ? usage->copy_time > usage->span / 100 : usage->copy_count > 0;
+    roof_value *link = rf_number(section, "link_bandwidth", copies_matter ? "Link" : NULL,
                                  ROOF_UNIT_BYTES_PER_SECOND, page->link);
     if (page->device && isfinite(page->link))
         rf_remark(link, "%s, one way", page->device->link[0] ? page->device->link : "the device's");

@@ -185,8 +185,9 @@ static void bad_text_is_refused(void **state) {
                             "test:2: this row does not fit");
     assert_timeline_refused(input_of("==12== Profiling result:\n"), NULL, "nsys nvprof");
     assert_timeline_refused(input_of("[{\"Num Calls\":1}]"), NULL, "--format csv");
-    assert_timeline_refused(input_of("Start (ns),Duration (ns),CorrId,Strm,Name\n1,2,3,7,f\n\n5,2\n"),
-                            NULL, "test:4: this row does not fit");
+    assert_timeline_refused(
+        input_of("Start (ns),Duration (ns),CorrId,Strm,Name\n1,2,3,7,f\n\n5,2\n"), NULL,
+        "test:4: this row does not fit");
 }
 
 int main(void) {

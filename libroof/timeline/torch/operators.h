@@ -32,7 +32,7 @@ typedef struct rf_op_usage {
     rf_unplaced status;
     unsigned marks;
     double forward_calls;
-    bool has_work;      /* the next four are known */
+    bool has_work; /* the next four are known */
     rf_op_work work;
     rf_op_cost cost;     /* of one call */
     double matrix_flops; /* of one call, with a causal mask's products counted too */

@@ -143,6 +143,14 @@ static void show_table(const rf_page *page, const ranked *by_time, ranked *spare
     }
 }
 
+/* Products share a few names, so their shapes tell them apart. */
+static const char *chart_label(const roof_value *section, const rf_op_usage *op) {
+    const char *name = rf_page_operator_name(section, op->tally.name);
+    return op->family == RF_FAMILY_PRODUCT && op->shape
+               ? rf_phrase(section, "%s %s", name, rf_page_fit(section, op->shape, LONGEST_SHAPE))
+               : name;
+}
+
 static void add_chart(const rf_page *page, const ranked *by_time) {
     const rf_op_table *table = page->operators;
     rf_place *places = calloc(CHART_POINTS, sizeof *places);
@@ -155,8 +163,7 @@ static void add_chart(const rf_page *page, const ranked *by_time) {
             continue;
         bool matrix = rf_family_is_matrix(op->family) && !op->work.depthwise;
         roof_kernel kernel = roof_kernel_init();
-        kernel.name =
-            count < CHART_NAMES ? rf_page_operator_name(page->section, op->tally.name) : NULL;
+        kernel.name = count < CHART_NAMES ? chart_label(page->section, op) : NULL;
         kernel.precision =
             rf_precision_names[matrix || op->work.precision == RF_FP64 ? op->work.precision
                                                                        : RF_FP32];
