@@ -6,8 +6,8 @@
 
 #include "command/command.h"
 
-/* Reads and merges inputs of the kinds "ncu" and "text", and of "ncu-report", which it exports
- * with `ncu --import`. Owned by the call; NULL after a failure. */
+/* Reads and merges inputs of the kinds "ncu", "text" and "ncu-report". `ncu --import` exports a
+ * report that the library cannot read. Owned by the call; NULL after a failure. */
 const roof_profiles *rf_cmd_ncu_profiles(rf_cmd_call *call, const roof_input *const *inputs,
                                          size_t count);
 

@@ -66,8 +66,9 @@ void rf_baseline_add(roof_value *result, const rf_case *after, const rf_case *be
             add_row(table, compared[i].label, rf_quantity_show(was, info->unit).text,
                     rf_quantity_show(is, info->unit).text);
     }
-    rf_text(record, "verdict", NULL, rf_verdict_names[before->diagnosis.verdict]);
-    rf_text(record, "finding", NULL, leading(&before->diagnosis));
+    rf_vocabulary(rf_text(record, "verdict", NULL, rf_verdict_names[before->diagnosis.verdict]),
+                  rf_verdict_names);
+    rf_vocabulary(rf_text(record, "finding", NULL, leading(&before->diagnosis)), rf_cause_ids);
     add_row(table, "Leading finding", leading(&before->diagnosis), leading(&after->diagnosis));
     add_fixed(record, &after->diagnosis, &before->diagnosis, headline);
 }

@@ -43,7 +43,7 @@ void rf_say_busiest(rf_words *words) {
         rf_say(&words->evidence, "Memory throughput is %s of its peak, and compute throughput %s.",
                RF_SHOW(FACT(MEMORY_THROUGHPUT), SHARE), RF_SHOW(FACT(COMPUTE_THROUGHPUT), SHARE));
     else
-        rf_say(&words->evidence, "The busiest unit is %s, at %s of its peak.", rf_roofs[unit].name,
+        rf_say(&words->evidence, "The busiest unit is %s, at %s of its peak.", rf_roof_names[unit],
                RF_SHOW(rf_load_of(profile).shares[unit], SHARE));
 }
 
@@ -68,11 +68,14 @@ static void explain_ceiling(roof_value *section, rf_words *words, const rf_diagn
                 RF_SHOW(share / FACT(DRAM_THROUGHPUT), SHARE), RF_SHOW(share, SHARE));
     rf_step(section, "%s: max_speedup = 1 / (%s%s) = 1 / %s = %s", rf_cause_ids[finding->cause],
             roofed ? "load left on " : "time that the fault does not explain",
-            roofed ? rf_roofs[finding->next_roof].name : "", RF_SHOW(share, SHARE),
+            roofed ? rf_roof_names[finding->next_roof] : "", RF_SHOW(share, SHARE),
             RF_SHOW(finding->max_speedup, FACTOR));
     if (roofed && finding->cause < RF_NEAR_ROOF && finding->next_roof > RF_COMPUTE_THROUGHPUT)
-        rf_say(&words->evidence, "Once this is fixed, the next limit is %s.",
-               rf_roofs[finding->next_roof].name);
+        rf_say(&words->evidence,
+               finding->next_roof == words->diagnosis->busiest
+                   ? "Once this is fixed, %s is still the busiest unit."
+                   : "Once this is fixed, the next limit is %s.",
+               rf_roof_names[finding->next_roof]);
 }
 
 roof_value *rf_diagnosis_findings(roof_value *section, const roof_device *device,
@@ -89,8 +92,10 @@ roof_value *rf_diagnosis_findings(roof_value *section, const roof_device *device
         rf_finding text = {rf_cause_ids[finding->cause], rf_buffer_text(&words.summary),
                            rf_buffer_text(&words.evidence), rf_buffer_text(&words.advice),
                            finding->max_speedup};
-        rf_text(rf_finding_add(findings, &text), "next_roof", NULL,
-                finding->next_roof == RF_FACT_COUNT ? NULL : rf_roofs[finding->next_roof].id);
+        const char *next =
+            finding->next_roof == RF_FACT_COUNT ? NULL : rf_roof_ids[finding->next_roof];
+        rf_vocabulary(rf_text(rf_finding_add(findings, &text), "next_roof", NULL, next),
+                      RF_ROOF_VOCABULARY);
     }
     for (rf_cause cause = 0; cause < RF_CAUSE_COUNT; cause++)
         if (diagnosis->unchecked[cause])

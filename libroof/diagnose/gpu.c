@@ -86,7 +86,7 @@ roof_status roof_diagnose_compute(const roof_device *device, const roof_profiles
     ours.verdict = (int32_t)diagnosis.verdict;
     ours.finding_count = (int32_t)diagnosis.count;
     if (diagnosis.busiest != RF_FACT_COUNT)
-        ours.busiest_unit = rf_roofs[diagnosis.busiest].id;
+        ours.busiest_unit = rf_roof_ids[diagnosis.busiest];
     if (diagnosis.count) {
         ours.finding = rf_cause_ids[diagnosis.findings[0].cause];
         ours.max_speedup = diagnosis.findings[0].max_speedup;

@@ -89,7 +89,8 @@ static void add_line(roof_value *list, const rf_source_line *line, const totals 
     rf_number(row, "warp_instructions", NULL, ROOF_UNIT_COUNT, round(line->warp_instructions));
     rf_number(row, "share", sampled ? "Time" : "Instructions", ROOF_UNIT_SHARE,
               all->heat(line) / all->of_heat);
-    rf_text(row, "stall", NULL, stalled ? rf_stalls[line->stall].id : NULL);
+    rf_vocabulary(rf_text(row, "stall", NULL, stalled ? rf_stalls[line->stall].id : NULL),
+                  rf_stall_vocabulary);
     if (sampled)
         rf_text(row, NULL, "Stall", stalled ? rf_stalls[line->stall].name : "");
     rf_number(row, "excess_sectors", "Excess sectors", ROOF_UNIT_COUNT,

@@ -5,20 +5,25 @@
 /* By the fact that stands for each; RF_FACT_COUNT stands for the stalls. */
 static const struct {
     rf_fact fact;
-    const char *key, *words, *sections;
+    const char *words, *sections;
 } needs[] = {
-    {RF_MEMORY_THROUGHPUT, "throughputs", NULL, "SpeedOfLight"},
-    {RF_DRAM_THROUGHPUT, "dram", "DRAM's throughput", "SpeedOfLight"},
-    {RF_WAVES, "launch", "the number of waves", "LaunchStats"},
-    {RF_ACHIEVED_OCCUPANCY, "occupancy", "occupancy", "Occupancy"},
-    {RF_SECTOR_RATIO, "sectors", "coalescing", "SourceCounters"},
-    {RF_WAVEFRONT_RATIO, "wavefronts", "bank conflicts", "SourceCounters"},
-    {RF_LOCAL_REQUESTS, "local_memory", "spills", "MemoryWorkloadAnalysis_Tables"},
-    {RF_ACTIVE_LANES, "divergence", "divergence", "WarpStateStats"},
-    {RF_FACT_COUNT, "stalls", "stall reasons", "WarpStateStats"},
+    {RF_MEMORY_THROUGHPUT, NULL, "SpeedOfLight"},
+    {RF_DRAM_THROUGHPUT, "DRAM's throughput", "SpeedOfLight"},
+    {RF_WAVES, "the number of waves", "LaunchStats"},
+    {RF_ACHIEVED_OCCUPANCY, "occupancy", "Occupancy"},
+    {RF_SECTOR_RATIO, "coalescing", "SourceCounters"},
+    {RF_WAVEFRONT_RATIO, "bank conflicts", "SourceCounters"},
+    {RF_LOCAL_REQUESTS, "spills", "MemoryWorkloadAnalysis_Tables"},
+    {RF_ACTIVE_LANES, "divergence", "WarpStateStats"},
+    {RF_FACT_COUNT, "stall reasons", "WarpStateStats"},
     /* The chart counts FLOPs per cycle, and the other section the cycles. */
-    {RF_FP32_WORK, "flops", "FLOPs", "SpeedOfLight_RooflineChart --section SpeedOfLight"},
+    {RF_FP32_WORK, "FLOPs", "SpeedOfLight_RooflineChart --section SpeedOfLight"},
 };
+
+static const char *const need_keys[] = {
+    "throughputs",  "dram",       "launch", "occupancy", "sectors", "wavefronts",
+    "local_memory", "divergence", "stalls", "flops",     NULL};
+_Static_assert(RF_COUNT(need_keys) == RF_COUNT(needs) + 1, "a key for each need, in its order");
 
 static bool lacks(const rf_profile *profile, rf_fact fact) {
     if (fact == RF_FACT_COUNT)
@@ -60,11 +65,11 @@ static void write_command(rf_buffer *command, const rf_profile *profile, roof_va
 
 void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
     const rf_profile *profile = &launch->profile;
-    roof_value *missing = rf_list(result, "missing", NULL);
+    roof_value *missing = rf_vocabulary(rf_list(result, "missing", NULL), need_keys);
     rf_buffer words = {0}, command = {0};
     for (size_t i = 0; i < RF_COUNT(needs); i++)
         if (lacks(profile, needs[i].fact)) {
-            rf_text(missing, NULL, NULL, needs[i].key);
+            rf_text(missing, NULL, NULL, need_keys[i]);
             rf_buffer_printf(&words, "%s%s", words.length ? ", " : "",
                              needs[i].words ? needs[i].words : rf_missing_throughputs(profile));
         }

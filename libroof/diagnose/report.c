@@ -147,8 +147,8 @@ static roof_status add_result(job *work, const rf_standing *standing, roof_error
 }
 
 static void pass_on_warnings(roof_report *report, const roof_profiles *profiles) {
-    for (size_t i = 0; profiles && i < profiles->warnings.count; i++)
-        rf_warn(report, "%s", profiles->warnings.items[i]);
+    if (profiles)
+        rf_ledger_merge(rf_report_ledger(report), &profiles->ledger);
 }
 
 static roof_status run(job *work, roof_error *error) {

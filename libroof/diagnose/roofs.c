@@ -1,19 +1,29 @@
 #include "diagnose/roofs.h"
 
-const rf_roof_info rf_roofs[RF_ROOF_END] = {
-    [RF_MEMORY_THROUGHPUT] = {"memory", "the memory system"},
-    [RF_COMPUTE_THROUGHPUT] = {"compute", "the SM"},
-    [RF_DRAM_THROUGHPUT] = {"dram", "DRAM"},
-    [RF_L2_THROUGHPUT] = {"l2", "L2"},
-    [RF_L1_THROUGHPUT] = {"l1", "L1"},
-    [RF_SHARED_THROUGHPUT] = {"shared", "shared memory"},
-    [RF_ISSUE_THROUGHPUT] = {"issue", "instruction issue"},
-    [RF_LSU_THROUGHPUT] = {"lsu", "the load/store pipe"},
-    [RF_FMA_THROUGHPUT] = {"fma", "the FP32 pipe"},
-    [RF_ALU_THROUGHPUT] = {"alu", "the integer pipe"},
-    [RF_SFU_THROUGHPUT] = {"sfu", "the special-function pipe"},
-    [RF_FP64_THROUGHPUT] = {"fp64", "the FP64 pipe"},
-    [RF_TENSOR_THROUGHPUT] = {"tensor", "the tensor pipe"},
+const char *const rf_roof_ids[RF_ROOF_END + 1] = {
+    [RF_MEMORY_THROUGHPUT] = "memory", [RF_COMPUTE_THROUGHPUT] = "compute",
+    [RF_DRAM_THROUGHPUT] = "dram",     [RF_L2_THROUGHPUT] = "l2",
+    [RF_L1_THROUGHPUT] = "l1",         [RF_SHARED_THROUGHPUT] = "shared",
+    [RF_ISSUE_THROUGHPUT] = "issue",   [RF_LSU_THROUGHPUT] = "lsu",
+    [RF_FMA_THROUGHPUT] = "fma",       [RF_ALU_THROUGHPUT] = "alu",
+    [RF_SFU_THROUGHPUT] = "sfu",       [RF_FP64_THROUGHPUT] = "fp64",
+    [RF_TENSOR_THROUGHPUT] = "tensor",
+};
+
+const char *const rf_roof_names[RF_ROOF_END] = {
+    [RF_MEMORY_THROUGHPUT] = "the memory system",
+    [RF_COMPUTE_THROUGHPUT] = "the SM",
+    [RF_DRAM_THROUGHPUT] = "DRAM",
+    [RF_L2_THROUGHPUT] = "L2",
+    [RF_L1_THROUGHPUT] = "L1",
+    [RF_SHARED_THROUGHPUT] = "shared memory",
+    [RF_ISSUE_THROUGHPUT] = "instruction issue",
+    [RF_LSU_THROUGHPUT] = "the load/store pipe",
+    [RF_FMA_THROUGHPUT] = "the FP32 pipe",
+    [RF_ALU_THROUGHPUT] = "the integer pipe",
+    [RF_SFU_THROUGHPUT] = "the special-function pipe",
+    [RF_FP64_THROUGHPUT] = "the FP64 pipe",
+    [RF_TENSOR_THROUGHPUT] = "the tensor pipe",
 };
 
 /* The profiler's breakdown has more units than ours, and some of ours are rescaled from rounded

@@ -17,11 +17,10 @@
  * two stand in where the profile does not break them down. */
 enum { RF_ROOF_END = RF_TENSOR_THROUGHPUT + 1 };
 
-typedef struct rf_roof_info {
-    const char *id, *name; /* "lsu", "the load/store pipe" */
-} rf_roof_info;
-
-extern const rf_roof_info rf_roofs[RF_ROOF_END];
+/* "lsu", and "the load/store pipe". The ids from RF_MEMORY_THROUGHPUT on end in NULL. */
+extern const char *const rf_roof_ids[RF_ROOF_END + 1];
+extern const char *const rf_roof_names[RF_ROOF_END];
+#define RF_ROOF_VOCABULARY (&rf_roof_ids[RF_MEMORY_THROUGHPUT])
 
 /* The share of each roof that is in use; NaN if unknown. */
 typedef struct rf_load {

@@ -50,7 +50,7 @@ rf_sign rf_test_register_spills(const rf_inquiry *now, rf_remains *after) {
     rf_scale_roofs(after, RF_L2_THROUGHPUT, RF_L1_THROUGHPUT, 1 - local);
     SHARE(LSU) *= 1 - local;
     SHARE(DRAM) *= fmin(global_bytes / FACT(DRAM_BYTES), 1);
-    SHARE(ISSUE) *= 1 - fmax(FACT(LOCAL_REQUESTS) / FACT(WARP_INSTRUCTIONS), 0);
+    SHARE(ISSUE) *= 1 - FACT(LOCAL_REQUESTS) / FACT(WARP_INSTRUCTIONS);
     after->time = 1 - local;
     after->insist = local > 0.25 && !(FACT(LOCAL_REQUESTS) < FACT(WARP_INSTRUCTIONS) / 50);
     return rf_sign_of(local > NOTABLE, local);

@@ -26,7 +26,7 @@ static void say_side(rf_buffer *text, const rf_profile *profile, rf_fact side, b
     double share = memory ? rf_memory_share(profile) : FACT(COMPUTE_THROUGHPUT);
     bool cache = memory && unit != RF_DRAM_THROUGHPUT && FACT(DRAM_THROUGHPUT) < 0.9 * share;
     rf_buffer_printf(text, "%s is at %s of its peak",
-                     cache && unit == side ? "L1 or L2" : rf_roofs[unit].name,
+                     cache && unit == side ? "L1 or L2" : rf_roof_names[unit],
                      RF_SHOW(share, SHARE));
     if (cache && alone)
         rf_buffer_printf(text, ", and DRAM at %s", RF_SHOW(FACT(DRAM_THROUGHPUT), SHARE));
@@ -90,7 +90,7 @@ static void add_bar(rf_bars *bars, const rf_profile *profile, const char *label,
 
 static const char *unit_remark(const rf_profile *profile, rf_fact side) {
     rf_fact unit = rf_unit_behind(profile, side);
-    return unit == side ? NULL : rf_roofs[unit].name;
+    return unit == side ? NULL : rf_roof_names[unit];
 }
 
 static void add_speed_of_light(roof_value *result, const rf_profile *profile) {
@@ -115,7 +115,13 @@ static void add_speed_of_light(roof_value *result, const rf_profile *profile) {
 }
 
 static void add_stalls(roof_value *result, const rf_profile *profile, bool shown) {
-    roof_value *list = rf_list(result, "stalls", NULL);
+    roof_value *list = rf_vocabulary(rf_list(result, "stalls", NULL), rf_stall_vocabulary);
+    double unexplained = 1;
+    for (rf_stall stall = 0; stall < RF_STALL_COUNT; stall++)
+        unexplained -= profile->stalls[stall];
+    for (rf_stall stall = 0; unexplained > 0.1 && stall < RF_STALL_COUNT; stall++)
+        if (profile->stalls[stall] == 0)
+            rf_finding_unchecked(list, rf_stalls[stall].id);
     roof_value *bullets =
         shown ? rf_bullets(rf_optional(rf_list(result, NULL, "Why warps wait"))) : NULL;
     bool taken[RF_STALL_COUNT] = {[RF_STALL_SELECTED] = true};
@@ -129,7 +135,7 @@ static void add_stalls(roof_value *result, const rf_profile *profile, bool shown
             return;
         taken[top] = true;
         roof_value *record = rf_record(list, NULL, NULL);
-        rf_text(record, "id", NULL, rf_stalls[top].id);
+        rf_vocabulary(rf_text(record, "id", NULL, rf_stalls[top].id), rf_stall_vocabulary);
         rf_number(record, "share", NULL, ROOF_UNIT_SHARE, profile->stalls[top]);
         rf_text(record, "meaning", NULL, rf_stalls[top].meaning);
         rf_textf(bullets, NULL, NULL, "%s %s: %s", RF_SHOW(profile->stalls[top], SHARE),
@@ -199,7 +205,7 @@ static void add_facts(roof_value *result, const rf_profile *profile) {
     for (rf_fact fact = RF_TIME + 1; fact < RF_FACT_COUNT; fact++)
         rf_number(result, rf_facts[fact].key, NULL, rf_facts[fact].unit,
                   rf_profile_get(profile, fact));
-    roof_value *estimated = rf_list(result, "estimated", NULL);
+    roof_value *estimated = rf_vocabulary(rf_list(result, "estimated", NULL), rf_fact_keys);
     for (rf_fact fact = 0; fact < RF_FACT_COUNT; fact++)
         if (profile->origins[fact] == ROOF_ORIGIN_ESTIMATED)
             rf_text(estimated, NULL, NULL, rf_facts[fact].key);
@@ -249,7 +255,9 @@ static void add_verdict(roof_value *result, const rf_case *launch) {
     bool judged = diagnosis->verdict != ROOF_VERDICT_UNKNOWN;
     rf_vocabulary(rf_text(result, "verdict", NULL, rf_verdict_names[diagnosis->verdict]),
                   rf_verdict_names);
-    rf_text(result, "busiest_unit", NULL, judged ? rf_roofs[diagnosis->busiest].id : NULL);
+    rf_vocabulary(
+        rf_text(result, "busiest_unit", NULL, judged ? rf_roof_ids[diagnosis->busiest] : NULL),
+        RF_ROOF_VOCABULARY);
     rf_step(result,
             "verdict: memory %s and compute %s, each against 60%% and against the other = %s",
             RF_SHOW(FACT(MEMORY_THROUGHPUT), SHARE), RF_SHOW(FACT(COMPUTE_THROUGHPUT), SHARE),

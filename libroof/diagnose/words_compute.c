@@ -61,7 +61,7 @@ bool rf_traffic_unchecked(const rf_diagnosis *diagnosis) {
 
 static void say_roof(rf_words *words) {
     rf_fact unit = words->diagnosis->busiest;
-    rf_say(&words->evidence, "%s is at %s of its peak.", rf_roofs[unit].name,
+    rf_say(&words->evidence, "%s is at %s of its peak.", rf_roof_names[unit],
            RF_SHOW(rf_load_of(words->profile).shares[unit], SHARE));
     if (unit == RF_DRAM_THROUGHPUT)
         rf_say(&words->evidence, "The best kernels reach about 90%%.");
@@ -92,7 +92,7 @@ void rf_word_near_roof(rf_words *words) {
     const rf_profile *profile = words->profile;
     rf_fact unit = words->diagnosis->busiest;
     rf_stall stall = rf_main_stall(profile);
-    rf_say(&words->summary, "The kernel is near the limit of %s.", rf_roofs[unit].name);
+    rf_say(&words->summary, "The kernel is near the limit of %s.", rf_roof_names[unit]);
     say_roof(words);
     if (stall != RF_STALL_COUNT && profile->stalls[stall] > 0.3 && rf_stalls[stall].advice) {
         rf_say_stall(words);
@@ -106,7 +106,7 @@ void rf_word_near_roof(rf_words *words) {
 
 void rf_word_at_roof(rf_words *words) {
     rf_fact unit = words->diagnosis->busiest;
-    rf_say(&words->summary, "The kernel is at the limit of %s.", rf_roofs[unit].name);
+    rf_say(&words->summary, "The kernel is at the limit of %s.", rf_roof_names[unit]);
     say_roof(words);
     rf_say(&words->advice, "To go much faster, %s.", ways_past[unit]);
     say_likely_unit(words);

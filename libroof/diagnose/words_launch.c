@@ -108,8 +108,8 @@ static void say_cliff(rf_words *words, roof_limiter resource) {
     rf_say(&words->advice, "%s.", rf_cliffs_show(words->device, &launch, resource).text);
     if (resource != ROOF_LIMITER_REGISTERS)
         return;
-    /* The compiler can usually recompute its way out of one register in eight, but no more. */
-    if (FACT(LOCAL_REQUESTS) > 0 || FACT(SPILL_BYTES) > 0 || 8 * gain.at < 7 * launch.registers)
+    if (FACT(LOCAL_REQUESTS) > 0 || FACT(SPILL_BYTES) > 0 ||
+        rf_bound_would_spill(launch.registers, gain.at))
         rf_say(&words->advice, "Forcing that limit on the compiler would probably make it spill, "
                                "so use smaller tiles or less unrolling instead.");
     else

@@ -179,7 +179,7 @@ static void say_cache(rf_words *words) {
     const rf_profile *profile = words->profile;
     rf_fact unit = words->diagnosis->busiest;
     rf_say(&words->evidence, "%s is at %s of its peak",
-           unit == RF_MEMORY_THROUGHPUT ? "L1 or L2" : rf_roofs[unit].name,
+           unit == RF_MEMORY_THROUGHPUT ? "L1 or L2" : rf_roof_names[unit],
            RF_SHOW(rf_load_of(profile).shares[unit], SHARE));
     if (!isnan(FACT(DRAM_THROUGHPUT)))
         rf_buffer_printf(&words->evidence, ", while DRAM is at only %s",

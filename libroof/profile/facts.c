@@ -1,77 +1,81 @@
 /* The names of the facts, and a caller's access to them. */
 #include "profile/profile.h"
 
-#define FACT(id, key, unit) [RF_##id] = {key, ROOF_UNIT_##unit}
+/* clang-format off */
+#define EACH_FACT(FACT) \
+    FACT(TIME, "time", SECONDS) \
+    FACT(SM_ACTIVE, "sm_active", SHARE) \
+    FACT(MEMORY_THROUGHPUT, "memory_throughput", SHARE) \
+    FACT(COMPUTE_THROUGHPUT, "compute_throughput", SHARE) \
+    FACT(DRAM_THROUGHPUT, "dram_throughput", SHARE) \
+    FACT(L2_THROUGHPUT, "l2_throughput", SHARE) \
+    FACT(L1_THROUGHPUT, "l1_throughput", SHARE) \
+    FACT(SHARED_THROUGHPUT, "shared_throughput", SHARE) \
+    FACT(ISSUE_THROUGHPUT, "issue_throughput", SHARE) \
+    FACT(LSU_THROUGHPUT, "lsu_throughput", SHARE) \
+    FACT(FMA_THROUGHPUT, "fma_throughput", SHARE) \
+    FACT(ALU_THROUGHPUT, "alu_throughput", SHARE) \
+    FACT(SFU_THROUGHPUT, "sfu_throughput", SHARE) \
+    FACT(FP64_THROUGHPUT, "fp64_throughput", SHARE) \
+    FACT(TENSOR_THROUGHPUT, "tensor_throughput", SHARE) \
+    FACT(BLOCKS, "blocks", COUNT) \
+    FACT(THREADS, "threads", COUNT) \
+    FACT(REGISTERS, "registers", COUNT) \
+    FACT(STATIC_SHARED, "static_shared", BINARY_BYTES) \
+    FACT(DYNAMIC_SHARED, "dynamic_shared", BINARY_BYTES) \
+    FACT(BLOCKS_PER_SM, "blocks_per_sm", COUNT) \
+    FACT(WAVES, "waves", NUMBER) \
+    FACT(THEORETICAL_OCCUPANCY, "theoretical_occupancy", SHARE) \
+    FACT(ACHIEVED_OCCUPANCY, "achieved_occupancy", SHARE) \
+    FACT(WARPS_LIMIT, "warps_limit", COUNT) \
+    FACT(BLOCKS_LIMIT, "blocks_limit", COUNT) \
+    FACT(REGISTERS_LIMIT, "registers_limit", COUNT) \
+    FACT(SHARED_LIMIT, "shared_limit", COUNT) \
+    FACT(BARRIERS_LIMIT, "barriers_limit", COUNT) \
+    FACT(WARP_INSTRUCTIONS, "warp_instructions", COUNT) \
+    FACT(ACTIVE_LANES, "active_lanes", NUMBER) \
+    FACT(FP16_WORK, "fp16_flops", FLOPS) \
+    FACT(FP32_WORK, "fp32_flops", FLOPS) \
+    FACT(FP64_WORK, "fp64_flops", FLOPS) \
+    FACT(TENSOR_WORK, "tensor_flops", FLOPS) \
+    FACT(GLOBAL_LOAD_REQUESTS, "global_load_requests", COUNT) \
+    FACT(GLOBAL_LOAD_SECTORS, "global_load_sectors", COUNT) \
+    FACT(GLOBAL_STORE_REQUESTS, "global_store_requests", COUNT) \
+    FACT(GLOBAL_STORE_SECTORS, "global_store_sectors", COUNT) \
+    FACT(GLOBAL_SECTORS, "global_sectors", COUNT) \
+    FACT(GLOBAL_IDEAL_SECTORS, "global_ideal_sectors", COUNT) \
+    FACT(SECTOR_RATIO, "sector_ratio", FACTOR) \
+    FACT(SHARED_WAVEFRONTS, "shared_wavefronts", COUNT) \
+    FACT(SHARED_IDEAL_WAVEFRONTS, "shared_ideal_wavefronts", COUNT) \
+    FACT(WAVEFRONT_RATIO, "wavefront_ratio", FACTOR) \
+    FACT(SHARED_CONFLICTS, "shared_conflicts", COUNT) \
+    FACT(LOCAL_REQUESTS, "local_requests", COUNT) \
+    FACT(L1_BYTES, "l1_bytes", BYTES) \
+    FACT(L2_BYTES, "l2_bytes", BYTES) \
+    FACT(DRAM_BYTES, "dram_bytes", BYTES) \
+    FACT(DRAM_READ_BYTES, "dram_read_bytes", BYTES) \
+    FACT(DRAM_WRITE_BYTES, "dram_write_bytes", BYTES) \
+    FACT(L1_HIT_RATE, "l1_hit_rate", SHARE) \
+    FACT(L2_HIT_RATE, "l2_hit_rate", SHARE) \
+    FACT(SMS, "sms", COUNT) \
+    FACT(SM_CLOCK, "sm_clock", HERTZ) \
+    FACT(PEAK_BANDWIDTH, "peak_bandwidth", BYTES_PER_SECOND) \
+    FACT(PEAK_FP32_FLOPS, "peak_fp32_flops", FLOPS_PER_SECOND) \
+    FACT(PEAK_FP64_FLOPS, "peak_fp64_flops", FLOPS_PER_SECOND) \
+    FACT(DRAM_IDEAL_BYTES, "dram_ideal_bytes", BYTES) \
+    FACT(REPEATED_STORES, "repeated_stores", COUNT) \
+    FACT(ATOMIC_REQUESTS, "atomic_requests", COUNT) \
+    FACT(ATOMIC_QUEUE, "atomic_queue", SHARE) \
+    FACT(ASYNC_BYTES, "async_bytes", BYTES) \
+    FACT(ASYNC_STAGES, "async_stages", NUMBER) \
+    FACT(ASYNC_WAIT, "async_wait", SHARE) \
+    FACT(SPILL_BYTES, "spill_bytes", BYTES)
+/* clang-format on */
+#define INFO(id, key, unit) [RF_##id] = {key, ROOF_UNIT_##unit},
+#define KEY(id, key, unit) [RF_##id] = (key),
 
-const rf_fact_info rf_facts[RF_FACT_COUNT] = {
-    FACT(TIME, "time", SECONDS),
-    FACT(SM_ACTIVE, "sm_active", SHARE),
-    FACT(MEMORY_THROUGHPUT, "memory_throughput", SHARE),
-    FACT(COMPUTE_THROUGHPUT, "compute_throughput", SHARE),
-    FACT(DRAM_THROUGHPUT, "dram_throughput", SHARE),
-    FACT(L2_THROUGHPUT, "l2_throughput", SHARE),
-    FACT(L1_THROUGHPUT, "l1_throughput", SHARE),
-    FACT(SHARED_THROUGHPUT, "shared_throughput", SHARE),
-    FACT(ISSUE_THROUGHPUT, "issue_throughput", SHARE),
-    FACT(LSU_THROUGHPUT, "lsu_throughput", SHARE),
-    FACT(FMA_THROUGHPUT, "fma_throughput", SHARE),
-    FACT(ALU_THROUGHPUT, "alu_throughput", SHARE),
-    FACT(SFU_THROUGHPUT, "sfu_throughput", SHARE),
-    FACT(FP64_THROUGHPUT, "fp64_throughput", SHARE),
-    FACT(TENSOR_THROUGHPUT, "tensor_throughput", SHARE),
-    FACT(BLOCKS, "blocks", COUNT),
-    FACT(THREADS, "threads", COUNT),
-    FACT(REGISTERS, "registers", COUNT),
-    FACT(STATIC_SHARED, "static_shared", BINARY_BYTES),
-    FACT(DYNAMIC_SHARED, "dynamic_shared", BINARY_BYTES),
-    FACT(BLOCKS_PER_SM, "blocks_per_sm", COUNT),
-    FACT(WAVES, "waves", NUMBER),
-    FACT(THEORETICAL_OCCUPANCY, "theoretical_occupancy", SHARE),
-    FACT(ACHIEVED_OCCUPANCY, "achieved_occupancy", SHARE),
-    FACT(WARPS_LIMIT, "warps_limit", COUNT),
-    FACT(BLOCKS_LIMIT, "blocks_limit", COUNT),
-    FACT(REGISTERS_LIMIT, "registers_limit", COUNT),
-    FACT(SHARED_LIMIT, "shared_limit", COUNT),
-    FACT(BARRIERS_LIMIT, "barriers_limit", COUNT),
-    FACT(WARP_INSTRUCTIONS, "warp_instructions", COUNT),
-    FACT(ACTIVE_LANES, "active_lanes", NUMBER),
-    FACT(FP16_WORK, "fp16_flops", FLOPS),
-    FACT(FP32_WORK, "fp32_flops", FLOPS),
-    FACT(FP64_WORK, "fp64_flops", FLOPS),
-    FACT(TENSOR_WORK, "tensor_flops", FLOPS),
-    FACT(GLOBAL_LOAD_REQUESTS, "global_load_requests", COUNT),
-    FACT(GLOBAL_LOAD_SECTORS, "global_load_sectors", COUNT),
-    FACT(GLOBAL_STORE_REQUESTS, "global_store_requests", COUNT),
-    FACT(GLOBAL_STORE_SECTORS, "global_store_sectors", COUNT),
-    FACT(GLOBAL_SECTORS, "global_sectors", COUNT),
-    FACT(GLOBAL_IDEAL_SECTORS, "global_ideal_sectors", COUNT),
-    FACT(SECTOR_RATIO, "sector_ratio", FACTOR),
-    FACT(SHARED_WAVEFRONTS, "shared_wavefronts", COUNT),
-    FACT(SHARED_IDEAL_WAVEFRONTS, "shared_ideal_wavefronts", COUNT),
-    FACT(WAVEFRONT_RATIO, "wavefront_ratio", FACTOR),
-    FACT(SHARED_CONFLICTS, "shared_conflicts", COUNT),
-    FACT(LOCAL_REQUESTS, "local_requests", COUNT),
-    FACT(L1_BYTES, "l1_bytes", BYTES),
-    FACT(L2_BYTES, "l2_bytes", BYTES),
-    FACT(DRAM_BYTES, "dram_bytes", BYTES),
-    FACT(DRAM_READ_BYTES, "dram_read_bytes", BYTES),
-    FACT(DRAM_WRITE_BYTES, "dram_write_bytes", BYTES),
-    FACT(L1_HIT_RATE, "l1_hit_rate", SHARE),
-    FACT(L2_HIT_RATE, "l2_hit_rate", SHARE),
-    FACT(SMS, "sms", COUNT),
-    FACT(SM_CLOCK, "sm_clock", HERTZ),
-    FACT(PEAK_BANDWIDTH, "peak_bandwidth", BYTES_PER_SECOND),
-    FACT(PEAK_FP32_FLOPS, "peak_fp32_flops", FLOPS_PER_SECOND),
-    FACT(PEAK_FP64_FLOPS, "peak_fp64_flops", FLOPS_PER_SECOND),
-    FACT(DRAM_IDEAL_BYTES, "dram_ideal_bytes", BYTES),
-    FACT(REPEATED_STORES, "repeated_stores", COUNT),
-    FACT(ATOMIC_REQUESTS, "atomic_requests", COUNT),
-    FACT(ATOMIC_QUEUE, "atomic_queue", SHARE),
-    FACT(ASYNC_BYTES, "async_bytes", BYTES),
-    FACT(ASYNC_STAGES, "async_stages", NUMBER),
-    FACT(ASYNC_WAIT, "async_wait", SHARE),
-    FACT(SPILL_BYTES, "spill_bytes", BYTES),
-};
+const rf_fact_info rf_facts[RF_FACT_COUNT] = {EACH_FACT(INFO)};
+const char *const rf_fact_keys[RF_FACT_COUNT + 1] = {EACH_FACT(KEY)};
 
 static rf_fact fact_of(const char *key) {
     rf_fact fact = 0;
@@ -84,12 +88,8 @@ static roof_status give(rf_profile *profile, const char *key, double value, roof
     if (!key)
         return rf_fail_null(error);
     rf_fact fact = fact_of(key);
-    if (fact == RF_FACT_COUNT) {
-        const char *keys[RF_FACT_COUNT + 1] = {0};
-        for (size_t i = 0; i < RF_FACT_COUNT; i++)
-            keys[i] = rf_facts[i].key;
-        return rf_fail_unknown(error, "fact", key, keys);
-    }
+    if (fact == RF_FACT_COUNT)
+        return rf_fail_unknown(error, "fact", key, rf_fact_keys);
     if (rf_profile_has(profile, fact))
         return rf_fail(error, "%s is given twice", key);
     if (value < 0 || isinf(value))
@@ -143,6 +143,7 @@ void roof_profiles_free(roof_profiles *profiles) {
         return;
     free(profiles->launches.items);
     free(profiles->warnings.items);
+    rf_ledger_free(&profiles->ledger);
     rf_arena_free(&profiles->arena);
     free(profiles);
 }

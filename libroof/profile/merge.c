@@ -72,6 +72,7 @@ static void merge(rf_profile *into, const rf_profile *from) {
         into->line_count = from->line_count;
     }
     into->device = into->device ? into->device : from->device;
+    into->gpu = into->gpu.clock > 0 ? into->gpu : from->gpu;
     into->tensor_type = into->tensor_type ? into->tensor_type : from->tensor_type;
     into->capability = into->capability ? into->capability : from->capability;
     into->grid = into->grid.x ? into->grid : from->grid;

@@ -6,6 +6,7 @@
 #include <roof/quantity.h>
 
 #include "base/memory.h"
+#include "input/ledger.h"
 
 enum { RF_PROFILE_MAX_LAUNCHES = 25000 };
 
@@ -136,6 +137,12 @@ static inline rf_source_line rf_source_line_init(void) {
                             NAN,  NAN,  NAN};
 }
 
+/* What the profiler says of the GPU itself, whatever the launch's clocks; 0 where it does not. */
+typedef struct rf_gpu_attributes {
+    double clock, memory_clock, memory_bus_bits, memory_size, l2_size;
+    bool integrated;
+} rf_gpu_attributes;
+
 /* Starts as {0}, with every fact missing. It owns nothing, and may be copied. */
 typedef struct rf_profile {
     const char *kernel;      /* NULL if unknown */
@@ -145,6 +152,7 @@ typedef struct rf_profile {
     size_t invocations;      /* that a summary row averages; 0 for a single launch */
     const char *tensor_type; /* the precision of most tensor FLOPs; NULL if unknown */
     bool failed;             /* the launch did not run, or could not be measured */
+    rf_gpu_attributes gpu;
     uint8_t origins[RF_FACT_COUNT];
     double values[RF_FACT_COUNT];
     double stalls[RF_STALL_COUNT]; /* shares of the warps' time; 0 where the profile has none */
@@ -184,6 +192,7 @@ typedef struct rf_fact_info {
 } rf_fact_info;
 
 extern const rf_fact_info rf_facts[RF_FACT_COUNT];
+extern const char *const rf_fact_keys[RF_FACT_COUNT + 1]; /* the same keys, ending in NULL */
 
 typedef struct rf_stall_info {
     const char *id;      /* "long_scoreboard", as in Nsight Compute's metrics */
@@ -194,13 +203,17 @@ typedef struct rf_stall_info {
 
 extern const rf_stall_info rf_stalls[RF_STALL_COUNT];
 
+/* The ids for requirements, spelt with dashes as those of findings are. It ends in NULL. */
+extern const char *const rf_stall_vocabulary[RF_STALL_COUNT + 1];
+
 /* A kernel's name without its return type and parameters, which pages print or leave out at will.
  * Empty if it has none. */
 rf_str rf_profile_stem(const rf_profile *profile);
 
 struct roof_profiles {
     RF_VECTOR(rf_profile) launches;
-    RF_VECTOR(const char *) warnings; /* for the report of whoever uses the profiles */
+    RF_VECTOR(const char *) warnings; /* the ledger's, in words */
+    rf_ledger ledger; /* to be merged into the report of whoever uses the profiles */
     rf_arena arena;
 };
 

@@ -1,5 +1,27 @@
 #include "profile/profile.h"
 
+const char *const rf_stall_vocabulary[RF_STALL_COUNT + 1] = {
+    [RF_STALL_LONG_SCOREBOARD] = "long-scoreboard",
+    [RF_STALL_SHORT_SCOREBOARD] = "short-scoreboard",
+    [RF_STALL_MIO_THROTTLE] = "mio-throttle",
+    [RF_STALL_LG_THROTTLE] = "lg-throttle",
+    [RF_STALL_TEX_THROTTLE] = "tex-throttle",
+    [RF_STALL_MATH_PIPE_THROTTLE] = "math-pipe-throttle",
+    [RF_STALL_BARRIER] = "barrier",
+    [RF_STALL_MEMBAR] = "membar",
+    [RF_STALL_WAIT] = "wait",
+    [RF_STALL_NO_INSTRUCTION] = "no-instruction",
+    [RF_STALL_BRANCH_RESOLVING] = "branch-resolving",
+    [RF_STALL_IMC_MISS] = "imc-miss",
+    [RF_STALL_DRAIN] = "drain",
+    [RF_STALL_DISPATCH] = "dispatch-stall",
+    [RF_STALL_SLEEPING] = "sleeping",
+    [RF_STALL_GMMA] = "gmma",
+    [RF_STALL_MISC] = "misc",
+    [RF_STALL_NOT_SELECTED] = "not-selected",
+    [RF_STALL_SELECTED] = "selected",
+};
+
 const rf_stall_info rf_stalls[RF_STALL_COUNT] = {
     [RF_STALL_LONG_SCOREBOARD] = {"long_scoreboard", "long scoreboard",
                                   "waiting for a load from global or local memory",

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "diagnose/diagnose.h"
+#include "input/input.h"
 #include "support/support.h"
 
 static roof_error error;
@@ -106,6 +108,36 @@ static void recorded_launches(void **state) {
     }
     roof_diagnose_result result = roof_diagnose_result_init();
     assert_refused(roof_diagnose_compute(NULL, profiles, 43, &result, &error), "0 to 42");
+    roof_profiles_free(profiles);
+}
+
+/* As above, but a ceiling need only be no lower than the gain: few fixes reach a roof. */
+static void recorded_mechanisms(void **state) {
+    (void)state;
+    static const struct {
+        const char *name, *finding, *fixed_by;
+    } cases[] = {
+        {"product_in_memory", "accumulates-in-memory", "product_in_register"},
+        {"product_in_register", "low-reuse"},
+        {"passes_long_rows", "rereads-dram", "normalise_in_shared"},
+        {"passes_short_rows", "near-roof"},
+        {"total_by_atomics", "atomic-contention", "total_by_blocks"},
+        {"columns_by_atomics", "atomic-contention"},
+        {"sums_spilled_some", "register-spills", "sums_unspilled"},
+        {"sums_spilled_most", "register-spills", "sums_unspilled"},
+        {"sums_unspilled", "near-roof"},
+        {"async_pipeline_1", "shallow-pipeline"},
+    };
+    roof_profiles *profiles = read_profiles(input_from("tests/data/diagnose/mechanisms.raw.csv"));
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        size_t launch = launch_named(profiles, cases[i].name);
+        size_t fixed = cases[i].fixed_by ? launch_named(profiles, cases[i].fixed_by) : launch;
+        roof_diagnose_result result = roof_diagnose_result_init();
+        assert_ok(roof_diagnose_compute(NULL, profiles, launch, &result, &error));
+        assert_string_equal(result.finding, cases[i].finding);
+        assert_true(result.max_speedup >= roof_profiles_fact(profiles, launch, "time") /
+                                              roof_profiles_fact(profiles, fixed, "time"));
+    }
     roof_profiles_free(profiles);
 }
 
@@ -300,6 +332,44 @@ static void tensor_flops_meet_the_peak_of_their_type(void **state) {
     roof_report_free(report);
 }
 
+/* The findings that a text proves absent, as bits; none if it is refused. */
+static uint32_t ruled_out(const char *text, size_t length) {
+    roof_input *input = NULL;
+    roof_profiles *profiles = NULL;
+    uint32_t absent = 0;
+    if (roof_input_from_memory("cut", text, length, &input, NULL) == ROOF_OK &&
+        roof_profiles_read((const roof_input *[]){input}, 1, &profiles, NULL) == ROOF_OK) {
+        roof_report *report = report_on(profiles, NULL);
+        for (unsigned cause = 0; cause < RF_CAUSE_COUNT; cause++) {
+            char test[64];
+            rf_format(test, sizeof test, "findings!~%s", rf_cause_ids[cause]);
+            absent |= (uint32_t)(roof_report_require(report, test, 0, NULL) == ROOF_OK) << cause;
+        }
+        roof_report_free(report);
+    }
+    roof_input_free(input);
+    return absent;
+}
+
+/* At the end of every line, where nothing may show the cut, and at some places within lines. */
+static void a_cut_file_rules_out_no_fault_of_the_whole(void **state) {
+    (void)state;
+    static const char *const samples[] = {
+        "examples/transpose_tiled.ncu.txt", "examples/transpose_tiled.source.csv",
+        "tests/data/diagnose/details.csv", "tests/data/diagnose/summary.txt"};
+    uint64_t seed = 12;
+    for (size_t i = 0; i < RF_COUNT(samples); i++) {
+        roof_input *input = input_from(samples[i]);
+        rf_str text = input->text;
+        uint32_t whole = ruled_out(text.data, text.length);
+        for (size_t end = 1; end < text.length; end++)
+            if ((text.data[end - 1] == '\n' || random_below(&seed, (uint32_t)text.length) < 50) &&
+                (ruled_out(text.data, end) & ~whole))
+                fail_msg("%s, cut at %zu: %x", samples[i], end, ruled_out(text.data, end) & ~whole);
+        roof_input_free(input);
+    }
+}
+
 static void names_stay_text(void **state) {
     (void)state;
     roof_report *report = report_on(
@@ -347,12 +417,14 @@ static void is_robust(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recorded_launches),
+        cmocka_unit_test(recorded_mechanisms),
         cmocka_unit_test(rules_by_hand),
         cmocka_unit_test(what_is_missing_does_not_pass),
         cmocka_unit_test(names_the_limiter_and_the_cliff),
         cmocka_unit_test(advice_follows_from_the_evidence),
         cmocka_unit_test(the_device_fills_gaps_but_the_file_wins),
         cmocka_unit_test(tensor_flops_meet_the_peak_of_their_type),
+        cmocka_unit_test(a_cut_file_rules_out_no_fault_of_the_whole),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(is_robust),
     };

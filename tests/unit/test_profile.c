@@ -2,6 +2,7 @@
 #include <roof/profile.h>
 
 #include "base/buffer.h"
+#include "base/names.h"
 #include "profile/profile.h"
 #include "support/support.h"
 
@@ -33,8 +34,11 @@ static roof_status read_text(const char *text) {
 #define assert_launches(count) assert_int_equal(roof_profiles_count(profiles), count)
 
 static void assert_warned(const char *words) {
-    assert_int_equal(profiles->warnings.count, 1);
-    assert_contains(profiles->warnings.items[0], words);
+    rf_buffer text = {0};
+    assert_int_equal(profiles->ledger.entries.count, 1);
+    rf_ledger_describe(&profiles->ledger.entries.items[0], &text);
+    assert_contains(rf_buffer_text(&text), words);
+    rf_buffer_free(&text);
 }
 
 static void reads_todays_text(void **state) {
@@ -64,7 +68,7 @@ static void reads_todays_text(void **state) {
     assert_int_equal(roof_profiles_origin(profiles, 0, "registers"), ROOF_ORIGIN_MISSING);
     assert_missing(0, "no_such_fact");
     assert_missing(1, "time");
-    assert_int_equal(profiles->warnings.count, 0);
+    assert_int_equal(profiles->ledger.entries.count, 0);
 }
 
 static void reads_old_names_in_any_locale(void **state) {
@@ -252,7 +256,7 @@ static void keeps_what_a_damaged_file_holds(void **state) {
     assert_warned("a launch failed");
     assert_ok(read_text("SM % 5\nDuration 12\n"));
     assert_missing(0, "time");
-    assert_warned("test:2: a value is out of range, or its unit is missing");
+    assert_warned("test:2: the unit of a value is missing");
 }
 
 static void says_why_there_are_no_metrics(void **state) {
@@ -315,7 +319,133 @@ static void notices_a_cut_between_rows(void **state) {
     /* Another run with other metrics is whole. */
     assert_ok(read_text(DETAILS_HEADER "0,k,Duration,us,5\n0,k,Memory [%],%,40\n"
                                        "1,k,Grid Size,,6\n"));
-    assert_int_equal(profiles->warnings.count, 0);
+    assert_int_equal(profiles->ledger.entries.count, 0);
+}
+
+static void reads_tables_of_several_launches(void **state) {
+    (void)state;
+    static const char *const forms[] = {
+        "| Metric | before | after |\n|---|---|---|\n| Duration | 4.10 ms | 1200 us |\n"
+        "| Memory Throughput | 22.0% | **88.0%** |\n",
+        "| | Unit | before | after |\n| Duration | ms | 4,10 | 1,20 |\n| Memory [%] | % | 22 | 88 "
+        "|\n",
+        "Metric\tbefore\tafter\nDuration [ms]\t4.1\t1.2\nMemory Throughput (%)\t22\t88\n",
+        "Metric Name,Metric Unit,before,after\nDuration,ms,4.1,1.2\nMemory Throughput,%,22,88\n",
+        "                   before   after\nDuration    ms     4.1      1.2\nGrid Size   8   8\n\n"
+        "Memory Throughput  %  22  88\n",
+        "| Kernel | Duration (ms) | Memory Throughput |\n|--|--|--|\n| before | 4.1 | 22% |\n"
+        "| after | 1.2 | 88% |\n",
+        "Version;Duration [us];Memory [%]\nbefore;4100;22\nafter;1200;88\n",
+    };
+    for (size_t i = 0; i < RF_COUNT(forms); i++) {
+        assert_ok(read_text(forms[i]));
+        assert_launches(2);
+        assert_string_equal(roof_profiles_kernel(profiles, 1), "after");
+        assert_fact(0, "time", 4.1e-3);
+        assert_fact(1, "time", 1.2e-3);
+        assert_fact(1, "memory_throughput", 0.88);
+        assert_int_equal(profiles->ledger.entries.count, 0);
+    }
+    assert_ok(read_text("Duration: 4.1 ms -> 1.2 ms\nMemory Throughput: 22% -> 88%\n"));
+    assert_fact(1, "memory_throughput", 0.88);
+    assert_ok(read_text("|Metric|a|b|c|Speedup|\n|Duration|4 ms|2 ms|1 ms|4x|\n|SM|5%|-|7%||\n"));
+    assert_launches(3);
+    assert_missing(1, "compute_throughput");
+    assert_fact(2, "compute_throughput", 0.07);
+    assert_warned("'Speedup'");
+}
+
+static void drops_nothing_in_silence(void **state) {
+    (void)state;
+    static const struct {
+        const char *text, *warning;
+        bool is_gap;
+    } cases[] = {
+        {"Duration us 5\nMem. busy 40%\n", "uses: 'Mem. busy'"},
+        {"Duration us 5\nMemory Throughput 40\n", "without a % sign"},
+        {"Duration us 5 7\n", "further number that is not used", true},
+        {"Duration us 5\nSM % 4\nSM % 40\n", "two values of one metric", true},
+        {"Duration s 0.00\nSM % 4\n", "rounded to 0", true},
+        {DETAILS_HEADER "0,k,SM,%,5\n0,k,Duration,ns,85,000\n", "do not match the header", true},
+        {DETAILS_HEADER "0,k,SM,%,5\n0,k,Duration,ns,8x5\n", "not a number", true},
+        {"Kernel Name,Duration [us],SM [%]\na,5\nb,6,7\n", "fewer cells", true},
+        {"Kernel Name,Duration [us],Busy [%]\na,5,6\n", "'Busy'"},
+        {SOURCE_HEADER "7,x,-,-,9,5,6 4,8,8,1\n", "is not a number", true},
+        {SOURCE_HEADER "7,x,-,-,9\n8,x,-,-,9,5,64,8,8,1\n", "does not match its header", true},
+        {"Duration us 5\nsm__ops_path_tensor_src_fp2.sum 5\n", "unknown type", true},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        assert_ok(read_text(cases[i].text));
+        assert_warned(cases[i].warning);
+        assert_int_equal(rf_ledger_has_gap(&profiles->ledger), cases[i].is_gap);
+    }
+    assert_refused(read_text("Duration\tms\t5,125\n"), "could be a decimal mark");
+    assert_ok(read_text("Duration\tms\t5,125\nSM\t%\t4,5\n"));
+    assert_fact(0, "time", 5.125e-3);
+    assert_ok(read_text(SOURCE_HEADER "7,x,-,-,9,5,8’192,1'024,8,1\n"));
+    assert_fact(0, "sector_ratio", 8);
+}
+
+#define OPS(name, count) "sm__ops_path_tensor_" name " " #count "\n"
+#define CHART(label, unit, value) label "  " unit "  " #value "\n"
+#define RATE(name, value) \
+    "smsp__sass_thread_inst_executed_op_" name "_pred_on.sum.per_cycle_elapsed " #value "\n"
+
+static void counts_the_flops_of_every_architecture(void **state) {
+    (void)state;
+    static const struct {
+        const char *rows, *key;
+        double flops;
+    } cases[] = {
+        {"device__attribute_compute_capability_major 7\ndevice__attribute_compute_capability_minor "
+         "0\n"
+         "smsp__inst_executed_pipe_tensor.sum.per_cycle_elapsed 3\n",
+         "tensor_flops", 3 * 512 * 1000},
+        {OPS("src_fp16_dst_fp16.sum", 5) OPS("src_fp16_dst_fp32.sum", 7) OPS("src_int4.sum", 9),
+         "tensor_flops", 21},
+        {OPS("src_bf16_dst_fp32_sparsity_off.sum", 5) OPS("src_bf16_dst_fp32_sparsity_on.sum", 7)
+             OPS("src_fp16_bf16_tf32_dst_fp32.sum", 12),
+         "tensor_flops", 12},
+        /* Hopper counts the same operations by type and by instruction. */
+        {OPS("src_fp16.sum", 12) OPS("op_hgmma_src_fp16_sparsity_off.sum", 8)
+             OPS("op_hmma_src_fp16_dst_fp32_sparsity_off.sum", 4),
+         "tensor_flops", 12},
+        {OPS("src_fp4_fp6_fp8_dst_fp32.sum", 30)
+             OPS("op_utcqmma_src_fp8_dst_fp32_sparsity_off.sum", 20) OPS("src_fp4_dst_fp32.sum", 5),
+         "tensor_flops", 35},
+        {OPS("src_fp8_sparsity_off.sum.per_cycle_elapsed", 2), "tensor_flops", 2000},
+        {"DRAM Achieved Value (Src:int8 Sparsity:off)\n" CHART(
+             "Tensor Operations Per Cycle", "",
+             3) "L2 Achieved Value (Src:int8 Sparsity:off)\n" CHART("Tensor Operations Per Cycle",
+                                                                    "", 3),
+         "tensor_flops", 3000},
+        /* Unknown is not 0. */
+        {OPS("src_fp64.sum", 0), "tensor_flops", NAN},
+        {OPS("src_fp16.sum", 0) "SM: Pipe Tensor Cycles Active  %  60\n", "tensor_flops", NAN},
+        {RATE("ffma", 4), "fp32_flops", NAN},
+        {RATE("fadd", 1) RATE("fmul", 0) RATE("ffma", 1) RATE("fadd2", 10) RATE("ffma2", 100),
+         "fp32_flops", 423e3},
+        {CHART("Predicated-On DFMA Operations Per Cycle", "inst", 8) CHART(
+             "Predicated-On DADD Thread Instructions Executed Per Cycle", "inst/cycle", 1)
+             CHART("Predicated-On DMUL Thread Instructions Executed Per Cycle", "inst/cycle", 2),
+         "fp64_flops", 11e3},
+        {CHART("Predicated-On HFMA Operations Per Cycle", "inst",
+               8) CHART("Predicated-On HADD Thread Instructions Executed Per Cycle", "inst", 2)
+             CHART("Predicated-On HMUL Thread Instructions Executed Per Cycle", "inst/cycle", 2),
+         "fp16_flops", 14e3},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        rf_buffer text = {0};
+        rf_buffer_printf(&text, "Elapsed Cycles cycle 1000\n%s", cases[i].rows);
+        assert_ok(read_text(rf_buffer_text(&text)));
+        rf_buffer_free(&text);
+        if (isnan(cases[i].flops))
+            assert_missing(0, cases[i].key);
+        else
+            assert_fact(0, cases[i].key, cases[i].flops);
+    }
+    for (rf_stall stall = 0; stall < RF_STALL_COUNT; stall++)
+        assert_int_equal(rf_name_index(rf_str_of(rf_stalls[stall].id), rf_stall_vocabulary), stall);
 }
 
 static void refuses_too_many_launches(void **state) {
@@ -367,6 +497,9 @@ int main(void) {
         cmocka_unit_test(reads_what_people_keep_of_a_profile),
         cmocka_unit_test(adds_the_two_directions_of_dram),
         cmocka_unit_test(notices_a_cut_between_rows),
+        cmocka_unit_test(reads_tables_of_several_launches),
+        cmocka_unit_test(drops_nothing_in_silence),
+        cmocka_unit_test(counts_the_flops_of_every_architecture),
         cmocka_unit_test(refuses_too_many_launches),
         cmocka_unit_test(takes_facts_by_key),
     };

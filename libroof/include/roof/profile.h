@@ -22,9 +22,10 @@ typedef enum roof_origin {
     ROOF_ORIGIN_MODELLED = 5,  /* predicted without running the kernel */
 } roof_origin;
 
-/* Reads the details, raw and source pages, as text or CSV. The nth launch of a kernel in one input
- * is merged with its nth in another, unless their shapes or times show them to be different
- * launches. An input with no metrics is refused with the reason. At most 25,000 launches. */
+/* Reads a report (.ncu-rep, .ncu-repz), or the details, raw and source pages as text or CSV. The
+ * nth launch of a kernel in one input is merged with its nth in another, unless their shapes or
+ * times show them to be different launches. An input with no metrics is refused with the reason. At
+ * most 25,000 launches. */
 ROOF_API roof_status roof_profiles_read(const roof_input *const *inputs, size_t input_count,
                                         roof_profiles **profiles, roof_error *error);
 

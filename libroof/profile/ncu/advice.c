@@ -53,6 +53,12 @@ static void read_sms(rf_ncu *ncu, rf_str text, size_t slot) {
     put(ncu, slot, number_after(text, "less than the GPU's "));
 }
 
+static void read_hint(rf_ncu *ncu, rf_str text, size_t slot) {
+    (void)text;
+    (void)slot;
+    ncu->hints_at_excess = true;
+}
+
 static void read_stall(rf_ncu *ncu, rf_str text, size_t first_slot) {
     static const struct {
         const char *phrase;
@@ -102,6 +108,9 @@ static const struct {
     {"Uncoalesced shared access", read_worst, RF_NCU_WORST_WAVEFRONTS},
     {"The memory access pattern for shared loads", read_conflicts, 1},
     {"The memory access pattern for shared stores", read_conflicts, 2},
+    {"The memory access pattern for global", read_hint},
+    {"The memory access pattern for loads", read_hint},
+    {"The memory access pattern for stores", read_hint},
     {"FMA is the highest", read_pipe, RF_FMA_THROUGHPUT},
     {"ALU is the highest", read_pipe, RF_ALU_THROUGHPUT},
     {"FP64 is the highest", read_pipe, RF_FP64_THROUGHPUT},

@@ -53,51 +53,56 @@ static void make_traffic(rf_ncu *ncu) {
         ESTIMATE(PEAK_BANDWIDTH, rate / GET(DRAM_THROUGHPUT));
 }
 
+/* Of the add, multiply and FMA instructions that start at `first`. */
+static void count_flops(const rf_ncu *ncu, size_t first, double cycles, double flops[3]) {
+    for (size_t i = first; i < first + 3; i++) {
+        double count = either(ncu->slots[RF_NCU_OPERATIONS + i],
+                              ncu->slots[RF_NCU_OPERATION_RATES + i] * cycles);
+        flops[i - first] =
+            either(count * rf_ncu_operations[i].flops, ncu->slots[RF_NCU_FLOP_RATES + i] * cycles);
+    }
+}
+
 static void make_flops(rf_ncu *ncu) {
-    for (size_t type = 0; type < 3; type++) {
-        double counts[3];
-        for (size_t i = 0; i < 3; i++)
-            counts[i] =
-                either(ncu->slots[RF_NCU_OPERATIONS + 3 * type + i],
-                       ncu->slots[RF_NCU_OPERATION_RATES + 3 * type + i] * SLOT(NCU_CYCLES));
-        /* An FP16 instruction works on a pair. */
-        double flops = (type == 0 ? 2 : 1) * (counts[0] + counts[1] + 2 * counts[2]);
-        rf_profile_set(&ncu->profile, (rf_fact)(RF_FP16_WORK + type), flops, ROOF_ORIGIN_DERIVED);
+    enum { PACKED = RF_NCU_OPERATION_COUNT - 3 };
+    double cycles = either(SLOT(NCU_CYCLES), GET(TIME) * GET(SM_CLOCK)), plain[3], packed[3];
+    count_flops(ncu, PACKED, cycles, packed);
+    double pairs = sum_known(sum_known(packed[0], packed[1]), packed[2]);
+    for (size_t first = 0; first < PACKED; first += 3) {
+        rf_fact work = rf_ncu_operations[first].work;
+        count_flops(ncu, first, cycles, plain);
+        /* Only compute capability 10 has the packed instructions. */
+        bool partial = work == RF_FP32_WORK && isnan(pairs) && ncu->profile.capability / 10 == 10;
+        rf_profile_set(&ncu->profile, work,
+                       plain[0] + plain[1] + plain[2] + (work == RF_FP32_WORK ? fmax(pairs, 0) : 0),
+                       partial ? ROOF_ORIGIN_ESTIMATED : ROOF_ORIGIN_DERIVED);
     }
-    /* In the order of their slots. */
-    static const char *const types[] = {"fp16", "fp16", "bf16", "tf32", "fp64", "fp8",
-                                        "int8", "fp8",  "fp8",  "fp8",  "fp4"};
-    double tensor = NAN, most = 0;
-    for (size_t i = 0; i < RF_COUNT(types); i++) {
-        double count = ncu->slots[RF_NCU_TENSOR_OPERATIONS + i];
-        tensor = sum_known(tensor, count);
-        if (count > most)
-            ncu->profile.tensor_type = types[i];
-        most = fmax(most, count);
-    }
-    DERIVE(TENSOR_WORK, tensor);
-    DERIVE(PEAK_FP32_FLOPS, 2 * SLOT(NCU_FP32_LANES) * GET(SM_CLOCK));
-    DERIVE(PEAK_FP64_FLOPS, 2 * SLOT(NCU_FP64_LANES) * GET(SM_CLOCK));
+    rf_ncu_make_tensor_work(ncu, cycles);
+    DERIVE(PEAK_FP32_FLOPS, either(2 * SLOT(NCU_FP32_LANES), SLOT(NCU_FP32_PEAK)) * GET(SM_CLOCK));
+    DERIVE(PEAK_FP64_FLOPS, either(2 * SLOT(NCU_FP64_LANES), SLOT(NCU_FP64_PEAK)) * GET(SM_CLOCK));
 }
 
 /* The sectors of a request over the fewest that it needs. Bytes used per sector count a broadcast
  * as waste, though a request needs a sector. Sectors per request depend on the width of an access,
- * so they prove waste only above the 16 of a float4; floats are then assumed. */
-static double sector_waste(double efficiency, double per_request) {
+ * so they prove waste only above the 16 of a 16-byte one; the kernel's own type is then assumed. */
+static double sector_waste(const rf_ncu *ncu, double efficiency, double per_request) {
     if (efficiency > 0)
         return fmin(1 / efficiency, fmax(either(per_request, INFINITY), 1));
-    return per_request > 16 ? per_request / 4 : NAN;
+    return per_request > 16 ? per_request / (rf_profile_holds_doubles(&ncu->profile) ? 8 : 4) : NAN;
 }
 
 static void estimate_sector_ratio(rf_ncu *ncu) {
     double loaded = SLOT(GLOBAL_LOAD_SECTORS), stored = SLOT(GLOBAL_STORE_SECTORS);
     double load =
-        sector_waste(either(SLOT(NCU_LOAD_EFFICIENCY), SLOT(NCU_LOAD_SECTOR_BYTES) / 32),
+        sector_waste(ncu, either(SLOT(NCU_LOAD_EFFICIENCY), SLOT(NCU_LOAD_SECTOR_BYTES) / 32),
                      either(SLOT(NCU_SECTORS_PER_LOAD), loaded / SLOT(GLOBAL_LOAD_REQUESTS)));
     double store =
-        sector_waste(either(SLOT(NCU_STORE_EFFICIENCY), SLOT(NCU_STORE_SECTOR_BYTES) / 32),
+        sector_waste(ncu, either(SLOT(NCU_STORE_EFFICIENCY), SLOT(NCU_STORE_SECTOR_BYTES) / 32),
                      either(SLOT(NCU_SECTORS_PER_STORE), stored / SLOT(GLOBAL_STORE_REQUESTS)));
     ESTIMATE(SECTOR_RATIO, SLOT(NCU_WORST_SECTORS) / SLOT(NCU_WORST_IDEAL_SECTORS));
+    /* Without the sectors, a broadcast would pass for waste. */
+    if (isnan(loaded) && isnan(SLOT(NCU_SECTORS_PER_LOAD)) && ncu->has_source_counters)
+        return;
     /* Loads that are fine do not clear stores of which nothing is known, nor the other way. */
     bool both = (!isnan(load) || loaded == 0) && (!isnan(store) || stored == 0);
     if (!both && !(fmax(load, store) > 1.2))
@@ -150,26 +155,81 @@ static void make_stalls(rf_ncu *ncu) {
     }
 }
 
-void rf_ncu_make_facts(rf_ncu *ncu) {
-    rf_profile *profile = &ncu->profile;
-    /* Totals over a source page's lines count inlined code more than once. */
-    roof_origin origin = ncu->lines.count ? ROOF_ORIGIN_DERIVED : ROOF_ORIGIN_MEASURED;
-    for (rf_fact fact = 0; fact < RF_FACT_COUNT; fact++)
-        rf_profile_set(profile, fact, ncu->slots[fact], origin);
+/* Whatever was stored has gone to DRAM or is still in L2, which bounds the distinct bytes. */
+static void estimate_repeated_stores(rf_ncu *ncu) {
+    double sectors = GET(GLOBAL_STORE_SECTORS), written = GET(DRAM_WRITE_BYTES);
+    double stored = sectors * either(SLOT(NCU_STORE_SECTOR_BYTES), 32 * SLOT(NCU_STORE_EFFICIENCY));
+    double distinct = written + SLOT(NCU_L2_SIZE);
+    if (SLOT(NCU_ALLOCATED_BYTES) > 0)
+        distinct = fmin(distinct, SLOT(NCU_ALLOCATED_BYTES));
+    if (stored >= 4 * distinct || written > 8 * sectors || sectors == 0)
+        ESTIMATE(REPEATED_STORES, GET(GLOBAL_STORE_REQUESTS) * fmax(1 - distinct / stored, 0));
+}
+
+/* Atomics on a few lines keep one L2 slice far busier than the average. On an H100, a slice that
+ * does nothing but add to one float is active for a third of its cycles. */
+static void estimate_atomics(rf_ncu *ncu) {
+    double queue = fmin(3 * (SLOT(NCU_BUSIEST_ATOMIC_UNIT) - SLOT(NCU_ATOMIC_UNIT)), 1);
+    DERIVE(ATOMIC_REQUESTS, SLOT(NCU_ATOMICS) + SLOT(NCU_REDUCTIONS));
+    if (!isnan(SLOT(NCU_BUSIEST_ATOMIC_UNIT) + SLOT(NCU_ATOMIC_UNIT)) &&
+        (queue < 0.5 || queue > 0.75))
+        ESTIMATE(ATOMIC_QUEUE, queue);
+}
+
+/* A wait for a copy counts as one for a load, and the warps that did not issue it wait at a
+ * barrier. */
+static void estimate_copies(rf_ncu *ncu) {
+    const double *stalls = ncu->profile.stalls;
+    double copied = 32 * (SLOT(NCU_CACHED_COPY_SECTORS) + SLOT(NCU_UNCACHED_COPY_SECTORS));
+    double loaded = 32 * GET(GLOBAL_LOAD_SECTORS) - copied, load = stalls[RF_STALL_LONG_SCOREBOARD];
+    DERIVE(ASYNC_BYTES, copied + fmax(SLOT(NCU_BULK_COPY_BYTES), 0));
+    if (ncu->profile.capability && ncu->profile.capability < 80)
+        DERIVE(ASYNC_BYTES, 0);
+    if (GET(ASYNC_BYTES) > 0 && GET(ASYNC_BYTES) > 3 * loaded && load > 0)
+        ESTIMATE(ASYNC_WAIT, load + fmin(stalls[RF_STALL_BARRIER], load));
+}
+
+/* A profile does not know the arrays, but traffic beyond all allocated memory must be repeated. The
+ * margin is for the ECC of GDDR memory, whose bits count as traffic. */
+static void estimate_ideal_traffic(rf_ncu *ncu) {
+    double allocated = SLOT(NCU_ALLOCATED_BYTES);
+    if (allocated > 0 && fmax(GET(DRAM_READ_BYTES), GET(DRAM_WRITE_BYTES)) > 1.3 * allocated)
+        ESTIMATE(DRAM_IDEAL_BYTES, allocated);
+}
+
+static void make_gpu(rf_ncu *ncu) {
     double capability = 10 * SLOT(NCU_CAPABILITY_MAJOR) + SLOT(NCU_CAPABILITY_MINOR);
     if (capability < 1000)
-        profile->capability = (int32_t)capability;
+        ncu->profile.capability = (int32_t)capability;
+    ncu->profile.gpu =
+        (rf_gpu_attributes){1e3 * fmax(SLOT(NCU_BOOST_KHZ), 0), 1e3 * fmax(SLOT(NCU_MEMORY_KHZ), 0),
+                            fmax(SLOT(NCU_MEMORY_BUS_BITS), 0), fmax(SLOT(NCU_MEMORY_SIZE), 0),
+                            fmax(SLOT(NCU_L2_SIZE), 0),         SLOT(NCU_INTEGRATED) > 0};
+}
 
+void rf_ncu_make_facts(rf_ncu *ncu) {
+    rf_profile *profile = &ncu->profile;
+    roof_origin origin = ncu->sums_lines ? ROOF_ORIGIN_DERIVED : ROOF_ORIGIN_MEASURED;
+    for (rf_fact fact = 0; fact < RF_FACT_COUNT; fact++)
+        rf_profile_set(profile, fact, ncu->slots[fact], origin);
+
+    DERIVE(ACTIVE_LANES, SLOT(NCU_THREAD_INSTRUCTIONS) / SLOT(WARP_INSTRUCTIONS));
+    make_gpu(ncu);
     make_throughputs(ncu);
     make_traffic(ncu);
     make_flops(ncu);
     make_stalls(ncu);
+    estimate_repeated_stores(ncu);
+    estimate_atomics(ncu);
+    estimate_copies(ncu);
+    estimate_ideal_traffic(ncu);
     /* With its source counters collected and its rules on, the profiler speaks of any excess. */
     bool silent = ncu->has_source_counters && ncu->has_advice && !ncu->cut_line && !ncu->shorter;
+    if (silent && isnan(GET(GLOBAL_IDEAL_SECTORS)) && isnan(SLOT(NCU_WORST_SECTORS)) &&
+        !(ncu->hints_at_excess && ncu->may_go_on))
+        ESTIMATE(SECTOR_RATIO, 1);
     if (isnan(GET(GLOBAL_IDEAL_SECTORS)))
         estimate_sector_ratio(ncu);
-    if (silent && isnan(GET(GLOBAL_IDEAL_SECTORS)))
-        ESTIMATE(SECTOR_RATIO, 1);
     if (isnan(GET(SHARED_IDEAL_WAVEFRONTS)))
         estimate_wavefront_ratio(ncu);
     if (silent && isnan(GET(SHARED_IDEAL_WAVEFRONTS)))

@@ -21,13 +21,26 @@ typedef enum column {
     AVERAGE,
     ADVICE,
     FUNCTION,
+    CHART,
     COLUMN_COUNT
 } column;
 
-static const char *const column_names[] = {
-    "ID",           "Process ID",  "Kernel Name",      "Block Size",    "Grid Size",
-    "CC",           "Invocations", "Section Name",     "Metric Name",   "Metric Unit",
-    "Metric Value", "Average",     "Rule Description", "Function Name", NULL};
+static const char *const column_names[] = {"ID",
+                                           "Process ID",
+                                           "Kernel Name",
+                                           "Block Size",
+                                           "Grid Size",
+                                           "CC",
+                                           "Invocations",
+                                           "Section Name",
+                                           "Metric Name",
+                                           "Metric Unit",
+                                           "Metric Value",
+                                           "Average",
+                                           "Rule Description",
+                                           "Function Name",
+                                           "Body Item Label",
+                                           NULL};
 
 /* Several times the names that are known, so only repeated columns reach it. */
 enum { MAX_RAW_COLUMNS = 1024 };
@@ -81,6 +94,16 @@ static bool may_start_csv(rf_str line) {
     return false;
 }
 
+/* With no kernel column, a table of tabs is as well read as text, and one of several launches
+ * better. */
+static bool is_details_header(rf_str line, char delimiter) {
+    size_t value = rf_str_find_nocase(line, "Metric Value");
+    if (value == RF_NOT_FOUND)
+        return delimiter != '\t' && rf_str_find_nocase(line, "Average") != RF_NOT_FOUND;
+    return delimiter != '\t' &&
+           rf_str_find_nocase(rf_str_skip(line, value + 1), "Metric Value") == RF_NOT_FOUND;
+}
+
 char rf_ncu_csv_start(rf_str line) {
     static const char *const signs[] = {"Kernel Name", "Function Name",         "File Path",
                                         "File Name",   "Instructions Executed", "Metric Name"};
@@ -88,24 +111,13 @@ char rf_ncu_csv_start(rf_str line) {
     if (!may_start_csv(line))
         return 0;
     for (size_t i = 0; i < RF_COUNT(signs); i++)
-        /* With tabs and no kernel column, a table is as well read as text. */
-        if (has_cell(line, signs[i], &delimiter) && (delimiter != '\t' || i + 1 < RF_COUNT(signs)))
-            return delimiter;
+        if (has_cell(line, signs[i], &delimiter))
+            return i + 1 < RF_COUNT(signs) || is_details_header(line, delimiter) ? delimiter : 0;
     return 0;
 }
 
 static rf_str cell(const csv_reader *reader, column which) {
     return rf_csv_cell(&reader->row, reader->columns[which]);
-}
-
-/* The profiler's window exports "Duration [us]", where its command line has a unit apart. */
-static rf_str take_unit(rf_str *name) {
-    size_t open = rf_str_ends(*name, "]") ? rf_str_find(*name, " [") : RF_NOT_FOUND;
-    if (open == RF_NOT_FOUND)
-        return rf_str_of("");
-    rf_str unit = {name->data + open + 2, name->length - open - 3};
-    name->length = open;
-    return unit;
 }
 
 static void set_unit(raw_column *raw, rf_str unit) {
@@ -119,7 +131,7 @@ static bool read_header(csv_reader *reader) {
         columns[i] = RF_NOT_FOUND;
     for (size_t i = row->cells.count; i-- > 0;) {
         rf_str name = row->cells.items[i];
-        take_unit(&name);
+        rf_ncu_take_unit(&name);
         size_t which = rf_name_index(name, column_names);
         if (which != RF_NOT_FOUND)
             columns[which] = i;
@@ -139,8 +151,10 @@ static bool read_header(csv_reader *reader) {
     reader->units_next = true;
     reader->raw.count = 0;
     for (size_t i = 0; !details && i < row->cells.count; i++) {
-        rf_str name = row->cells.items[i], unit = take_unit(&name);
+        rf_str name = row->cells.items[i], unit = rf_ncu_take_unit(&name);
         const rf_metric *metric = rf_ncu_find_metric(reader->ncu, name, unit);
+        if (!metric && unit.length)
+            rf_ncu_skip_row(reader->ncu, name);
         if (!metric || reader->raw.count == MAX_RAW_COLUMNS || i == columns[BLOCK] ||
             i == columns[GRID])
             continue;
@@ -182,11 +196,27 @@ static bool is_open_launch(const csv_reader *reader) {
     return reader->ncu->open;
 }
 
+static void refuse_row(const csv_reader *reader) {
+    rf_ncu *ncu = reader->ncu;
+    if (ncu->cut_line != ncu->line)
+        rf_ledger_gap(&ncu->profiles->ledger, ncu->input, ncu->line, RF_NO_ITEM,
+                      "a row's cells do not match the header, so it is left out; a number with "
+                      "the delimiter in it needs quotes");
+}
+
 static void read_details_row(csv_reader *reader) {
     rf_ncu *ncu = reader->ncu;
+    ncu->chart = cell(reader, CHART);
     const rf_metric *metric = rf_ncu_find_metric(ncu, cell(reader, NAME), cell(reader, UNIT));
-    if (reader->row.cells.count <= reader->columns[VALUE] ||
-        (!cell(reader, NAME).length && !cell(reader, ADVICE).length))
+    ncu->chart = rf_str_of("");
+    rf_str surplus = rf_csv_cell(&reader->row, reader->columns[VALUE] + 1);
+    bool too_few = reader->row.cells.count <= reader->columns[VALUE];
+    bool too_many =
+        surplus.length && rf_is_digit(surplus.data[0]) &&
+        (reader->row.cells.count > reader->width || reader->columns[ADVICE] != RF_NOT_FOUND);
+    if (metric && (too_few || too_many))
+        refuse_row(reader);
+    if (too_few || too_many || (!cell(reader, NAME).length && !cell(reader, ADVICE).length))
         return;
     if (!is_open_launch(reader) ||
         (metric && reader->columns[KERNEL] == RF_NOT_FOUND && rf_ncu_repeats(ncu, metric)))
@@ -205,6 +235,14 @@ static void read_raw_row(csv_reader *reader) {
     bool named = cell(reader, KERNEL).length;
     if (reader->row.cells.count < 2 || (!named && !reader->units_next))
         return;
+    if (named && rf_csv_cell(&reader->row, reader->width).length) {
+        refuse_row(reader);
+        return;
+    }
+    if (named && reader->row.cells.count < reader->width &&
+        reader->ncu->cut_line != reader->ncu->line)
+        rf_ledger_gap(&reader->ncu->profiles->ledger, reader->ncu->input, reader->ncu->line,
+                      RF_NO_ITEM, "a row has fewer cells than the header");
     if (named)
         open_launch(reader);
     for (size_t i = 0; i < reader->raw.count; i++) {
@@ -223,7 +261,7 @@ static void read_raw_row(csv_reader *reader) {
 static void read_pair(csv_reader *reader) {
     rf_ncu *ncu = reader->ncu;
     rf_str name = rf_csv_cell(&reader->row, 0), value = rf_csv_cell(&reader->row, 1);
-    rf_str unit = take_unit(&name);
+    rf_str unit = rf_ncu_take_unit(&name);
     const rf_metric *metric = rf_ncu_find_metric(ncu, name, unit);
     if (!ncu->open || !metric)
         return;
@@ -264,13 +302,19 @@ static void read_row(csv_reader *reader) {
         rf_ncu_source_row(reader->ncu, &reader->source, &reader->row);
 }
 
-/* The last line of a file that was cut short. Its last cell may have lost digits. */
-static bool is_cut(const csv_reader *reader) {
+/* Whether the last row of the file is cut short. Its last cell may have lost digits. */
+static bool is_cut(const csv_reader *reader, rf_str text) {
     size_t cells = reader->row.cells.count;
-    size_t least = reader->page == DETAILS  ? reader->columns[VALUE] + 1
-                   : reader->page == SOURCE ? reader->source.width
-                                            : reader->width;
-    return reader->row.unclosed || (cells > 1 && cells < least);
+    bool ended = rf_str_ends(text, "\n"),
+         rule = reader->page == DETAILS && !cell(reader, NAME).length;
+    size_t least = reader->page == SOURCE                        ? reader->source.width
+                   : reader->page != DETAILS || (rule && !ended) ? reader->width
+                                                                 : reader->columns[VALUE] + 1;
+    /* The profiler quotes every cell, so after a comma at the end, a value is still to come. */
+    bool quoted = text.data[0] == '"' && !ended;
+    if (quoted && rf_str_ends(text, ",") && cells <= least)
+        return true;
+    return reader->row.unclosed || (cells < least && (cells > 1 || quoted));
 }
 
 static bool needs_mending(const csv_reader *reader) {
@@ -310,8 +354,9 @@ void rf_ncu_read_csv(rf_ncu *ncu, rf_str *rest, char delimiter) {
         if (needs_mending(&reader))
             mend_source_row(&reader, *rest);
         ncu->line = lines_before + reader.row.line;
+        rf_str text = *rest;
         *rest = reader.row.rest;
-        if (!rest->length && is_cut(&reader)) {
+        if (!rest->length && is_cut(&reader, text)) {
             ncu->cut_line = ncu->line;
             reader.row.cells.count--;
         }
@@ -321,6 +366,11 @@ void rf_ncu_read_csv(rf_ncu *ncu, rf_str *rest, char delimiter) {
         if (rf_str_starts(first, "[") && rf_str_contains(first, "@"))
             break;
     }
+    ncu->may_go_on = !rest->length;
+    /* A page of source, or the raw page's header, with no row after it. */
+    if (!rest->length && (reader.page == SOURCE ? reader.source.awaits_rows
+                                                : reader.units_next && reader.page == RAW))
+        ncu->cut_line = ncu->line;
     rf_ncu_close(ncu);
     if (reader.row.failed || reader.identity.failed || reader.mended.failed)
         rf_ncu_out_of_memory(ncu);

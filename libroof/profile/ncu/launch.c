@@ -18,6 +18,7 @@ void rf_ncu_open(rf_ncu *ncu, rf_str kernel) {
         ncu->slots[i] = NAN;
     ncu->first_metric = NULL;
     ncu->has_rows = ncu->has_advice = ncu->has_source_counters = false;
+    ncu->hints_at_excess = ncu->may_go_on = ncu->sums_lines = false;
     ncu->lines.count = ncu->stored = 0;
     ncu->open = true;
 }
@@ -41,6 +42,8 @@ static void keep_lines(rf_ncu *ncu) {
 
 void rf_ncu_close(rf_ncu *ncu) {
     bool wanted = ncu->open && ncu->has_rows && ncu->status == ROOF_OK;
+    if (ncu->open)
+        rf_ncu_end_listing(ncu);
     ncu->open = false;
     if (!wanted)
         return;

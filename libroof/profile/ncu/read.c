@@ -1,5 +1,4 @@
 /* From inputs to profiles, or to the reason why there are none. */
-#include "base/buffer.h"
 #include "profile/merge.h"
 #include "profile/ncu/reader.h"
 
@@ -15,6 +14,8 @@ static const struct {
     {"==PROF== Report:", "the metrics went to the .ncu-rep file that this log names; give that"},
     {"\"Line No\",\"Source\"\n", "this source page has no metrics; export it with --page source "
                                  "--csv --print-source cuda,sass"},
+    {"\"Address\",\"Source\"\n", "this source page has no metrics; record the profile with --set "
+                                 "full or --section SourceCounters"},
     {"\nKernel Name  ", "the source page is read only as CSV; export it with --page source --csv"},
 };
 
@@ -37,22 +38,9 @@ static roof_status refuse(const rf_ncu *ncu) {
     return rf_input_refuse(input, "diagnose", "Nsight Compute output", ncu->error);
 }
 
-static roof_status refuse_report(const roof_input *input, roof_error *error) {
-    rf_buffer path = {0};
-    rf_buffer_shell_word(&path, input->name);
-    roof_status status =
-        path.failed ? rf_fail_memory(error)
-                    : rf_fail_at(error, input->name, 0,
-                                 "only Nsight Compute reads its reports; export this "
-                                 "one with: ncu --import %s --page raw --csv > profile.csv",
-                                 rf_buffer_text(&path));
-    rf_buffer_free(&path);
-    return status;
-}
-
 static void read_pages(rf_ncu *ncu) {
     ncu->profiles->launches.count = ncu->first_launch;
-    ncu->line = ncu->cut_line = ncu->unread_line = ncu->source_lines = 0;
+    ncu->line = ncu->cut_line = ncu->ambiguous_line = ncu->source_lines = 0;
     ncu->earlier_first_metric = NULL;
     ncu->shorter = false;
     rf_str rest = ncu->input->text;
@@ -65,59 +53,68 @@ static void read_pages(rf_ncu *ncu) {
     }
 }
 
-static void warn(rf_ncu *ncu, size_t line, const char *text) {
-    rf_arena *arena = &ncu->profiles->arena;
-    const char **warning = rf_push(&ncu->profiles->warnings);
-    if (!warning)
-        rf_ncu_out_of_memory(ncu);
-    else if (line)
-        *warning = rf_arena_printf(arena, "%s:%zu: %s", ncu->input->name, line, text);
-    else
-        *warning = rf_arena_printf(arena, "%s: %s", ncu->input->name, text);
+static void add_warnings(rf_ncu *ncu) {
+    rf_ledger *ledger = &ncu->profiles->ledger;
+    if (ncu->cut_line)
+        rf_ledger_gap(ledger, ncu->input, ncu->cut_line, RF_NO_ITEM,
+                      "the file is cut short, so its last launch may lack metrics");
+    else if (ncu->shorter && !ncu->profile.failed)
+        rf_ledger_gap(ledger, ncu->input, 0, RF_NO_ITEM,
+                      "the last launch has fewer metrics than the one before, so the file seems "
+                      "to be cut short");
+    else if (ncu->input->text.length && !rf_str_ends(ncu->input->text, "\n"))
+        rf_ledger_doubt(ledger, ncu->input, ncu->line,
+                        "its last line has no end, so it may be cut short");
+    for (size_t i = ncu->first_launch; i < ncu->profiles->launches.count; i++)
+        if (ncu->profiles->launches.items[i].failed)
+            rf_ledger_skip(ledger, ncu->input, 0,
+                           rf_profile_stem(&ncu->profiles->launches.items[i]),
+                           "a launch failed, so nothing of it was measured (compute-sanitizer can "
+                           "show why)");
 }
 
-static void add_warnings(rf_ncu *ncu) {
-    if (ncu->cut_line)
-        warn(ncu, ncu->cut_line, "the file is cut short, so its last launch may lack metrics");
-    else if (ncu->shorter)
-        warn(ncu, 0,
-             "the last launch has fewer metrics than the one before; is the file cut short?");
-    if (ncu->unread_line)
-        warn(ncu, ncu->unread_line,
-             "a value is out of range, or its unit is missing or wrong; it is left unknown");
-    bool failed = false;
-    for (size_t i = ncu->first_launch; i < ncu->profiles->launches.count; i++)
-        failed |= ncu->profiles->launches.items[i].failed;
-    if (failed)
-        warn(ncu, 0,
-             "a launch failed, so nothing of it was measured; run the program under "
-             "compute-sanitizer to find out why");
+/* A number such as 1,234 may come before the first that shows what the comma means. The text is
+ * then read again, and what the first reading warned of is dropped. */
+static roof_status read_text(rf_ncu *ncu) {
+    rf_ledger earlier = ncu->profiles->ledger;
+    ncu->profiles->ledger = (rf_ledger){0};
+    ncu->decimal_mark = ncu->guessed_mark = 0;
+    ncu->margin = rf_ncu_margin(ncu->input->text);
+    read_pages(ncu);
+    if (ncu->decimal_mark && ncu->guessed_mark && ncu->guessed_mark != ncu->decimal_mark) {
+        earlier.failed |= ncu->profiles->ledger.failed;
+        rf_ledger_free(&ncu->profiles->ledger);
+        read_pages(ncu);
+    }
+    rf_ledger_merge(&earlier, &ncu->profiles->ledger);
+    rf_ledger_free(&ncu->profiles->ledger);
+    ncu->profiles->ledger = earlier;
+    RF_TRY(ncu->status);
+    if (ncu->ambiguous_line && !ncu->decimal_mark)
+        return rf_fail_at(ncu->error, ncu->input->name, ncu->ambiguous_line,
+                          "the comma in this number could be a decimal mark or could group "
+                          "thousands; write it with a point, or without the comma");
+    return ncu->profiles->launches.count == ncu->first_launch ? refuse(ncu) : ROOF_OK;
 }
 
 static roof_status read_input(rf_ncu *ncu, const roof_input *input) {
     if (!input)
         return rf_fail_as(ncu->error, ROOF_ERROR_ARGUMENT, "an input is NULL");
-    const char *kind = roof_input_kind(input);
-    if (strcmp(kind, "ncu-report") == 0)
-        return refuse_report(input, ncu->error);
     ncu->input = input;
-    /* A profile may quote source, or share its file with the log of the build. */
-    if (strcmp(kind, "ncu") != 0 && strcmp(kind, "text") != 0 &&
-        !rf_str_contains(input->text, "Instructions Executed") &&
-        !rf_str_contains(input->text, ", Stream "))
-        return refuse(ncu);
     ncu->first_launch = ncu->profiles->launches.count;
-    ncu->decimal_mark = ncu->guessed_mark = 0;
-    ncu->margin = rf_ncu_margin(input->text);
-    read_pages(ncu);
-    /* A number such as 1,234 came before the first that showed what the comma means. */
-    if (ncu->decimal_mark && ncu->guessed_mark && ncu->guessed_mark != ncu->decimal_mark)
-        read_pages(ncu);
-    RF_TRY(ncu->status);
-    if (ncu->profiles->launches.count == ncu->first_launch)
+    /* A profile may quote source, or share its file with the log of the build. */
+    if (rf_input_is(input, "ncu-report"))
+        rf_ncu_read_report(ncu);
+    else if (rf_input_is(input, "ncu") || rf_input_is(input, "text") ||
+             rf_str_contains(input->text, "Instructions Executed") ||
+             rf_str_contains(input->text, ", Stream "))
+        ncu->status = read_text(ncu);
+    else
         return refuse(ncu);
+    RF_TRY(ncu->status);
     add_warnings(ncu);
-    if (!rf_profiles_merge(ncu->profiles, ncu->first_launch) || ncu->profiles->arena.failed)
+    if (!rf_profiles_merge(ncu->profiles, ncu->first_launch) || ncu->profiles->arena.failed ||
+        ncu->profiles->ledger.failed)
         return rf_fail_memory(ncu->error);
     if (ncu->profiles->launches.count > RF_PROFILE_MAX_LAUNCHES)
         return rf_fail_limit(ncu->error, input->name, 0, "more than %d launches in all",
@@ -138,7 +135,18 @@ roof_status roof_profiles_read(const roof_input *const *inputs, size_t input_cou
     roof_status status = ncu.status;
     for (size_t i = 0; i < input_count && status == ROOF_OK; i++)
         status = read_input(&ncu, inputs[i]);
+    for (size_t i = 0; status == ROOF_OK && i < ncu.profiles->ledger.entries.count; i++) {
+        rf_buffer text = {0};
+        rf_ledger_describe(&ncu.profiles->ledger.entries.items[i], &text);
+        const char **warning = rf_push(&ncu.profiles->warnings);
+        if (warning)
+            *warning = rf_arena_copy(&ncu.profiles->arena, rf_str_of(rf_buffer_text(&text)));
+        if (!warning || text.failed || ncu.profiles->arena.failed)
+            status = rf_fail_memory(error);
+        rf_buffer_free(&text);
+    }
     rf_map_free(&ncu.names);
+    rf_map_free(&ncu.tensor_names);
     free(ncu.metrics.items);
     free(ncu.lines.items);
     if (status != ROOF_OK) {

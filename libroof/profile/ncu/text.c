@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "profile/ncu/reader.h"
 
-enum { MAX_ROW = 400, MAX_WORDS = 40, MAX_PARAGRAPH = 4096 };
+enum { MAX_PARAGRAPH = 4096 };
 
 typedef struct text_reader {
     rf_ncu *ncu;
@@ -12,10 +12,12 @@ typedef struct text_reader {
     bool in_table;           /* of a section, whose closing line of dashes is still to come */
     bool in_section;         /* its table has had no row yet */
     bool has_speed_of_light; /* the open launch has had that section */
-    bool ragged;             /* the last row was narrower than its table */
-    size_t rule_width;       /* of the last line of dashes */
+    bool has_sections;
+    bool ragged;       /* the last row was narrower than its table */
+    size_t rule_width; /* of the last line of dashes */
     int32_t capability;
-    rf_str title; /* a kernel's name on a line of its own, since the last row; may be empty */
+    rf_str title;   /* a kernel's name on a line of its own, since the last row; may be empty */
+    rf_str heading; /* the last line that had words, which may head a table */
     size_t paragraph_length;
     char paragraph[MAX_PARAGRAPH];
 } text_reader;
@@ -93,7 +95,10 @@ static void read_kernel_line(text_reader *reader, rf_str line, size_t end) {
         reader->ncu->profile.invocations =
             rf_ncu_shape(count.length ? count : rf_str_skip(fields, last_of(fields, ',') + 2)).x;
     }
-    reader->in_table = reader->in_section = reader->has_speed_of_light = false;
+    /* The raw page has a table with no section. */
+    reader->in_section = true;
+    reader->in_table = reader->has_speed_of_light = false;
+    reader->rule_width = 0;
 }
 
 /* What people keep of a kernel line: "name(parameters)", or that with the shapes. */
@@ -108,121 +113,11 @@ static bool is_title(rf_str line) {
            (name.data[end] != ' ' || rf_str_contains(line, ")x("));
 }
 
-static bool starts_value(rf_str word) {
-    if (rf_is_letter(word.data[0]) && word.length != 3)
-        return false;
-    size_t sign = word.data[0] == '-' || word.data[0] == '~';
-    return (sign < word.length && rf_is_digit(word.data[sign])) || rf_str_equals(word, "(!)") ||
-           rf_str_equals_nocase(word, "nan") || rf_str_equals_nocase(word, "n/a") ||
-           rf_str_equals(word, "-nan");
-}
-
-static size_t digits_of(rf_str word) {
-    size_t count = 0;
-    while (count < word.length && rf_is_digit(word.data[count]))
-        count++;
-    return count;
-}
-
-static rf_str span(rf_str first, rf_str last) {
-    return (rf_str){first.data, (size_t)(last.data - first.data) + last.length};
-}
-
-/* One past the last word of the value that starts at `at`: 23 111 929,56 is one value. */
-static size_t value_end(const rf_str *words, size_t count, size_t at) {
-    if (rf_str_equals(words[at], "(!)") && at + 1 < count)
-        at++;
-    while (at + 1 < count && words[at].length <= 3 && digits_of(words[at]) == words[at].length &&
-           words[at + 1].data == words[at].data + words[at].length + 1 &&
-           digits_of(words[at + 1]) == 3)
-        at++;
-    return at + 1;
-}
-
-/* Bars and stars part words too, for Markdown. */
-static size_t split_words(rf_str line, rf_str *words) {
-    size_t count = 0;
-    const char *at = line.data, *end = at + line.length;
-    static const bool parts[256] = {[' '] = true, ['\t'] = true, ['|'] = true, ['*'] = true};
-    while (count < MAX_WORDS) {
-        while (end - at >= 8 && memcmp(at, "        ", 8) == 0)
-            at += 8;
-        while (at < end && parts[(unsigned char)*at])
-            at++;
-        const char *start = at;
-        while (at < end && !parts[(unsigned char)*at])
-            at++;
-        if (at == start)
-            break;
-        words[count++] = (rf_str){start, (size_t)(at - start)};
-    }
-    return count;
-}
-
-typedef struct row {
-    const rf_metric *metric;
-    rf_str unit, value;
-} row;
-
-/* As people retype a row: "Duration: 310 us", "Memory Throughput 21.7%". */
-static void take_trailing_unit(row *found, const rf_str *words, size_t count, size_t end) {
-    size_t length = 0;
-    while (length < found->value.length &&
-           (rf_is_digit(found->value.data[length]) || strchr(".,' ", found->value.data[length])))
-        length++;
-    if (length && length < found->value.length &&
-        rf_ncu_is_unit(rf_str_skip(found->value, length))) {
-        found->unit = rf_str_skip(found->value, length);
-        found->value = rf_str_head(found->value, length);
-    } else if (end < count && rf_ncu_is_unit(words[end])) {
-        found->unit = words[end];
-    }
-}
-
-/* Whether the line is shaped like a row. Its metric is NULL if it is of no use. */
-static bool parse_row(const text_reader *reader, rf_str line, row *found) {
-    rf_str words[MAX_WORDS];
-    size_t count = line.length <= MAX_ROW ? split_words(line, words) : 0;
-    size_t first = count && !rf_is_letter(words[0].data[0]) && !rf_str_equals(words[0], "#") &&
-                   words[0].length <= 2; /* a comment's or a list's mark */
-    size_t at = first + 1;
-    if (at < count && rf_str_ends(words[first], "_display_name")) {
-        *found =
-            (row){rf_ncu_find_metric(reader->ncu, words[first], rf_str_of("")),
-                  {"", 0},
-                  rf_str_trim(rf_str_head(span(words[at], words[count - 1]),
-                                          rf_str_find(span(words[at], words[count - 1]), "   ")))};
-        return true;
-    }
-    while (at < count && !starts_value(words[at]))
-        at++;
-    if (at >= count)
-        return false;
-
-    bool has_unit = at > first + 1 && rf_ncu_is_unit(words[at - 1]);
-    size_t start = at, end = value_end(words, count, at);
-    for (int column = 0; reader->summary && column < 2 && end < count; column++)
-        if (starts_value(words[end]))
-            end = value_end(words, count, start = end);
-    *found =
-        (row){NULL, has_unit ? words[at - 1] : rf_str_of(""), span(words[start], words[end - 1])};
-    if (!reader->strict && !has_unit)
-        take_trailing_unit(found, words, count, end);
-    rf_str label = span(words[first], words[at - 1 - has_unit]);
-    found->metric = rf_ncu_find_metric(reader->ncu, label, found->unit);
-    /* The last word of "Waves Per SM" only looks like a unit. */
-    if (!found->metric && has_unit) {
-        found->unit = rf_str_of("");
-        found->metric =
-            rf_ncu_find_metric(reader->ncu, span(words[first], words[at - 1]), found->unit);
-    }
-    return true;
-}
-
 static void read_row(text_reader *reader, rf_str line) {
     rf_ncu *ncu = reader->ncu;
-    row found;
-    if ((reader->strict && !ncu->open) || !parse_row(reader, line, &found))
+    rf_ncu_row found;
+    if ((reader->strict && !ncu->open) ||
+        !rf_ncu_parse_row(reader->ncu, line, reader->summary, &found))
         return;
     reader->ragged = line.length < reader->rule_width;
     if (reader->in_section) {
@@ -231,12 +126,18 @@ static void read_row(text_reader *reader, rf_str line) {
     }
     if (ncu->open && !ncu->has_rows && (reader->in_table || rf_str_contains(line, "__")))
         ncu->has_rows = true;
-    /* In prose, "SM 80" and "Compute 8.6" are no percentages. */
-    if (!found.metric ||
-        (found.metric->slot == RF_NCU_DEVICE_NAME && !rf_str_contains(line, "__")) ||
-        (found.metric->unit == ROOF_UNIT_SHARE && !found.unit.length &&
-         !rf_str_contains(line, "%") && !rf_str_contains(line, "pct")))
+    if (!found.metric && ncu->by_hand && !reader->has_sections && found.unit.length)
+        rf_ncu_skip_row(ncu, found.label);
+    if (!found.metric || (found.metric->slot == RF_NCU_DEVICE_NAME && !rf_str_contains(line, "__")))
         return;
+    /* In prose, "SM 80" and "Compute 8.6" are no percentages. */
+    if (found.metric->unit == ROOF_UNIT_SHARE && !found.unit.length &&
+        !rf_str_contains(line, "%") && !rf_str_contains(line, "pct")) {
+        if (ncu->by_hand)
+            rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, found.label,
+                           "a figure without a %% sign is not read as a percentage");
+        return;
+    }
     /* The program's own "Block Size: 256" is not the profiler's. */
     if (reader->strict && !reader->in_table && !rf_str_contains(line, "  "))
         if (rf_str_contains(line, ": ") || rf_str_contains(line, "= "))
@@ -246,6 +147,10 @@ static void read_row(text_reader *reader, rf_str line) {
     if (!ncu->first_metric)
         ncu->first_metric = found.metric;
     rf_ncu_store(ncu, found.metric, found.unit, found.value);
+    if (ncu->by_hand && found.unread.length)
+        rf_ledger_gap(&ncu->profiles->ledger, ncu->input, ncu->line, found.unread,
+                      "a row has a further number that is not used; to compare launches, part "
+                      "their columns with bars, tabs or two spaces");
     reader->title.length = 0;
 }
 
@@ -296,6 +201,7 @@ static void read_section(text_reader *reader, rf_str line) {
     }
     reader->has_speed_of_light |= speed_of_light;
     reader->in_section = true;
+    reader->has_sections = true;
     ncu->has_source_counters |= rf_str_contains(line, "Source Counters");
 }
 
@@ -322,17 +228,20 @@ static bool read_layout(text_reader *reader, rf_str line) {
         read_kernel_line(reader, line, end);
     } else if (line.length) {
         add_to_paragraph(reader, rf_str_trim(rf_str_skip(line, 4)));
+    } else if (!reader->has_sections) {
+        reader->in_table = false;
     }
     return true;
 }
 
 static void read_line(text_reader *reader, rf_str line) {
-    row found;
+    rf_ncu_row found;
     if (read_layout(reader, line))
         return;
     /* Where lines were filtered, a row may follow a paragraph directly. */
     if (reader->paragraph_length &&
-        !(rf_str_contains(line, "  ") && parse_row(reader, line, &found) && found.metric)) {
+        !(rf_str_contains(line, "  ") &&
+          rf_ncu_parse_row(reader->ncu, line, reader->summary, &found) && found.metric)) {
         add_to_paragraph(reader, line);
         return;
     }
@@ -341,8 +250,10 @@ static void read_line(text_reader *reader, rf_str line) {
         reader->summary = rf_str_contains(line, "Average");
     else if (rf_str_starts(line, "Device ") && rf_str_contains(line, ", CC "))
         reader->capability = rf_ncu_capability(after(line, ", CC "));
+    else if (rf_str_ends(line, ")") && rf_str_contains(line, "Src:"))
+        reader->ncu->chart = line;
     else if (!reader->strict && is_title(line) &&
-             !(parse_row(reader, line, &found) && found.metric))
+             !(rf_ncu_parse_row(reader->ncu, line, reader->summary, &found) && found.metric))
         reader->title = line;
     else
         read_rows(reader, line);
@@ -355,32 +266,64 @@ static bool has_kernel_line(rf_str text) {
     return false;
 }
 
+/* Whether the last line, which has no end, lost some of itself. A paste often lacks only the end.
+ */
+static bool is_cut(const text_reader *reader, rf_str line, bool indented) {
+    if (!line.length || (!reader->strict && !reader->has_sections))
+        return false;
+    if (line.data[0] == '-')
+        return reader->in_section || line.length < reader->rule_width;
+    if (reader->paragraph_length || starts_paragraph(line))
+        return !rf_str_ends(line, ".") && !rf_str_contains(line, "at PC");
+    /* Rows are as wide as their table, so a shorter one has lost the end of its value. */
+    if (reader->in_table || reader->in_section || rf_str_contains(line, "__"))
+        return line.length < reader->rule_width ? !reader->ragged
+                                                : reader->in_section && !reader->ncu->has_rows;
+    return indented && reader->rule_width;
+}
+
+static bool has_letter(rf_str line) {
+    for (size_t i = 0; i < line.length; i++)
+        if (rf_is_letter(line.data[i]))
+            return true;
+    return false;
+}
+
 void rf_ncu_read_text(rf_ncu *ncu, rf_str *rest) {
-    text_reader reader = {ncu, has_kernel_line(*rest), .title = {"", 0}};
-    rf_str ahead = *rest, line;
-    while (ncu->status == ROOF_OK && rf_str_split(&ahead, '\n', &line)) {
-        bool unended = line.data + line.length == rest->data + rest->length;
-        line = rf_str_trim(line);
+    text_reader reader = {ncu, has_kernel_line(*rest), .title = {"", 0}, .heading = {"", 0}};
+    rf_str ahead = *rest, whole, line = {"", 0};
+    while (ncu->status == ROOF_OK && rf_str_split(&ahead, '\n', &whole)) {
+        bool unended = whole.data + whole.length == rest->data + rest->length;
+        line = rf_str_trim(whole);
         if (line.length && (!ncu->open || line.data[0] == '"') && rf_ncu_csv_start(line))
             break;
+        ncu->by_hand = !reader.strict;
+        if (ncu->by_hand && !reader.summary && !reader.paragraph_length &&
+            rf_ncu_read_table(ncu, rest, reader.heading)) {
+            ahead = *rest;
+            continue;
+        }
         *rest = ahead;
         if (ncu->margin.length)
             line = rf_str_trim(rf_ncu_without_margin(line, ncu->margin));
         ncu->line++;
-        /* Rows are as wide as their table, so a shorter last one has lost the end of its value. */
-        bool cut_row = unended && line.length && line.length < reader.rule_width &&
-                       !rf_str_starts(line, "---") &&
-                       (reader.in_table || reader.in_section || rf_str_contains(line, "__"));
-        bool cut_sentence = unended && reader.paragraph_length && line.length &&
-                            !rf_str_ends(line, ".") && !rf_str_starts(line, "---") &&
-                            !rf_str_contains(line, "at PC");
-        if (reader.strict && ((cut_row && !reader.ragged) || cut_sentence))
+        if (unended && is_cut(&reader, line, whole.data[0] == ' '))
             ncu->cut_line = ncu->line;
         else
             read_line(&reader, line);
+        if (ncu->by_hand && has_letter(line))
+            reader.heading = whole;
     }
-    if (!rest->length && reader.strict && ncu->open && (reader.in_table || !ncu->has_rows))
+    bool unfinished =
+        !ncu->has_rows || (reader.has_sections && (reader.in_table || reader.in_section));
+    /* Only a blank line ends the raw page, and a paste may well lack that. */
+    if (!rest->length && reader.strict && reader.in_table && !unfinished)
+        rf_ledger_doubt(&ncu->profiles->ledger, ncu->input, ncu->line,
+                        "no blank line follows its last row, so it may be cut short");
+    if (!rest->length && reader.strict && ncu->open && unfinished)
         ncu->cut_line = ncu->line;
     end_paragraph(&reader);
+    ncu->may_go_on = !rest->length && line.length;
     rf_ncu_close(ncu);
+    ncu->by_hand = false;
 }

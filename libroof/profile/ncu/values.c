@@ -1,5 +1,6 @@
 /* Units and numbers as Nsight Compute prints them, in any year and locale. */
 #include "base/number.h"
+#include "base/quantity.h"
 #include "profile/ncu/reader.h"
 
 typedef enum dimension { NO_UNIT, PERCENT, TIME, BYTES, HERTZ, THINGS, NOT_A_UNIT } dimension;
@@ -73,6 +74,39 @@ static unit unit_of(rf_str text) {
 
 bool rf_ncu_is_unit(rf_str word) {
     return unit_of(word).dimension != NOT_A_UNIT;
+}
+
+rf_str rf_ncu_take_unit(rf_str *label) {
+    size_t open = label->length;
+    if (!rf_str_ends(*label, "]") && !rf_str_ends(*label, ")"))
+        return rf_str_of("");
+    while (open > 0 && !strchr("[(", label->data[open - 1]))
+        open--;
+    rf_str word = {label->data + open, label->length - open - 1};
+    /* "Compute (SM)" has none. */
+    if (open < 2 || (label->data[open - 1] == '(' && unit_of(word).dimension >= THINGS))
+        return rf_str_of("");
+    *label = rf_str_trim(rf_str_head(*label, open - 1));
+    return word;
+}
+
+rf_str rf_ncu_take_trailing_unit(rf_str *value) {
+    size_t length = 0;
+    while (length < value->length &&
+           (rf_is_digit(value->data[length]) || strchr(".,' ", value->data[length])))
+        length++;
+    rf_str word = rf_str_skip(*value, length);
+    word = rf_str_trim(rf_str_head(word, rf_str_find(word, "(")));
+    if (!length || !word.length || !rf_ncu_is_unit(word))
+        return rf_str_of("");
+    *value = rf_str_trim(rf_str_head(*value, length));
+    return word;
+}
+
+void rf_ncu_skip_row(rf_ncu *ncu, rf_str label) {
+    if (!rf_str_contains(label, "__"))
+        rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, label,
+                       "these figures are not among those that a diagnosis uses");
 }
 
 static bool fits(unit given, roof_unit wanted) {
@@ -149,31 +183,61 @@ static rf_str bare_value(rf_str text) {
     return rf_str_trim(rf_str_head(text, end));
 }
 
+void rf_ncu_put(rf_ncu *ncu, const rf_metric *metric, double value) {
+    double *slot = &ncu->slots[metric->slot];
+    bool largest = metric->slot == RF_TENSOR_THROUGHPUT ||
+                   metric->slot == RF_NCU_WHILE_ACTIVE + RF_TENSOR_THROUGHPUT;
+    /* Passes are timed apart, so a share can come out somewhat above the whole, but not double. */
+    if (!(value >= 0 && value < (metric->unit == ROOF_UNIT_SHARE ? 2 : 1e30)))
+        rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line,
+                       rf_str_of(rf_quantity_show(value, (roof_unit)metric->unit).text),
+                       "a value is out of range, so it is left unknown");
+    else if (isnan(*slot) || largest)
+        *slot = fmax(*slot, value);
+    else if (ncu->by_hand && metric->slot < RF_SMS && fabs(value - *slot) > 0.05 * *slot)
+        rf_ledger_gap(&ncu->profiles->ledger, ncu->input, ncu->line,
+                      rf_str_of(rf_facts[metric->slot].key),
+                      "a launch has two values of one metric, and only the first is used");
+}
+
+/* The profiler gives a scaled unit two decimals, so only a person writes 5,125 ms. */
+static bool is_ambiguous(const rf_ncu *ncu, rf_str text, unit given) {
+    return !ncu->decimal_mark && (given.dimension == TIME || given.dimension == BYTES) &&
+           rf_str_contains(text, ",");
+}
+
 void rf_ncu_store(rf_ncu *ncu, const rf_metric *metric, rf_str unit_text, rf_str text) {
     ncu->has_rows = true;
     ncu->stored++;
     if (metric->slot == RF_NCU_DEVICE_NAME && text.length && !ncu->profile.device)
         ncu->profile.device = rf_arena_copy(&ncu->profiles->arena, text);
-    if (metric->slot == RF_NCU_DEVICE_NAME || !isnan(ncu->slots[metric->slot]))
+    if (metric->slot == RF_NCU_DEVICE_NAME)
         return;
 
     roof_unit wanted = (roof_unit)metric->unit;
     unit given = unit_of(unit_text);
     bool whole = wanted == ROOF_UNIT_COUNT || (given.dimension == BYTES && given.exponent == 0) ||
                  (given.dimension == TIME && given.exponent == -9);
-    double value = rf_ncu_number(ncu, bare_value(text), whole);
+    rf_str bare = bare_value(text);
+    double value = rf_ncu_number(ncu, bare, whole);
     if (isnan(value) && says_no_value(text)) {
-        ncu->profile.failed |= wanted == ROOF_UNIT_SECONDS && text.length;
+        ncu->profile.failed |= wanted == ROOF_UNIT_SECONDS && text.length && !ncu->by_hand;
         return;
     }
+    if (!whole && !ncu->ambiguous_line && is_ambiguous(ncu, bare, given))
+        ncu->ambiguous_line = ncu->line;
+    const char *fault = isnan(value)           ? "a value is not a number"
+                        : !fits(given, wanted) ? "the unit of a value is missing or wrong"
+                        : wanted == ROOF_UNIT_SECONDS && value == 0 && !whole && bare.length > 1
+                            ? "a duration is rounded to 0"
+                            : NULL;
     value = scaled(value, wanted == ROOF_UNIT_SHARE ? -2 : given.exponent);
-    /* Passes are timed apart, so a share can come out somewhat above the whole, but not double. */
-    if (!(value >= 0 && value < (wanted == ROOF_UNIT_SHARE ? 2 : 1e30)) || !fits(given, wanted)) {
-        ncu->unread_line = ncu->unread_line ? ncu->unread_line : ncu->line;
-        return;
-    }
-    bool rounded = wanted == ROOF_UNIT_BINARY_BYTES && given.exponent > 0;
-    ncu->slots[metric->slot] = rounded ? unround(value) : value;
+    if (fault && isnan(ncu->slots[metric->slot]))
+        rf_ledger_gap(&ncu->profiles->ledger, ncu->input, ncu->line, text,
+                      "%s, so it is left unknown", fault);
+    else if (!fault)
+        rf_ncu_put(ncu, metric,
+                   wanted == ROOF_UNIT_BINARY_BYTES && given.exponent > 0 ? unround(value) : value);
 }
 
 roof_shape rf_ncu_shape(rf_str text) {
