@@ -86,7 +86,7 @@ $(BUILD)/embedded/%.inc: libroof/%
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
 $(BUILD)/obj/libroof/%.o: INCLUDES = $(LIB_INCLUDES) -fPIC -fvisibility=hidden -fno-semantic-interposition
-$(BUILD)/obj/cli/%.o: INCLUDES = $(CLI_INCLUDES)
+$(BUILD)/obj/cli/%.o: INCLUDES = $(CLI_INCLUDES) -fPIC
 # cmocka gives every test a state, which few use.
 $(BUILD)/obj/tests/%.o: INCLUDES = $(TEST_INCLUDES) -Wno-unused-parameter
 $(BUILD)/obj/%.o: %.c | packages $(EMBEDDED)
