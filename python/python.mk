@@ -24,7 +24,8 @@ $(PACKAGE)/%: python/roofcalc/%
 
 python: $(PACKAGE_FILES) $(RUNTIME_FILES)
 
-run-tests benchmarks: python
+# Python cannot load a library that was built with a sanitizer.
+run-tests benchmarks: $(if $(SANITIZE),,python)
 
 wheel:
 	@sh .ci/packages install build

@@ -1,8 +1,11 @@
 """One question of each kind, for the tests that cover every command."""
+import importlib
 import os
 import re
 import shlex
 import subprocess
+import sys
+import unittest
 
 ROOFCALC = os.environ["ROOFCALC"]
 TUNING = "examples/tuning"
@@ -34,4 +37,14 @@ def answer(question, *more):
 
 
 def commands():
-    return re.findall(r"^  ([a-z]+)  ", answer("--help").stdout, re.M)
+    return re.findall(r"^  ([a-z][a-z-]*)  ", answer("--help").stdout, re.M)
+
+
+def import_package():
+    """The Python package of the same build. Python cannot load one that has a sanitizer in it."""
+    folder = os.path.join(os.path.dirname(ROOFCALC), "python")
+    if not os.path.isdir(folder):
+        raise unittest.SkipTest("this build has no Python package")
+    sys.path.insert(0, folder)
+    os.environ["PYTHONPATH"] = folder
+    return importlib.import_module("roofcalc")
