@@ -38,7 +38,14 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(if $(STRICT),-Werror) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
-PACKAGES := yaml-0.1 gsl sqlite3 yajl zlib libzstd liblz4
+# GSL=0 or SQLITE=0 puts a file of libroof/absent/ in place of those that use that library.
+with_gsl := $(filter-out 0,$(or $(GSL),1))
+with_sqlite := $(filter-out 0,$(or $(SQLITE),1))
+LEFT_OUT := $(if $(with_gsl),%/absent/gsl.c,%/calibrate/fit.c %/calibrate/start.c %/worksheet/dice.c) \
+	$(if $(with_sqlite),%/absent/sqlite.c,%/read/database.c libroof/timeline/read/export%)
+PACKAGES := yaml-0.1 $(if $(with_gsl),gsl) $(if $(with_sqlite),sqlite3) yajl zlib libzstd liblz4
+PACKAGE_GROUPS := build $(if $(with_gsl),gsl) $(if $(with_sqlite),sqlite)
+
 PUBLIC_INCLUDES := -Ilibroof/include
 LIB_INCLUDES := $(PUBLIC_INCLUDES) -iquote libroof -iquote $(BUILD)/embedded \
 	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
@@ -47,8 +54,9 @@ TEST_INCLUDES := $(LIB_INCLUDES) -iquote tests -isystem $(CUDA_HOME)/include
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lsupc++ -lm
 # Loading shared libraries takes longer than an answer, so roofcalc takes their archives where
 # the system has them all. ARCHIVES= links them dynamically, as a distribution may prefer.
-found_archives := $(filter /%,$(foreach l,yaml gsl gslcblas sqlite3 yajl_s z zstd lz4,$(shell $(CC) -print-file-name=lib$l.a)))
-ARCHIVES ?= $(if $(word 8,$(found_archives)),$(found_archives))
+archive_names := yaml $(if $(with_gsl),gsl gslcblas) $(if $(with_sqlite),sqlite3) yajl_s z zstd lz4
+found_archives := $(foreach l,$(archive_names),$(shell $(CC) -print-file-name=lib$l.a))
+ARCHIVES ?= $(if $(filter-out /%,$(found_archives)),,$(found_archives))
 CLI_LIBS := $(if $(ARCHIVES),$(ARCHIVES) -lsupc++ -lm -ldl,$(LIBS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -59,21 +67,22 @@ HEADERS := $(wildcard libroof/include/roof/*.h)
 DEVICES := $(sort $(wildcard devices/*/*.yaml))
 ASSETS := $(patsubst libroof/%,$(BUILD)/embedded/%.inc,$(wildcard libroof/*/*.css libroof/*/*.js))
 EMBEDDED := $(ASSETS) $(if $(DEVICES),$(BUILD)/embedded/catalogue.inc)
-LIB_OBJECTS := $(call objects,$(sort $(wildcard libroof/*/*.c libroof/*/*/*.c)))
+LIB_SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard libroof/*/*.c libroof/*/*/*.c)))
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 CLI_OBJECTS := $(call objects,$(sort $(filter-out cli/runtime/%,$(wildcard cli/*.c cli/*/*.c))))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(call programs,tests/unit/test_*.c)
 BENCHMARKS := $(call programs,tests/bench/bench_*.c)
 FUZZERS := $(call programs,tests/fuzz/fuzz_*.c)
 
-.PHONY: all demo test run-tests install uninstall dist bench benchmarks fuzz run-fuzzers lint format probe clean packages
+.PHONY: all demo test run-tests install uninstall dist bench benchmarks fuzz run-fuzzers replay lint format probe clean packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/roofcalc $(BUILD)/libroof.a $(BUILD)/libroof.so
 
 packages:
-	@sh .ci/packages check build
+	@sh .ci/packages check $(PACKAGE_GROUPS)
 
 # Library and command line
 
@@ -93,11 +102,16 @@ $(BUILD)/obj/%.o: %.c | packages $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(say) $(CC) $(ALL_CFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
 
-$(BUILD)/libroof.a: $(LIB_OBJECTS)
-	@rm -f $@
-	$(say) $(AR) qcs $@ $^
+# Changes when the list does, so that the libraries are made again without what has left it.
+$(BUILD)/sources: packages
+	@mkdir -p $(@D)
+	@echo '$(LIB_SOURCES)' | cmp -s - $@ || echo '$(LIB_SOURCES)' > $@
 
-$(BUILD)/$(SONAME): $(LIB_OBJECTS) libroof/libroof.map
+$(BUILD)/libroof.a: $(LIB_OBJECTS) $(BUILD)/sources
+	@rm -f $@
+	$(say) $(AR) qcs $@ $(LIB_OBJECTS)
+
+$(BUILD)/$(SONAME): $(LIB_OBJECTS) $(BUILD)/sources libroof/libroof.map
 	$(say) $(LINK) -shared -Wl,-soname,$(SONAME),--version-script=libroof/libroof.map $(LIB_OBJECTS) $(LIBS) -o $@
 
 $(BUILD)/libroof.so: $(BUILD)/$(SONAME)
@@ -107,7 +121,7 @@ $(BUILD)/roofcalc: $(CLI_OBJECTS) $(BUILD)/libroof.a
 	$(say) $(LINK) $^ $(CLI_LIBS) -o $@
 
 demo:
-	@sh .ci/packages install build
+	@sh .ci/packages install $(PACKAGE_GROUPS)
 	@$(MAKE) -s -j$(JOBS) $(BUILD)/roofcalc
 	$(BUILD)/roofcalc --device a100 --flops 2e9 --bytes 8e9
 
@@ -142,7 +156,7 @@ $(BUILD)/locales/%.UTF-8:
 	$(say) localedef -i $* -f UTF-8 $@
 
 test:
-	@sh .ci/packages install build test
+	@sh .ci/packages install $(PACKAGE_GROUPS) test
 	@$(MAKE) --no-print-directory -j$(JOBS) run-tests
 
 run-tests: $(BUILD)/roofcalc $(UNIT_TESTS) $(LOCALES)
@@ -153,7 +167,9 @@ benchmarks: $(BUILD)/roofcalc $(BUILD)/bench/empty $(BENCHMARKS)
 bench:
 	@$(MAKE) -s -j$(JOBS) benchmarks
 	@echo name,ours_ns,peer_ns,ratio
-	@status=0; for b in $(BENCHMARKS); do $$b $(BUILD)/roofcalc || status=1; done; exit $$status
+	@status=0; for b in $(BENCHMARKS); do $$b $(BUILD)/roofcalc || status=1; done; \
+		$(PYTHON) -B tests/bench/bench_python.py $(BUILD)/python || status=1; \
+		$(MAKE) -s web-bench || status=1; exit $$status
 
 fuzz:
 	@$(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzzing CC='$(FUZZ_CC)' CFLAGS='-O1 -g' \
@@ -162,13 +178,18 @@ fuzz:
 run-fuzzers: $(FUZZERS)
 	@sh tests/fuzz/run.sh $(FUZZ_SECONDS) $^
 
+# Each fuzzer on its seeds alone, which needs no build of its own but does need clang.
+replay: $(FUZZERS)
+	@sh tests/fuzz/run.sh 0 $^
+
 FILES ?= $(shell find $(wildcard $(SOURCES)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
 
 lint: $(addprefix tidy/,$(filter %.c,$(FILES)))
 	@clang-format --dry-run --Werror $(FILES)
 
-# The analyser's own budget of 225,000 nodes a function takes several times as long.
-TIDY_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=30000
+# The analyser's own budget of 225,000 nodes a function takes ten times as long.
+TIDY_NODES ?= 10000
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 tidy/%: $(EMBEDDED)
 	@out=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(TEST_INCLUDES) $(CLI_INCLUDES) $(TIDY_FLAGS) 2>&1) \
@@ -191,13 +212,18 @@ $(BUILD)/roofcalc.1: $(BUILD)/roofcalc
 $(BUILD)/roofcalc.bash: $(BUILD)/roofcalc
 	$(say) $< help --bash-completion > $@
 
+# pkg-config takes a space in a path only after a backslash, which sed needs doubled.
+space := $() $()
+pc_path = $(subst $(space),\\$(space),$(subst &,\&,$(1)))
+
 install: all $(BUILD)/roofcalc.1 $(BUILD)/roofcalc.bash
 	install -d '$(bin)' '$(lib)/pkgconfig' '$(include)' '$(man)' '$(completions)'
 	install -m 755 $(BUILD)/roofcalc '$(bin)'
 	install -m 644 $(HEADERS) '$(include)'
 	install -m 644 $(BUILD)/libroof.a $(BUILD)/$(SONAME) '$(lib)'
 	ln -sf $(SONAME) '$(lib)/libroof.so'
-	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+	sed -e 's|@LIBDIR@|$(call pc_path,$(LIBDIR))|; s|@INCLUDEDIR@|$(call pc_path,$(INCLUDEDIR))|' \
+		-e 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
 		libroof/roof.pc.in > '$(lib)/pkgconfig/roof.pc'
 	install -m 644 $(BUILD)/roofcalc.1 '$(man)'
 	install -m 644 $(BUILD)/roofcalc.bash '$(completions)/roofcalc'

@@ -28,7 +28,7 @@ python: $(PACKAGE_FILES) $(RUNTIME_FILES)
 run-tests benchmarks: $(if $(SANITIZE),,python)
 
 wheel:
-	@sh .ci/packages install build
+	@sh .ci/packages install $(PACKAGE_GROUPS)
 	@$(MAKE) -s -j$(JOBS) python
 	@rm -f $(BUILD)/roofcalc-*.whl
 	@$(PYTHON) -B python/pack.py $(BUILD)

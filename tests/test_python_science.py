@@ -1,7 +1,4 @@
-"""The package with Triton, NumPy, pandas and pytest, and the examples. A test is skipped without its packages.
-
-`make test SCIENCE=PYTHON` runs this file with another Python, one that has them.
-"""
+"""The package with Triton, NumPy, pandas and pytest, and the examples. A test is skipped without its packages."""
 import importlib.util
 import json
 import os

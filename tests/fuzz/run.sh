@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: run.sh SECONDS FUZZER...
-# Runs each fuzzer from its seeds. Its corpus, its log and any failing input stay beside it.
+# Runs each fuzzer from its seeds, or with 0 seconds only on them. Its corpus,
+# its log and any failing input stay beside it.
 set -u
 seconds=$1
 shift
@@ -13,9 +14,10 @@ for fuzzer; do
             cp "$seed" "$fuzzer.corpus/" || status=1
         done
     done <"tests/fuzz/$name.seeds"
-    if "$fuzzer" -seed=1 -max_total_time="$seconds" -max_len=16384 -timeout=30 -malloc_limit_mb=1024 \
-        -artifact_prefix="$fuzzer." "$fuzzer.corpus" >"$fuzzer.log" 2>&1; then
-        echo "fuzz $name: $(tail -n 1 "$fuzzer.log")"
+    set -- -seed=1 -max_total_time="$seconds" -max_len=16384 "$fuzzer.corpus"
+    [ "$seconds" != 0 ] || set -- "$fuzzer.corpus"/*
+    if "$fuzzer" -timeout=30 -malloc_limit_mb=1024 -artifact_prefix="$fuzzer." "$@" >"$fuzzer.log" 2>&1; then
+        echo "fuzz $name: $(grep -E '^Done' "$fuzzer.log" || echo "$(grep -c ^Executed "$fuzzer.log") seeds")"
     else
         grep -v '^#[0-9]' "$fuzzer.log" | tail -n 50
         echo "fuzz $name: FAILED; see $fuzzer.log"
