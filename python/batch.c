@@ -1,5 +1,5 @@
-/* Batch occupancy on Python's buffers, where they lie. Other integers than the library's 32-bit ones
- * pass through a small window on the stack. */
+/* Batch occupancy on Python's buffers, where they lie. Other integers than the library's 32-bit
+ * ones pass through a small window on the stack. */
 #include "bridge.h"
 
 #include <roof/occupancy.h>

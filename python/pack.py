@@ -42,10 +42,8 @@ def contents(build: Path) -> dict[str, bytes]:
     package = build / "python/roofcalc"
     files = {f"roofcalc/{path.name}": path.read_bytes() for path in sorted(package.iterdir()) if path.is_file()}
     files[f"{NAME}.data/scripts/roofcalc"] = stripped(build / "roofcalc")
-    # The stand-in CUDA runtime, where the module and the command each look for it.
-    for path in sorted((build / "roofcalc-runtime").glob("*")):
-        for folder in ("roofcalc/roofcalc-runtime", f"{NAME}.data/data/lib/roofcalc"):
-            files[f"{folder}/{path.name}"] = stripped(path)
+    # The command looks for dry-run's stand-in CUDA runtime from its own place.
+    files[f"{NAME}.data/data/lib/roofcalc/stand-in.so"] = files["roofcalc/stand-in.so"]
     files[f"{NAME}.dist-info/METADATA"] = metadata()
     files[f"{NAME}.dist-info/WHEEL"] = f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {TAG}\n".encode()
     return files

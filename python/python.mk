@@ -22,7 +22,11 @@ $(PACKAGE)/%: python/roofcalc/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-python: $(PACKAGE_FILES) $(RUNTIME_FILES)
+$(PACKAGE)/stand-in.so: $(RUNTIME)
+	@mkdir -p $(@D)
+	@cp $< $@
+
+python: $(PACKAGE_FILES) $(if $(RUNTIME),$(PACKAGE)/stand-in.so)
 
 # Python cannot load a library that was built with a sanitizer.
 run-tests benchmarks: $(if $(SANITIZE),,python)

@@ -184,7 +184,7 @@ class Launch:
 
     def _spills(self) -> tuple[int, int]:
         """The bytes stored and loaded. Only ptxas's log has them, and Triton does not keep it."""
-        if not self._occupancy.stack:
+        if not self._occupancy.stack_bytes:
             return 0, 0
         architecture = self._target.gpu.arch
         with tempfile.TemporaryDirectory() as folder:
@@ -195,7 +195,7 @@ class Launch:
                                   f"--gpu-name={sm_arch_from_capability(architecture)}"],
                                  cwd=folder, capture_output=True, check=True).stderr
         usage = _commands.occupancy(log, device=self._target.device)
-        return usage.spill_stores, usage.spill_loads
+        return usage.spill_store_bytes, usage.spill_load_bytes
 
     def refusal(self) -> str | None:
         """Why the GPU would refuse this launch, if it would."""
