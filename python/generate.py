@@ -61,7 +61,7 @@ def docstring(command: Record, options: list[Record], extras: dict[str, str]) ->
 
 def function(command: Record) -> str:
     options = [option for option in command["options"] if option["name"] not in LEFT_OUT and not option["letter_only"]]
-    spellings = [(python_name(name), option) for option in options for name in (option["name"], option["alias"]) if name]
+    spellings = [(python_name(name), each) for each in options for name in (each["name"], each["alias"]) if name]
     operands = command["operands"] or ""
     parameters = ["*operands: File" if operands else "*"] + [f"{name}: {annotation(o)}" for name, o in spellings]
     extras, arguments = {}, ["operands" if operands else "()"]
