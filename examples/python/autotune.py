@@ -8,7 +8,7 @@ CONFIGS = [triton.Config({"TILE": tile, "DEPTH": 64}, num_warps=4, num_stages=st
            for tile, stages in ((16, 2), (64, 3), (128, 3), (128, 8))]
 
 
-@prune(keep=2)  # type: ignore[misc]
+@prune(keep=2)
 @triton.autotune(CONFIGS, key=["n"])
 @triton.jit
 def matmul(a: tl.tensor, b: tl.tensor, c: tl.tensor, n: tl.tensor, TILE: tl.constexpr, DEPTH: tl.constexpr) -> None:

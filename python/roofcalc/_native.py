@@ -64,7 +64,7 @@ def command(words: list[str], inputs: dict[str, bytes]) -> tuple[Report | None, 
     encoded = [os.fsencode(word) for word in words]
     if b"\0" in b"".join(encoded):
         raise Error("a value holds a NUL character")
-    held = (Bytes * len(inputs))(*((name.encode(), data, len(data)) for name, data in inputs.items()))
+    held = (Bytes * len(inputs))(*(Bytes(name.encode(), data, len(data)) for name, data in inputs.items()))
     outcome = Outcome()
     status = bridge.bridge_command(PATH, (c_char_p * len(encoded))(*encoded), len(encoded), held, len(inputs),
                                    byref(outcome))
