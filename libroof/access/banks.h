@@ -35,6 +35,8 @@ typedef struct rf_rewritten_access {
     rf_bank_tally tally;
 } rf_rewritten_access;
 
+extern const char *const rf_bank_fix_ids[]; /* ends in NULL */
+
 typedef struct rf_bank_fix {
     const char *id; /* "padding" or "swizzle" */
     rf_layout layout;

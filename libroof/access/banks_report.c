@@ -9,7 +9,7 @@ typedef enum cause { NONE, STRIDE, COLUMN, STRUCTS, SCATTERED } cause;
 static const char *const causes[] = {"none",      "stride", "column", "array-of-structs",
                                      "scattered", NULL};
 
-static const char *const FIX_IDS[] = {"padding", "swizzle", NULL};
+const char *const rf_bank_fix_ids[] = {"padding", "swizzle", NULL};
 
 typedef struct answer {
     rf_counted_access counted;
@@ -204,7 +204,7 @@ static void add_results(rf_access_call *call, const answer *a, size_t index) {
         add_bandwidth(result, &a->counted.tally, device);
         rf_access_describe(call, result, &a->counted.sweep);
         add_steps(result, &a->counted);
-        roof_value *list = rf_vocabulary(rf_list(result, "fixes", NULL), FIX_IDS);
+        roof_value *list = rf_vocabulary(rf_list(result, "fixes", NULL), rf_bank_fix_ids);
         if (a->fixes && rf_tally_conflicts(&a->counted.tally))
             rf_add_fix_records(call, list, a->fixes, index, device);
         if (d == 0)

@@ -52,7 +52,7 @@ void rf_add_fix_records(rf_access_call *call, roof_value *list, const rf_array_f
     double before = shared_bytes(pattern);
     for (const rf_bank_fix *fix = fixes->items; fix < fixes->items + fixes->count; fix++) {
         roof_value *record = rf_record(list, NULL, NULL);
-        rf_text(record, "id", NULL, fix->id);
+        rf_vocabulary(rf_text(record, "id", NULL, fix->id), rf_bank_fix_ids);
         rf_text(record, "declaration", NULL, fix->declaration);
         add_rewritten(record, rf_rewritten(fix, access));
         rf_boolean(record, "conflict_free", NULL, fix->conflict_free);

@@ -103,7 +103,7 @@ static void write_finding(rf_document *document, const roof_value *record, size_
     if (gain < 1.005)
         worth = ": nothing to gain here";
     else if (!isnan(gain))
-        worth = rf_arena_printf(&document->scratch, ": fixing it gives a speedup of at most %s",
+        worth = rf_arena_printf(&document->scratch, ": a speedup of at most %s is possible",
                                 RF_SHOW(gain, FACTOR));
     bool terse = document->flags & RF_RENDER_TERSE;
     rf_shown_finding finding = {

@@ -1,7 +1,7 @@
 #include "base/names.h"
 #include "report/tree.h"
 
-enum { LONGEST_REQUIREMENT = 300, MOST_KEYS = 200, NAME_COLUMNS = 80 };
+enum { LONGEST_REQUIREMENT = 300, MOST_KEYS = 200, NAME_COLUMNS = 80, SHORTEST_MISSPELT = 6 };
 enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
 
 typedef struct comparison {
@@ -90,13 +90,44 @@ static roof_status order_number(const roof_value *value, const condition *rule, 
     return ROOF_OK;
 }
 
+/* "scale" of "void scale<4>(float *)". */
+static rf_str stem_of(const char *name) {
+    rf_str stem = {name, strcspn(name, "<(")};
+    rf_str_take(&stem, "void ");
+    return stem;
+}
+
 static bool lists(const roof_value *list, const char *word) {
     for (size_t i = 0; list && i < list->count; i++) {
         const char *name = rf_item_name(list->items[i]);
-        if (name && rf_name_matches(rf_str_of(word), rf_str_of(name)))
+        if (name && (rf_name_matches(rf_str_of(word), rf_str_of(name)) ||
+                     rf_name_matches(rf_str_of(word), stem_of(name))))
             return true;
     }
     return false;
+}
+
+/* Names of kernels and functions are an open set, so only a word that is one slip away from a name
+ * in the answer can be told to be misspelt. Families such as gemm_a and gemm_b, or tile16x and
+ * tile32x, differ at the end or in digits, and are let through. */
+static roof_status check_spelling(const roof_value *value, const condition *rule,
+                                  roof_error *error) {
+    rf_str wanted = rf_str_of(rule->wanted);
+    if (wanted.length < SHORTEST_MISSPELT || strpbrk(rule->wanted, "0123456789"))
+        return ROOF_OK;
+    for (size_t i = 0; i < (value->type == ROOF_TYPE_LIST ? value->count : 1); i++) {
+        const char *name = rf_item_name(value->type == ROOF_TYPE_LIST ? value->items[i] : value);
+        rf_str stem = stem_of(name ? name : "");
+        if (stem.length + 1 < wanted.length || stem.length > wanted.length + 1 ||
+            stem.data[stem.length - 1] != wanted.data[wanted.length - 1])
+            continue;
+        rf_nearest nearest = {.typed = wanted};
+        rf_nearest_offer(&nearest, rf_arena_copy(rule->arena, stem));
+        if (nearest.best && nearest.distance == 1 && stem.data[0] == wanted.data[0])
+            return rf_fail(error, "%s has no '%s'; did you mean '%s'?", rule->path, rule->wanted,
+                           nearest.best);
+    }
+    return ROOF_OK;
 }
 
 static roof_status order_words(const roof_value *value, const condition *rule, unsigned *order,
@@ -122,7 +153,7 @@ static roof_status order_words(const roof_value *value, const condition *rule, u
     else
         same = rf_name_matches(rf_str_of(rule->wanted), rf_str_of(value->text));
     *order = same ? EQUAL : BELOW;
-    return ROOF_OK;
+    return same || words ? ROOF_OK : check_spelling(value, rule, error);
 }
 
 /* Stores why the result fails, or NULL. */

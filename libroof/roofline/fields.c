@@ -3,6 +3,7 @@
 const char *const rf_bound_names[] = {"memory", "compute", NULL};
 const char *const rf_cores_names[] = {"cuda", "tensor", NULL};
 
+static const char *const ORIGINS[] = {"peak", "measured", "assumed", NULL};
 static const char *const LEVEL_NAMES[] = {"dram", "l2", "l1", NULL};
 
 const char *rf_bound_phrase(const rf_place *place) {
@@ -152,7 +153,8 @@ static void add_levels(const writer *out) {
         rf_number(row, "intensity", "Intensity", ROOF_UNIT_FLOPS_PER_BYTE, level->intensity);
         rf_number(row, "bandwidth", "Roof", ROOF_UNIT_BYTES_PER_SECOND, level->bandwidth);
         const char *origin = level->assumed ? "assumed" : "measured";
-        rf_text(row, "origin", "Source", i == ROOF_LEVEL_DRAM ? "peak" : origin);
+        rf_vocabulary(rf_text(row, "origin", "Source", i == ROOF_LEVEL_DRAM ? "peak" : origin),
+                      ORIGINS);
         rf_number(row, "min_time", "Least time", ROOF_UNIT_SECONDS, level->time);
         rf_optional(rf_number(row, "roof_share", "Of its roof", ROOF_UNIT_SHARE,
                               level->time / place->kernel.time));

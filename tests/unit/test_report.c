@@ -22,6 +22,7 @@ static void add_result(roof_report *report, const char *name, double share) {
     roof_value *lines = rf_list(result, "lines", "Lines"), *row = rf_record(lines, NULL, NULL);
     rf_finding_unchecked(lines, "unread");
     rf_text(row, "source", "Source", name);
+    rf_text(rf_list(result, "kernels", NULL), NULL, NULL, "void smooth_a<4>(float *)");
     roof_value *findings = rf_findings(result, IDS);
     rf_finding_add(findings,
                    &(rf_finding){"at-roof", name, name, "Run `a<b`, or paste:\n  ``` code", 1.1});
@@ -123,6 +124,9 @@ static void test_requirements(void **state) {
         {"occupancy.0>1%", ROOF_ERROR_INPUT, "has no fields"},
         {"limit!=memroy", ROOF_ERROR_INPUT, "did you mean 'memory'?"},
         {"lines!~unread", ROOF_UNMET, "lacks what it takes"},
+        {"kernels!~smooth_a", ROOF_UNMET, "kernels is void smooth_a"},
+        {"kernels!~smoth_a", ROOF_ERROR_INPUT, "did you mean 'smooth_a'?"},
+        {"kernels!~smooth_b", ROOF_OK},
         {"bound>memory", ROOF_ERROR_INPUT, "not a number"},
         {"findings!=at-roof", ROOF_ERROR_INPUT, "is a list"},
         {"occupancy", ROOF_ERROR_INPUT, "all in quotes"},
