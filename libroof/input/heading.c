@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "base/suffix.h"
 
-enum { LONGEST_HEADING = 100, SHORTEST_MISSPELT = 5, MOST_TYPOS = 2 };
+enum { LONGEST_HEADING = 100, LONGEST_PREFIX = 3, SHORTEST_MISSPELT = 5, MOST_TYPOS = 2 };
 
 /* Words that change the meaning of no heading. */
 static const char NEUTRAL[] = "kernel gpu measured avg average mean median used usage of the in";
@@ -12,16 +12,34 @@ static const char *const REMARKS[] = {"#",    "id",          "index",     "no", 
                                       "note", "notes",       "comment",   "comments",   "remarks",
                                       "date", "description", "timestamp", "unnamed: 0", NULL};
 
+static bool is_word_char(char c) {
+    return rf_is_letter(c) || rf_is_digit(c) || c == '%' || (unsigned char)c >= 0x80;
+}
+
+static bool parts_words(char c) {
+    return c == ' ' || c == '-' || c == '_' || c == '(' || c == '[';
+}
+
+/* Equal but for letter case and what parts their words. A slash counts: FLOP/s are not FLOPs. */
+static bool same_words(rf_str one, rf_str other) {
+    for (size_t i = 0, j = 0;; i++, j++) {
+        while (i < one.length && parts_words(one.data[i]))
+            i++;
+        while (j < other.length && parts_words(other.data[j]))
+            j++;
+        if (i == one.length || j == other.length)
+            return i == one.length && j == other.length;
+        if (rf_lower(one.data[i]) != rf_lower(other.data[j]))
+            return false;
+    }
+}
+
 static bool is_among(rf_str word, const char *list, char separator) {
     rf_str rest = rf_str_of(list ? list : ""), item;
     while (rf_str_split(&rest, separator, &item))
-        if (rf_name_matches(word, item))
+        if (same_words(word, item))
             return true;
     return false;
-}
-
-static bool is_word_char(char c) {
-    return rf_is_letter(c) || rf_is_digit(c) || c == '%' || (unsigned char)c >= 0x80;
 }
 
 /* Words end at punctuation, and before the capital of "kernelTime". */
@@ -135,8 +153,10 @@ rf_match rf_heading_match(const rf_column *column, const rf_heading *heading, rf
     if (is_among(heading->whole, column->names, '|'))
         return RF_MATCH_EXACT;
     if (column->unit && heading->tail_is_unit && !is_unit(tail, column->unit))
-        return RF_MATCH_NONE; /* "Time (%)" */
-    if (tail.length && is_among(name, column->names, '|')) {
+        return RF_MATCH_NONE;                                              /* "Time (%)" */
+    bool is_word = !heading->tail_is_unit && tail.length > LONGEST_PREFIX; /* "smem (dynamic)" */
+    if (tail.length && is_among(name, column->names, '|') &&
+        (!is_word || only_qualifies(column, tail))) {
         *unit = !heading->tail_is_unit && only_qualifies(column, tail) ? *unit : tail;
         return RF_MATCH_EXACT;
     }

@@ -125,6 +125,8 @@ static void test_tables_as_people_save_them(void **state) {
 static void test_bad_tables_name_the_line(void **state) {
     static const char *const cases[][2] = {
         {"name,time\na,1s\n", "test:1: the table has no column 'bytes'"},
+        {"name,byte/s\na,1\n", "the table has no column 'bytes'"},
+        {"bytes,time (host)\n8,1s\n", "'time (host)' may give time"},
         {"name,bytes\n", "a header and no rows"},
         {"name,bytes\n\na,1,500\n", "test:3: the row has 3 cells and the header 2"},
         {"name,bytes\n\"a,1\nb,2\n", "test:2: a quote is not closed"},
