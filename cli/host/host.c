@@ -1,5 +1,6 @@
 /* The host's memory and environment, and the files that it reads. */
 #include "host/host.h"
+#include "host/program.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -106,6 +107,8 @@ roof_host cli_host_open(cli_host *host) {
     calls.has_tool = cli_has_tool;
     calls.scratch = cli_scratch;
     calls.run_tool = cli_run_tool;
+    calls.run_program = cli_run_program;
+    calls.read_program = cli_read_program;
     calls.run_jobs = cli_run_jobs;
     calls.random = draw_bits;
     return calls;

@@ -2,7 +2,6 @@
 # roofcalc looks for it in runtime/ beside itself, and in ../lib/roofcalc/.
 
 RUNTIME_SOURCES := $(wildcard cli/runtime/*.c)
-RUNTIME_NAMES := libcudart.so.12 libcudart.so.13 libcuda.so.1
 RUNTIME := $(BUILD)/runtime/stand-in.so
 runtime_folder = $(DESTDIR)$(BINDIR)/../lib/roofcalc
 
@@ -11,7 +10,6 @@ $(RUNTIME): $(RUNTIME_SOURCES) $(wildcard cli/runtime/*.h) cli/runtime/versions.
 	$(say) $(CC) $(LANGUAGE) $(WARNINGS) -Wno-missing-prototypes $(if $(STRICT),-Werror) $(CPPFLAGS) $(CFLAGS) \
 		-D_GNU_SOURCE -iquote libroof -fPIC -fvisibility=hidden -shared $(LDFLAGS) \
 		-Wl,--version-script=cli/runtime/versions.map $(RUNTIME_SOURCES) -pthread -ldl -o $@
-	@for name in $(RUNTIME_NAMES); do ln -sf $(@F) $(@D)/$$name; done
 
 $(BUILD)/roofcalc: | $(RUNTIME)
 tidy/cli/runtime/%: LANGUAGE += -D_GNU_SOURCE
@@ -23,8 +21,7 @@ uninstall: uninstall-runtime
 install-runtime: $(RUNTIME)
 	install -d '$(DESTDIR)$(BINDIR)' '$(runtime_folder)'
 	install -m 644 $(RUNTIME) '$(runtime_folder)'
-	for name in $(RUNTIME_NAMES); do ln -sf $(notdir $(RUNTIME)) '$(runtime_folder)'/$$name; done
 
 uninstall-runtime:
-	rm -f $(foreach f,$(notdir $(RUNTIME)) $(RUNTIME_NAMES),'$(runtime_folder)/$f')
+	rm -f '$(runtime_folder)/$(notdir $(RUNTIME))'
 	[ ! -d '$(runtime_folder)' ] || rmdir '$(runtime_folder)'

@@ -1,0 +1,124 @@
+/* Predicting a launch that the program makes, and the command that repeats it. */
+#include "dryrun/simulation.h"
+
+typedef struct reader {
+    rf_simulation *simulation;
+    rf_program_kernel *kernel;
+} reader;
+
+static bool give(const rf_allocation *allocation, rf_recorded_memory *memory) {
+    if (allocation)
+        *memory = allocation->memory;
+    return allocation != NULL;
+}
+
+static bool find_allocation(void *context, uint64_t address, rf_recorded_memory *memory) {
+    return give(rf_allocation_at(((reader *)context)->simulation, address), memory);
+}
+
+static bool find_variable(void *context, rf_str symbol, rf_recorded_memory *memory) {
+    return give(rf_variable_named(((reader *)context)->simulation, symbol), memory);
+}
+
+static bool read_contents(void *context, uint64_t address, void *to, size_t size) {
+    reader *r = context;
+    r->kernel->reads_contents = true;
+    return rf_read_contents(r->simulation, address, to, size);
+}
+
+static void add_option(rf_buffer *line, const char *option, const char *value) {
+    rf_buffer_printf(line, " %s ", option);
+    rf_buffer_shell_word(line, value);
+}
+
+static const char *command_for(rf_simulation *s, const rf_predicted_launch *launch, const rf_recording *recording) {
+    const rf_program_kernel *kernel = s->kernels.items[launch->kernel];
+    const rf_dry_run_setup *setup = &s->setup;
+    bool in_program = kernel->file == s->files.items[0] && !strstr(kernel->file->path, ".so");
+    rf_buffer line = {0}, text = {0};
+    rf_arguments arguments;
+    if (rf_arguments_of(&kernel->flow, NULL, recording, &arguments, NULL) == ROOF_OK)
+        rf_arguments_write(&kernel->program, &arguments, &text);
+    else
+        s->arena.failed = true;
+    rf_arguments_free(&arguments);
+    rf_buffer_puts(&line, "roofcalc");
+    add_option(&line, "predict", kernel->source ? kernel->source->name : in_program ? setup->program[0] : kernel->file->path);
+    add_option(&line, "-d", s->device->id[0] ? s->device->id : "DEVICE");
+    add_option(&line, "--kernel", rf_kernel_name_to_type(&kernel->file->module, kernel->function, &s->arena));
+    add_option(&line, "--grid", rf_shape_show(launch->grid).text);
+    add_option(&line, "--block", rf_shape_show(launch->block).text);
+    if (launch->dynamic_shared > 0)
+        rf_buffer_printf(&line, " --dynamic-shared %u", launch->dynamic_shared);
+    if (text.length > 0)
+        add_option(&line, "--args", rf_buffer_text(&text));
+    for (size_t i = 0; kernel->source && i < setup->nvcc_flag_count; i++) {
+        rf_buffer_puts(&line, i == 0 ? " -- " : " ");
+        rf_buffer_shell_word(&line, setup->nvcc_flags[i]);
+    }
+    const char *command = rf_arena_copy(&s->arena, rf_str_of(rf_buffer_text(&line)));
+    s->arena.failed |= line.failed || text.failed;
+    rf_buffer_free(&line);
+    rf_buffer_free(&text);
+    return command;
+}
+
+/* Those that differ only in their numbers are the same warning. */
+static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel, const roof_report *report) {
+    const roof_value *warnings = roof_report_warnings(report);
+    for (size_t i = 0; i < roof_value_count(warnings); i++) {
+        const char *text = roof_value_text(roof_value_at(warnings, i));
+        rf_str whole = rf_str_of(text);
+        rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, text}, rf_str_head(whole, rf_str_find(whole, ", at byte")));
+    }
+}
+
+static void learn(rf_simulation *s, rf_program_kernel *kernel, const rf_predicted_launch *launch) {
+    const roof_value *result = roof_value_at(roof_report_results(launch->report), 0);
+    const char *unmodelled = roof_value_text(roof_value_find(result, "unmodelled.0"));
+    pass_on_warnings(s, kernel, launch->report);
+    if (!launch->warm)
+        kernel->footprint = roof_value_number(roof_value_find(result, "dram_bytes"));
+    if (isnan(launch->time))
+        kernel->obstacle = rf_arena_printf(&s->arena, "it depends on %s, which is not modelled", unmodelled ? unmodelled : "an instruction");
+}
+
+static int32_t whole_or_unknown(double value) {
+    return value >= 0 ? (int32_t)fmin(value, INT32_MAX) : -1;
+}
+
+roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
+    rf_program_kernel *kernel = s->kernels.items[launch.kernel];
+    reader r = {s, kernel};
+    rf_recording recording = {(const uint8_t *)s->payload.data, &r, find_allocation, find_variable, read_contents};
+    rf_stream_launch in_stream = {&recording, launch.warm, NAN};
+    roof_predict_query query = roof_predict_query_init();
+    query.ptx = kernel->file->ptx;
+    query.source = kernel->source;
+    query.grid = launch.grid;
+    query.block = launch.block;
+    query.dynamic_shared = (int32_t)launch.dynamic_shared;
+    query.registers = kernel->compiled.registers > 0 ? kernel->compiled.registers : -1;
+    query.spill_stores = whole_or_unknown(kernel->compiled.spill_stores);
+    query.spill_loads = whole_or_unknown(kernel->compiled.spill_loads);
+    memset(s->page_addresses, 0, sizeof s->page_addresses);
+
+    roof_error cause;
+    roof_report *report = rf_report_new("predict");
+    roof_status status = rf_summary(report) ? rf_predict_kernel(&kernel->file->module, kernel->function, &s->device, 1, &query, &in_stream, report, &cause)
+                                            : rf_fail_memory(&cause);
+    status = rf_report_finish(report, status, &launch.report, &cause);
+    if (status == ROOF_ERROR_MEMORY || !rf_push(&kernel->predictions) || !rf_push(&s->predictions)) {
+        roof_report_free(launch.report);
+        return rf_fail_memory(s->error);
+    }
+    launch.time = status == ROOF_OK ? in_stream.time : NAN;
+    launch.command = command_for(s, &launch, &recording);
+    if (status == ROOF_OK)
+        learn(s, kernel, &launch);
+    else
+        kernel->obstacle = rf_arena_copy(&s->arena, rf_str_of(cause.message));
+    kernel->predictions.items[kernel->predictions.count - 1] = (uint32_t)s->predictions.count - 1;
+    s->predictions.items[s->predictions.count - 1] = launch;
+    return ROOF_OK;
+}
