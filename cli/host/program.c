@@ -29,6 +29,9 @@ typedef struct cli_program {
     } packet;
 } cli_program;
 
+/* The listener runs on the thread that started the program. */
+static _Thread_local cli_program *running;
+
 static double seconds_now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -36,10 +39,12 @@ static double seconds_now(void) {
 }
 
 static const char *find_stand_in(cli_host *host) {
-    static const char *const places[] = {"runtime", "../lib/roofcalc", "."};
-    const char *own = cli_full_path(host, host->installed_at ? host->installed_at : "/proc/self/exe");
+    static const char *const places[] = {"roofcalc-runtime", "../lib/roofcalc", "."};
+    const char *own =
+        cli_full_path(host, host->installed_at ? host->installed_at : "/proc/self/exe");
     for (size_t i = 0; own && i < sizeof places / sizeof *places; i++) {
-        const char *path = cli_printf(host, "%.*s/%s/stand-in.so", (int)(strrchr(own, '/') - own), own, places[i]);
+        const char *path =
+            cli_printf(host, "%.*s/%s/stand-in.so", (int)(strrchr(own, '/') - own), own, places[i]);
         if (path && access(path, R_OK) == 0)
             return path;
     }
@@ -51,23 +56,29 @@ static roof_status link_stand_in(cli_host *host, const char **link, roof_error *
     static const char *const names[] = {"libcuda.so.1", "libcudart.so.12", "libcudart.so.13"};
     const char *stand_in = find_stand_in(host);
     if (!stand_in)
-        return cli_fail(error, "the stand-in CUDA runtime, lib/roofcalc/stand-in.so, is not installed with roofcalc");
+        return cli_fail(
+            error,
+            "the stand-in CUDA runtime, lib/roofcalc/stand-in.so, is not installed with roofcalc");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (cli_scratch(host, names[i], NULL, 0, link, error) != ROOF_OK)
             return error->status;
         if (symlink(stand_in, *link) != 0 && errno != EEXIST)
             return cli_fail(error, "cannot make %s: %s", *link, strerror(errno));
     }
-    *link = (*link)[0] == '/' ? *link : cli_printf(host, "%s/%s", cli_full_path(host, host->scratch_folder), strrchr(*link, '/') + 1);
+    *link = (*link)[0] == '/' ? *link
+                              : cli_printf(host, "%s/%s", cli_full_path(host, host->scratch_folder),
+                                           strrchr(*link, '/') + 1);
     if (!*link || strpbrk(*link, " :;"))
-        return cli_fail(error, "the loader cannot use a temporary folder with a space or a colon in its path; set TMPDIR to another");
+        return cli_fail(error, "the loader cannot use a temporary folder with a space or a colon "
+                               "in its path; set TMPDIR to another");
     return ROOF_OK;
 }
 
 static char *joined(cli_host *host, const char *variable, const char *ours, int length) {
     const char *theirs = getenv(variable);
     bool both = theirs && *theirs;
-    return cli_printf(host, "%s=%s%s%.*s", variable, both ? theirs : "", both ? ":" : "", length, ours);
+    return cli_printf(host, "%s=%s%s%.*s", variable, both ? theirs : "", both ? ":" : "", length,
+                      ours);
 }
 
 /* NULL if memory ran out. */
@@ -120,7 +131,8 @@ static int spawn(cli_host *host, const char *const *argv, char **environment, pi
     return cause;
 }
 
-static roof_status start(cli_host *host, const char *const *argv, cli_program *program, roof_error *error) {
+static roof_status start(cli_host *host, const char *const *argv, cli_program *program,
+                         roof_error *error) {
     const char *link = NULL;
     int ends[2];
     if (link_stand_in(host, &link, error) != ROOF_OK)
@@ -172,9 +184,10 @@ static bool send_all(const cli_program *program, const char *data, size_t size) 
 int32_t cli_read_program(void *context, uint64_t address, void *to, size_t size) {
     cli_host *host = context;
     cli_frame frame = {address, size};
-    size_t have = 0, got = host->program && address && send_all(host->program, (const char *)&frame, sizeof frame);
+    size_t have = 0,
+           got = running && address && send_all(running, (const char *)&frame, sizeof frame);
     for (; got > 0 && have < size; have += got)
-        got = receive_some(host, host->program, (char *)to + have, size - have);
+        got = receive_some(host, running, (char *)to + have, size - have);
     return have == size;
 }
 
@@ -182,18 +195,21 @@ static bool receive_message(cli_host *host, cli_program *program) {
     size_t have = 0, got = 1;
     const cli_frame *frame = &program->packet.frame;
     for (; got > 0 && (have < sizeof *frame || have - sizeof *frame < frame->size); have += got)
-        got = receive_some(host, program, (char *)&program->packet + have, sizeof program->packet - have);
+        got = receive_some(host, program, (char *)&program->packet + have,
+                           sizeof program->packet - have);
     return got > 0;
 }
 
-static roof_status converse(cli_host *host, cli_program *program, roof_listener *listen, void *state) {
+static roof_status converse(cli_host *host, cli_program *program, roof_listener *listen,
+                            void *state) {
     while (receive_message(host, program)) {
         const void *reply = "";
         size_t size = 0;
         double began = seconds_now();
         if (began > program->deadline)
             break;
-        roof_status status = listen(state, program->packet.bytes, program->packet.frame.size, &reply, &size);
+        roof_status status =
+            listen(state, program->packet.bytes, program->packet.frame.size, &reply, &size);
         program->deadline += seconds_now() - began;
         if (status != ROOF_OK || size > sizeof program->packet.bytes)
             return status != ROOF_OK ? status : ROOF_ERROR_LIMIT;
@@ -214,9 +230,9 @@ roof_status cli_run_program(void *context, const char *const *argv, double timeo
     if (start(host, argv, program, error) != ROOF_OK)
         return error->status;
     program->deadline = seconds_now() + timeout;
-    host->program = program;
+    running = program;
     roof_status status = converse(host, program, listen, state);
-    host->program = NULL;
+    running = NULL;
     while (status == ROOF_OK && !is_over(host, program, WNOHANG))
         poll(NULL, 0, 1);
     if (program->child)

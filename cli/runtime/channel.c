@@ -68,7 +68,8 @@ static bool send_all(const char *data, size_t size) {
     while (size > 0) {
         ssize_t sent = send(socket_number, data, size, MSG_NOSIGNAL);
         if (sent < 0 && errno == EFAULT)
-            sent = send(socket_number, zeros, size < sizeof zeros ? size : sizeof zeros, MSG_NOSIGNAL);
+            sent =
+                send(socket_number, zeros, size < sizeof zeros ? size : sizeof zeros, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
             return false;
         data += sent > 0 ? sent : 0;
@@ -123,7 +124,8 @@ int ask(exchange *call) {
     packet.call = (rf_call_message){call->ask, thread_number, now, resolve(call->stream)};
     memcpy(packet.call.values, call->values, sizeof call->values);
     if (call->function)
-        memcpy(packet.call.function, call->function, strnlen(call->function, sizeof packet.call.function - 1));
+        memcpy(packet.call.function, call->function,
+               strnlen(call->function, sizeof packet.call.function - 1));
     if (call->size > 0)
         memcpy(packet.bytes + sizeof packet.call, call->payload, call->size);
     if (!converse())

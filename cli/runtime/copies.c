@@ -18,13 +18,16 @@ static char *row_of(pitched memory, extent size, size_t row) {
     return memory.start + (row / size.height * memory.height + row % size.height) * memory.pitch;
 }
 
-static int copy_box(const char *function, pitched to, pitched from, extent size, int kind, handle stream) {
+static int copy_box(const char *function, pitched to, pitched from, extent size, int kind,
+                    handle stream) {
     size_t rows = size.height * size.depth;
     if (rows == 0 || size.width == 0)
         return 0;
-    exchange call = {function, RF_ASK_COPY, stream == BLOCKING ? 0 : stream,
-                     {(uintptr_t)to.start, (uintptr_t)from.start, rows * size.width, span_of(to, size),
-                      span_of(from, size), stream != BLOCKING, (uint64_t)kind}};
+    exchange call = {function,
+                     RF_ASK_COPY,
+                     stream == BLOCKING ? 0 : stream,
+                     {(uintptr_t)to.start, (uintptr_t)from.start, rows * size.width,
+                      span_of(to, size), span_of(from, size), stream != BLOCKING, (uint64_t)kind}};
     enter();
     int status = ask(&call);
     for (size_t row = 0; status == 0 && call.reply.values[0] && row < rows; row++)
@@ -34,7 +37,8 @@ static int copy_box(const char *function, pitched to, pitched from, extent size,
 
 static int copy_rows(const char *function, char *to, size_t to_pitch, char *from, size_t from_pitch,
                      size_t width, size_t height, int kind, handle stream) {
-    return copy_box(function, (pitched){to, to_pitch}, (pitched){from, from_pitch}, (extent){width, height, 1}, kind, stream);
+    return copy_box(function, (pitched){to, to_pitch}, (pitched){from, from_pitch},
+                    (extent){width, height, 1}, kind, stream);
 }
 
 static int copy(const char *function, char *to, char *from, size_t bytes, int kind, handle stream) {
@@ -56,17 +60,20 @@ API cudaMemcpyPeer(char *to, int to_device, char *from, int from_device, size_t 
     return copy(__func__, to, from, bytes, DEVICE_TO_DEVICE, BLOCKING);
 }
 
-API cudaMemcpyPeerAsync(char *to, int to_device, char *from, int from_device, size_t bytes, handle stream) {
+API cudaMemcpyPeerAsync(char *to, int to_device, char *from, int from_device, size_t bytes,
+                        handle stream) {
     (void)to_device, (void)from_device;
     return copy(__func__, to, from, bytes, DEVICE_TO_DEVICE, stream);
 }
 
-API cudaMemcpy2D(char *to, size_t to_pitch, char *from, size_t from_pitch, size_t width, size_t height, int kind) {
+API cudaMemcpy2D(char *to, size_t to_pitch, char *from, size_t from_pitch, size_t width,
+                 size_t height, int kind) {
     return copy_rows(__func__, to, to_pitch, from, from_pitch, width, height, kind, BLOCKING);
 }
 ALIAS(cudaMemcpy2D, _ptds);
 
-API cudaMemcpy2DAsync(char *to, size_t to_pitch, char *from, size_t from_pitch, size_t width, size_t height, int kind, handle stream) {
+API cudaMemcpy2DAsync(char *to, size_t to_pitch, char *from, size_t from_pitch, size_t width,
+                      size_t height, int kind, handle stream) {
     return copy_rows(__func__, to, to_pitch, from, from_pitch, width, height, kind, stream);
 }
 ALIAS(cudaMemcpy2DAsync, _ptsz);
@@ -75,7 +82,9 @@ static int copy_symbol(const char *function, const void *symbol, bool to_symbol,
                        size_t bytes, size_t offset, int kind, handle stream) {
     char *address;
     int status = find_variable(symbol, offset, bytes, &address);
-    return status ? status : copy(function, to_symbol ? address : other, to_symbol ? other : address, bytes, kind, stream);
+    return status ? status
+                  : copy(function, to_symbol ? address : other, to_symbol ? other : address, bytes,
+                         kind, stream);
 }
 
 API cudaMemcpyToSymbol(const void *symbol, char *from, size_t bytes, size_t offset, int kind) {
@@ -83,7 +92,8 @@ API cudaMemcpyToSymbol(const void *symbol, char *from, size_t bytes, size_t offs
 }
 ALIAS(cudaMemcpyToSymbol, _ptds);
 
-API cudaMemcpyToSymbolAsync(const void *symbol, char *from, size_t bytes, size_t offset, int kind, handle stream) {
+API cudaMemcpyToSymbolAsync(const void *symbol, char *from, size_t bytes, size_t offset, int kind,
+                            handle stream) {
     return copy_symbol(__func__, symbol, true, from, bytes, offset, kind, stream);
 }
 ALIAS(cudaMemcpyToSymbolAsync, _ptsz);
@@ -93,7 +103,8 @@ API cudaMemcpyFromSymbol(char *to, const void *symbol, size_t bytes, size_t offs
 }
 ALIAS(cudaMemcpyFromSymbol, _ptds);
 
-API cudaMemcpyFromSymbolAsync(char *to, const void *symbol, size_t bytes, size_t offset, int kind, handle stream) {
+API cudaMemcpyFromSymbolAsync(char *to, const void *symbol, size_t bytes, size_t offset, int kind,
+                              handle stream) {
     return copy_symbol(__func__, symbol, false, to, bytes, offset, kind, stream);
 }
 ALIAS(cudaMemcpyFromSymbolAsync, _ptsz);
@@ -110,16 +121,22 @@ API cudaMemcpyFromArray(char *to, const array *from, size_t x, size_t y, size_t 
     return copy(__func__, to, within(from, x, y), bytes, kind, BLOCKING);
 }
 
-API cudaMemcpy2DToArray(const array *to, size_t x, size_t y, char *from, size_t pitch, size_t width, size_t height, int kind) {
-    return copy_rows(__func__, within(to, x, y), to->memory.pitch, from, pitch, width, height, kind, BLOCKING);
+API cudaMemcpy2DToArray(const array *to, size_t x, size_t y, char *from, size_t pitch, size_t width,
+                        size_t height, int kind) {
+    return copy_rows(__func__, within(to, x, y), to->memory.pitch, from, pitch, width, height, kind,
+                     BLOCKING);
 }
 
-API cudaMemcpy2DToArrayAsync(const array *to, size_t x, size_t y, char *from, size_t pitch, size_t width, size_t height, int kind, handle stream) {
-    return copy_rows(__func__, within(to, x, y), to->memory.pitch, from, pitch, width, height, kind, stream);
+API cudaMemcpy2DToArrayAsync(const array *to, size_t x, size_t y, char *from, size_t pitch,
+                             size_t width, size_t height, int kind, handle stream) {
+    return copy_rows(__func__, within(to, x, y), to->memory.pitch, from, pitch, width, height, kind,
+                     stream);
 }
 
-API cudaMemcpy2DFromArray(char *to, size_t pitch, const array *from, size_t x, size_t y, size_t width, size_t height, int kind) {
-    return copy_rows(__func__, to, pitch, within(from, x, y), from->memory.pitch, width, height, kind, BLOCKING);
+API cudaMemcpy2DFromArray(char *to, size_t pitch, const array *from, size_t x, size_t y,
+                          size_t width, size_t height, int kind) {
+    return copy_rows(__func__, to, pitch, within(from, x, y), from->memory.pitch, width, height,
+                     kind, BLOCKING);
 }
 
 /* cudaMemcpy3DParms. Widths count elements where an array takes part, and otherwise bytes. */
@@ -137,7 +154,8 @@ typedef struct box_copy {
 
 static pitched corner_of(const box_end *end) {
     pitched memory = end->array ? end->array->memory : end->memory;
-    memory.start += (end->z * memory.height + end->y) * memory.pitch + end->x * (end->array ? end->array->element : 1);
+    memory.start += (end->z * memory.height + end->y) * memory.pitch +
+                    end->x * (end->array ? end->array->element : 1);
     return memory;
 }
 
@@ -161,7 +179,8 @@ ALIAS(cudaMemcpy3DAsync, _ptsz);
 static void fill(char *start, int value, size_t bytes, bool discard) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), head = -(uintptr_t)start % page;
     size_t whole = bytes > head ? (bytes - head) / page * page : 0;
-    if (!discard || (char)value != 0 || whole == 0 || madvise(start + head, whole, MADV_DONTNEED) != 0)
+    if (!discard || (char)value != 0 || whole == 0 ||
+        madvise(start + head, whole, MADV_DONTNEED) != 0)
         head = whole = 0;
     memset(start, value, head);
     memset(start + head + whole, value, bytes - head - whole);
@@ -171,7 +190,8 @@ static int set_box(const char *function, pitched to, int value, extent size, han
     size_t rows = size.height * size.depth;
     if (rows == 0 || size.width == 0)
         return 0;
-    exchange call = {function, RF_ASK_SET, stream, {(uintptr_t)to.start, rows * size.width, span_of(to, size)}};
+    exchange call = {
+        function, RF_ASK_SET, stream, {(uintptr_t)to.start, rows * size.width, span_of(to, size)}};
     enter();
     int status = ask(&call);
     for (size_t row = 0; status == 0 && row < rows; row++)
@@ -194,7 +214,8 @@ API cudaMemset2D(char *to, size_t pitch, int value, size_t width, size_t height)
 }
 ALIAS(cudaMemset2D, _ptds);
 
-API cudaMemset2DAsync(char *to, size_t pitch, int value, size_t width, size_t height, handle stream) {
+API cudaMemset2DAsync(char *to, size_t pitch, int value, size_t width, size_t height,
+                      handle stream) {
     return set_box(__func__, (pitched){to, pitch}, value, (extent){width, height, 1}, stream);
 }
 ALIAS(cudaMemset2DAsync, _ptsz);

@@ -17,8 +17,8 @@ static int know_device(int number) {
     return leave(status);
 }
 
-/* The members of cudaDeviceProp after totalGlobalMem, each by the cudaDeviceAttr that it equals. One
- * is an int unless it is WIDE, a size_t. CUDA 13 dropped the OLD ones. 0 is always zero. */
+/* The members of cudaDeviceProp after totalGlobalMem, each by the cudaDeviceAttr that it equals.
+ * One is an int unless it is WIDE, a size_t. CUDA 13 dropped the OLD ones. 0 is always zero. */
 enum { WIDE = 0x100, OLD = 0x200, MEMORY_OFFSET = 288 };
 /* clang-format off */
 static const uint16_t members[] = {

@@ -56,8 +56,9 @@ void *function_or_stub(const char *name) {
     return is_ours(found, &library) ? found : stub_for(name);
 }
 
-static const char *const families[] = {"cuda",   "cublas", "cufft", "curand", "cusparse", "cusolver",
-                                       "cudnn", "cutensor", "nccl",  "npp",   "nvrtc",    "nvjpeg", "nvml"};
+static const char *const families[] = {"cuda",     "cublas", "cufft",    "curand", "cusparse",
+                                       "cusolver", "cudnn",  "cutensor", "nccl",   "npp",
+                                       "nvrtc",    "nvjpeg", "nvml"};
 
 static bool starts_with_family(const char *name) {
     for (size_t i = 0; i < COUNT(families); i++)
@@ -77,7 +78,8 @@ static bool is_unserved(const char *name) {
     bool driver = strncmp(name, "cu", 2) == 0 && name[2] >= 'A' && name[2] <= 'Z';
     if (!driver && !starts_with_family(name))
         return false;
-    return !is_ours(dlsym(RTLD_DEFAULT, name), &library) && (!library || is_nvidias_library(library));
+    return !is_ours(dlsym(RTLD_DEFAULT, name), &library) &&
+           (!library || is_nvidias_library(library));
 }
 
 typedef struct object {
@@ -102,8 +104,10 @@ static void redirect(const object *o, size_t table, size_t size) {
         uintptr_t slot = o->base + relocations[i].r_offset;
         if (symbol->st_shndx != SHN_UNDEF)
             continue;
-        default_stream_is_per_thread |= strstr(name, "cuda") && (strstr(name, "_ptsz") || strstr(name, "_ptds"));
-        if (is_unserved(name) && mprotect((void *)(slot / page * page), page, PROT_READ | PROT_WRITE) == 0)
+        default_stream_is_per_thread |=
+            strstr(name, "cuda") && (strstr(name, "_ptsz") || strstr(name, "_ptds"));
+        if (is_unserved(name) &&
+            mprotect((void *)(slot / page * page), page, PROT_READ | PROT_WRITE) == 0)
             *(void **)slot = stub_for(name);
     }
 }
@@ -122,7 +126,9 @@ static int visit(struct dl_phdr_info *info, size_t size, void *unused) {
         if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
             o.entries[entry->d_tag] = entry->d_un.d_val;
     for (const Elf64_Dyn *entry = first; entry->d_tag != DT_NULL; entry++) {
-        const char *needed = entry->d_tag == DT_NEEDED ? (const char *)table_of(&o, DT_STRTAB) + entry->d_un.d_val : "";
+        const char *needed = entry->d_tag == DT_NEEDED
+                                 ? (const char *)table_of(&o, DT_STRTAB) + entry->d_un.d_val
+                                 : "";
         if (strncmp(needed, runtime, strlen(runtime)) == 0)
             runtime_major = (int)strtol(needed + strlen(runtime), NULL, 10);
     }

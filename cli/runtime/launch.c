@@ -25,7 +25,9 @@ static uint64_t offset_of(const void *caller) {
     Dl_info info;
     struct link_map *file;
     if (caller != last)
-        offset = dladdr1(caller, &info, (void **)&file, RTLD_DL_LINKMAP) ? (uintptr_t)caller - file->l_addr - 1 : 0;
+        offset = dladdr1(caller, &info, (void **)&file, RTLD_DL_LINKMAP)
+                     ? (uintptr_t)caller - file->l_addr - 1
+                     : 0;
     last = caller;
     return offset;
 }
@@ -75,7 +77,8 @@ API __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, handle *
 
 API __cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared,
                        handle stream) {
-    return launch("cudaLaunchKernel", function, (configuration){grid, block, shared, stream}, arguments, false, CALLER);
+    return launch("cudaLaunchKernel", function, (configuration){grid, block, shared, stream},
+                  arguments, false, CALLER);
 }
 ALIAS(__cudaLaunchKernel, _ptsz);
 
@@ -83,13 +86,15 @@ ALIAS(__cudaLaunchKernel, _ptsz);
 
 API cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared,
                      handle stream) {
-    return launch(__func__, function, (configuration){grid, block, shared, stream}, arguments, false, CALLER);
+    return launch(__func__, function, (configuration){grid, block, shared, stream}, arguments,
+                  false, CALLER);
 }
 ALIAS(cudaLaunchKernel, _ptsz);
 
 API cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                                 size_t shared, handle stream) {
-    return launch(__func__, function, (configuration){grid, block, shared, stream}, arguments, true, CALLER);
+    return launch(__func__, function, (configuration){grid, block, shared, stream}, arguments, true,
+                  CALLER);
 }
 ALIAS(cudaLaunchCooperativeKernel, _ptsz);
 
@@ -116,7 +121,9 @@ API cudaFuncGetAttributes(rf_kernel_attributes *attributes, const void *function
 }
 
 API cudaFuncSetAttribute(const void *function, int attribute, int value) {
-    return ask_of_kernel(function, &(exchange){NULL, RF_ASK_SET_ATTRIBUTE, 0, {0, (uint64_t)attribute, (uint64_t)value}});
+    return ask_of_kernel(
+        function,
+        &(exchange){NULL, RF_ASK_SET_ATTRIBUTE, 0, {0, (uint64_t)attribute, (uint64_t)value}});
 }
 
 API cudaFuncGetName(const char **name, const void *function) {
@@ -151,7 +158,8 @@ API cuTensorMapEncodeTiled(void *map, unsigned type, unsigned rank, void *addres
         lengths[1][i] = i > 0 ? strides[i - 1] : element_bytes[type];
         lengths[2][i] = box[i];
     }
-    exchange call = {__func__, RF_ASK_TENSOR_MAP, 0, {(uintptr_t)address, rank}, lengths, sizeof lengths};
+    exchange call = {__func__, RF_ASK_TENSOR_MAP, 0, {(uintptr_t)address, rank},
+                     lengths,  sizeof lengths};
     enter();
     int status = ask(&call);
     if (status == 0)
@@ -159,7 +167,8 @@ API cuTensorMapEncodeTiled(void *map, unsigned type, unsigned rank, void *addres
     return leave(status);
 }
 
-API cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long flags, int *found) {
+API cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
+                            int *found) {
     (void)flags;
     enter();
     *function = function_or_stub(name);

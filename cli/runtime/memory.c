@@ -15,10 +15,12 @@ int allocate(const char *function, void **pointer, size_t bytes, rf_memory_kind 
     if (bytes == 0)
         return leave(0);
     /* Pinned pages are present from the start, so their first use takes the host no time. */
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (kind == RF_MEMORY_PINNED ? MAP_POPULATE : MAP_NORESERVE);
+    int flags =
+        MAP_PRIVATE | MAP_ANONYMOUS | (kind == RF_MEMORY_PINNED ? MAP_POPULATE : MAP_NORESERVE);
     void *memory = mmap(NULL, bytes + 1, PROT_READ | PROT_WRITE, flags, -1, 0);
     uintptr_t address = memory == MAP_FAILED ? 0 : (uintptr_t)memory;
-    int status = ASK(function, RF_ASK_ALLOCATE, stream, {address, bytes, kind}, symbol, symbol ? strlen(symbol) : 0);
+    int status = ASK(function, RF_ASK_ALLOCATE, stream, {address, bytes, kind}, symbol,
+                     symbol ? strlen(symbol) : 0);
     if (status == 0)
         *pointer = memory;
     else if (address)
@@ -69,7 +71,8 @@ API cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) 
 
 API cudaMalloc3D(pitched *result, extent size) {
     *result = (pitched){NULL, (size.width + PITCH - 1) / PITCH * PITCH, size.width, size.height};
-    return allocate(__func__, (void **)&result->start, result->pitch * size.height * size.depth, RF_MEMORY_DEVICE, 0, NULL);
+    return allocate(__func__, (void **)&result->start, result->pitch * size.height * size.depth,
+                    RF_MEMORY_DEVICE, 0, NULL);
 }
 
 API cudaHostRegister(void *pointer, size_t bytes) {
@@ -106,7 +109,9 @@ typedef struct pointer_attributes {
 API cudaPointerGetAttributes(pointer_attributes *attributes, void *pointer) {
     exchange call = {NULL, RF_ASK_POINTER, 0, {(uintptr_t)pointer}};
     int status = ask(&call), kind = (int)call.reply.values[0];
-    kind = kind == RF_MEMORY_REGISTERED ? RF_MEMORY_PINNED : kind > RF_MEMORY_MANAGED ? RF_MEMORY_DEVICE : kind;
+    kind = kind == RF_MEMORY_REGISTERED ? RF_MEMORY_PINNED
+           : kind > RF_MEMORY_MANAGED   ? RF_MEMORY_DEVICE
+                                        : kind;
     *attributes = (pointer_attributes){kind, 0, kind == RF_MEMORY_PAGEABLE ? NULL : pointer,
                                        kind == RF_MEMORY_DEVICE ? NULL : pointer};
     return status;
@@ -118,7 +123,8 @@ typedef struct location {
 
 API cudaMemPrefetchAsync_v2(void *pointer, size_t bytes, location to, handle flags, handle stream) {
     (void)flags;
-    return ASK("cudaMemPrefetchAsync", RF_ASK_PREFETCH, stream, {(uintptr_t)pointer, bytes, to.type != 1});
+    return ASK("cudaMemPrefetchAsync", RF_ASK_PREFETCH, stream,
+               {(uintptr_t)pointer, bytes, to.type != 1});
 }
 ALIAS(cudaMemPrefetchAsync_v2, _ptsz);
 
@@ -164,7 +170,8 @@ EXPORTED channels cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
     return (channels){x, y, z, w, kind};
 }
 
-static int allocate_array(const char *function, array **result, const channels *format, extent size) {
+static int allocate_array(const char *function, array **result, const channels *format,
+                          extent size) {
     size_t element = (size_t)(format->x + format->y + format->z + format->w) / 8;
     size_t height = size.height ? size.height : 1, depth = size.depth ? size.depth : 1;
     array *made = malloc(sizeof *made);
@@ -172,7 +179,8 @@ static int allocate_array(const char *function, array **result, const channels *
         return last_error = RF_CUDA_OUT_OF_MEMORY;
     *made = (array){{NULL, size.width * element, size.width * element, height}, element};
     *result = made;
-    return allocate(function, (void **)&made->memory.start, made->memory.pitch * height * depth, RF_MEMORY_DEVICE, 0, NULL);
+    return allocate(function, (void **)&made->memory.start, made->memory.pitch * height * depth,
+                    RF_MEMORY_DEVICE, 0, NULL);
 }
 
 API cudaMallocArray(array **result, const channels *format, size_t width, size_t height) {

@@ -1,5 +1,5 @@
-/* A stand-in for the CUDA runtime, which roofcalc dry-run preloads into the user's program. It keeps
- * the program's device memory in ordinary memory, and passes each call on to the simulation.
+/* A stand-in for the CUDA runtime, which roofcalc dry-run preloads into the user's program. It
+ * keeps the program's device memory in ordinary memory, and passes each call on to the simulation.
  *
  * It declares the few types of CUDA's interface that it needs, so it builds without the toolkit. */
 #ifndef CLI_RUNTIME_RUNTIME_H

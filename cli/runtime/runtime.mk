@@ -1,8 +1,8 @@
 # The stand-in CUDA runtime of dry-run. It runs inside users' programs, so it takes no sanitizer.
-# roofcalc looks for it in runtime/ beside itself, and in ../lib/roofcalc/.
+# roofcalc looks for it in roofcalc-runtime/ beside itself, and in ../lib/roofcalc/.
 
 RUNTIME_SOURCES := $(wildcard cli/runtime/*.c)
-RUNTIME := $(BUILD)/runtime/stand-in.so
+RUNTIME := $(BUILD)/roofcalc-runtime/stand-in.so
 runtime_folder = $(DESTDIR)$(BINDIR)/../lib/roofcalc
 
 $(RUNTIME): $(RUNTIME_SOURCES) $(wildcard cli/runtime/*.h) cli/runtime/versions.map libroof/dryrun/protocol.h

@@ -161,7 +161,8 @@ API cudaGraphExecUpdate(handle *executable, handle graph, int *result) {
 API cudaGraphLaunch(const handle *executable, handle stream) {
     if (!executable)
         return last_error = RF_CUDA_INVALID_VALUE;
-    return ASK(__func__, *executable ? RF_ASK_LAUNCH_GRAPH : RF_ASK_UNSERVED, stream, {*executable});
+    return ASK(__func__, *executable ? RF_ASK_LAUNCH_GRAPH : RF_ASK_UNSERVED, stream,
+               {*executable});
 }
 ALIAS(cudaGraphLaunch, _ptsz);
 
@@ -180,7 +181,8 @@ IGNORED(cudaThreadExchangeStreamCaptureMode)
 static bool reach_host_function(const char *function, handle stream) {
     int capturing;
     cudaStreamIsCapturing(stream, &capturing);
-    return ASK(function, capturing ? RF_ASK_UNSERVED : RF_ASK_SYNC_STREAM, stream) == 0 && !capturing;
+    return ASK(function, capturing ? RF_ASK_UNSERVED : RF_ASK_SYNC_STREAM, stream) == 0 &&
+           !capturing;
 }
 
 API cudaLaunchHostFunc(handle stream, void (*function)(void *), void *data) {

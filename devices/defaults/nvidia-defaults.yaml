@@ -42,6 +42,14 @@ assumed:  # a percentage is of the peak
   h2d_pageable_latency: 7.24 us
   d2h_pageable_bandwidth: 11 GB/s
   d2h_pageable_latency: 8.93 us
+  launch_round_trip: 8.7 us
+  queued_launch_interval: 2 us
+  kernel_load_time: 50 us
+  context_time: 130 ms
+  allocation_time: 48 us
+  free_time: 110 us
+  pinning_bandwidth: 2.5 GB/s
+  page_fault_bandwidth: 8 GB/s
   shared_latency: 23 cycles
   l1_latency: 32.1 cycles
   l2_latency: 282 cycles

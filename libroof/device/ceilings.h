@@ -57,6 +57,16 @@
         "Device to host, pageable") \
     ROW(D2H_PAGEABLE_LATENCY, "d2h_pageable_latency", SECONDS, NONE, \
         "Device to host, pageable, per copy") \
+    ROW(LAUNCH_ROUND_TRIP, "launch_round_trip", SECONDS, NONE, "An empty kernel and the wait for it") \
+    ROW(QUEUED_LAUNCH_INTERVAL, "queued_launch_interval", SECONDS, NONE, \
+        "Between empty kernels that are queued") \
+    ROW(KERNEL_LOAD_TIME, "kernel_load_time", SECONDS, NONE, "Loading a kernel at its first use") \
+    ROW(CONTEXT_TIME, "context_time", SECONDS, NONE, "Creating the CUDA context") \
+    ROW(ALLOCATION_TIME, "allocation_time", SECONDS, NONE, "A cudaMalloc of 64 MiB") \
+    ROW(FREE_TIME, "free_time", SECONDS, NONE, "Its cudaFree") \
+    ROW(PINNING_BANDWIDTH, "pinning_bandwidth", BYTES_PER_SECOND, NONE, "Allocating pinned memory") \
+    ROW(PAGE_FAULT_BANDWIDTH, "page_fault_bandwidth", BYTES_PER_SECOND, NONE, \
+        "Managed memory, moved by page faults") \
     ROW(SHARED_LATENCY, "shared_latency", CYCLES, NONE, "A load from shared memory") \
     ROW(L1_LATENCY, "l1_latency", CYCLES, NONE, "A load that hits L1") \
     ROW(L2_LATENCY, "l2_latency", CYCLES, NONE, "A load that hits L2") \

@@ -10,20 +10,40 @@ typedef struct attribute {
 
 /* What is the same on every desktop and server GPU from Pascal on, under Linux. */
 static const attribute common[] = {
-    {2, 1024}, {3, 1024}, {4, 64},           /* a block's dimensions */
-    {5, INT32_MAX}, {6, 65535}, {7, 65535},  /* a grid's */
-    {9, 65536},                              /* constant memory */
+    {2, 1024},
+    {3, 1024},
+    {4, 64}, /* a block's dimensions */
+    {5, INT32_MAX},
+    {6, 65535},
+    {7, 65535}, /* a grid's */
+    {9, 65536}, /* constant memory */
     {10, RF_WARP_SIZE},
-    {11, INT32_MAX},                         /* the longest pitch */
-    {14, 512}, {30, 512}, {51, 32},          /* alignments */
-    {21, 131072}, {22, 131072}, {23, 65536}, /* textures of one and two dimensions */
-    {24, 16384}, {25, 16384}, {26, 16384},   /* of three */
-    {69, 1 << 27},                           /* of linear memory */
-    {15, 1}, {31, 1}, {40, 2}, {78, 1},      /* overlap, concurrent kernels, copy engines, priorities */
-    {19, 1}, {41, 1}, {91, 1}, {99, 1},      /* mapped and registered host memory */
-    {79, 1}, {80, 1},                        /* L1 caches global and local memory */
-    {83, 1}, {89, 1}, {115, 1},              /* managed memory, and pools */
-    {90, 1}, {95, 1},                        /* preemption, cooperative launches */
+    {11, INT32_MAX}, /* the longest pitch */
+    {14, 512},
+    {30, 512},
+    {51, 32}, /* alignments */
+    {21, 131072},
+    {22, 131072},
+    {23, 65536}, /* textures of one and two dimensions */
+    {24, 16384},
+    {25, 16384},
+    {26, 16384},   /* of three */
+    {69, 1 << 27}, /* of linear memory */
+    {15, 1},
+    {31, 1},
+    {40, 2},
+    {78, 1}, /* overlap, concurrent kernels, copy engines, priorities */
+    {19, 1},
+    {41, 1},
+    {91, 1},
+    {99, 1}, /* mapped and registered host memory */
+    {79, 1},
+    {80, 1}, /* L1 caches global and local memory */
+    {83, 1},
+    {89, 1},
+    {115, 1}, /* managed memory, and pools */
+    {90, 1},
+    {95, 1}, /* preemption, cooperative launches */
 };
 
 static void set(rf_device_message *message, const attribute *attributes, size_t count) {

@@ -15,12 +15,15 @@ static bool on_device(const rf_allocation *a) {
 }
 
 /* Refuses the call unless the bytes lie in their allocation, which `needed` says there must be. */
-static bool fits(rf_simulation *s, const rf_allocation *a, uint64_t address, uint64_t span, bool needed, const char *end) {
+static bool fits(rf_simulation *s, const rf_allocation *a, uint64_t address, uint64_t span,
+                 bool needed, const char *end) {
     if (address == 0 || (!a && needed))
-        rf_refuse(s, RF_CUDA_INVALID_VALUE, "its %s is not %s", end, needed ? "device memory" : "a valid pointer");
+        rf_refuse(s, RF_CUDA_INVALID_VALUE, "its %s is not %s", end,
+                  needed ? "device memory" : "a valid pointer");
     else if (a && span > a->memory.address + a->memory.bytes - address)
         rf_refuse(s, RF_CUDA_INVALID_VALUE, "its %s ends at byte %llu of a buffer of %llu", end,
-                  (unsigned long long)(address - a->memory.address) + span, (unsigned long long)a->memory.bytes);
+                  (unsigned long long)(address - a->memory.address) + span,
+                  (unsigned long long)a->memory.bytes);
     return s->reply.status == 0;
 }
 
@@ -35,11 +38,14 @@ static void pass_through_l2(rf_simulation *s, rf_allocation *a, uint64_t address
 static rf_task transfer_of(const rf_simulation *s, rf_work work, double bytes, double bandwidth) {
     return (rf_task){.activity = {.bytes = bytes, .work = (uint8_t)work},
                      .duration = rf_cost(s, RF_EMPTY_KERNEL_TIME) + bytes / bandwidth,
-                     .share = rf_works[work].crosses_link || work == RF_WORK_H2H ? 0 : fmin(1, bytes / rf_cost(s, RF_L2_USABLE_SIZE))};
+                     .share = rf_works[work].crosses_link || work == RF_WORK_H2H
+                                  ? 0
+                                  : fmin(1, bytes / rf_cost(s, RF_L2_USABLE_SIZE))};
 }
 
 /* On an idle GPU a blocking copy takes just what `transfer` says. */
-static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bool pageable, double bytes, bool asynchronous) {
+static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bool pageable,
+                                  double bytes, bool asynchronous) {
     rf_path path = rf_path_of(s->device, direction, pageable);
     bool inward = direction == ROOF_HOST_TO_DEVICE;
     rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes, path.bandwidth);
@@ -49,7 +55,8 @@ static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bo
     if (stream->graph || (asynchronous && (!pageable || (inward && bytes <= INLINE_COPY_BYTES))))
         return ROOF_OK;
     s->now = stream->ready;
-    rf_spend(s, rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) - rf_signal_time(s));
+    rf_spend(s, rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) -
+                    rf_signal_time(s));
     return ROOF_OK;
 }
 
@@ -57,8 +64,10 @@ roof_status rf_on_copy(rf_simulation *s) {
     const uint64_t *values = s->call.values, kind = values[6];
     rf_allocation *to = rf_allocation_at(s, values[0]), *from = rf_allocation_at(s, values[1]);
     double bytes = (double)values[2];
-    if (!fits(s, to, values[0], values[3], kind == HOST_TO_DEVICE || kind == DEVICE_TO_DEVICE, "destination") ||
-        !fits(s, from, values[1], values[4], kind == DEVICE_TO_HOST || kind == DEVICE_TO_DEVICE, "source"))
+    if (!fits(s, to, values[0], values[3], kind == HOST_TO_DEVICE || kind == DEVICE_TO_DEVICE,
+              "destination") ||
+        !fits(s, from, values[1], values[4], kind == DEVICE_TO_HOST || kind == DEVICE_TO_DEVICE,
+              "source"))
         return ROOF_OK;
     if (to && to->kind == RF_MEMORY_MANAGED && (kind == HOST_TO_DEVICE || kind == DEVICE_TO_DEVICE))
         to->migrated = true;
@@ -76,7 +85,8 @@ roof_status rf_on_copy(rf_simulation *s) {
                               !host || host->kind == RF_MEMORY_MANAGED, bytes, values[5]);
     }
     if (on_device(to))
-        return rf_submit(s, transfer_of(s, RF_WORK_D2D, bytes, rf_cost(s, RF_DRAM_COPY_BANDWIDTH) / 2));
+        return rf_submit(
+            s, transfer_of(s, RF_WORK_D2D, bytes, rf_cost(s, RF_DRAM_COPY_BANDWIDTH) / 2));
     /* Staging a pageable copy is a copy on the host, so that has the same rate. */
     rf_spend(s, bytes / rf_cost(s, RF_H2D_PAGEABLE_BANDWIDTH));
     return ROOF_OK;
@@ -91,7 +101,8 @@ roof_status rf_on_set(rf_simulation *s) {
     s->reply.values[0] = on_device(to);
     rf_contents_known(s, to, values[0], values[2]);
     pass_through_l2(s, to, values[0], (double)values[1]);
-    return rf_submit(s, transfer_of(s, RF_WORK_MEMSET, (double)values[1], rf_cost(s, RF_DRAM_WRITE_BANDWIDTH)));
+    return rf_submit(
+        s, transfer_of(s, RF_WORK_MEMSET, (double)values[1], rf_cost(s, RF_DRAM_WRITE_BANDWIDTH)));
 }
 
 roof_status rf_on_prefetch(rf_simulation *s) {
@@ -105,7 +116,8 @@ roof_status rf_on_prefetch(rf_simulation *s) {
     a->migrated = inward;
     s->has_migrations = true;
     rf_path path = rf_path_of(s->device, inward ? ROOF_HOST_TO_DEVICE : ROOF_DEVICE_TO_HOST, false);
-    rf_task task = transfer_of(s, inward ? RF_WORK_MANAGED_H2D : RF_WORK_MANAGED_D2H, (double)values[1], path.bandwidth);
+    rf_task task = transfer_of(s, inward ? RF_WORK_MANAGED_H2D : RF_WORK_MANAGED_D2H,
+                               (double)values[1], path.bandwidth);
     return moves ? rf_submit(s, task) : ROOF_OK;
 }
 
@@ -113,20 +125,25 @@ roof_status rf_migrate(rf_simulation *s, rf_allocation *a) {
     if (a->kind != RF_MEMORY_MANAGED || a->migrated || s->schedule.streams.items[s->stream].graph)
         return ROOF_OK;
     a->migrated = s->has_migrations = true;
-    return rf_submit(s, transfer_of(s, RF_WORK_MANAGED_H2D, (double)a->memory.bytes, rf_cost(s, RF_PAGE_FAULT_BANDWIDTH)));
+    return rf_submit(s, transfer_of(s, RF_WORK_MANAGED_H2D, (double)a->memory.bytes,
+                                    rf_cost(s, RF_PAGE_FAULT_BANDWIDTH)));
 }
 
 roof_status rf_on_tensor_map(rf_simulation *s) {
     uint64_t lengths[3][RF_TENSOR_MAP_RANK];
-    rf_tensor_map map = {s->call.values[0], .rank = (uint32_t)s->call.values[1], .mark = RF_TENSOR_MAP_MARK};
+    rf_tensor_map map = {s->call.values[0], .rank = (uint32_t)s->call.values[1],
+                         .mark = RF_TENSOR_MAP_MARK};
     if (s->payload.length != sizeof lengths || map.rank > RF_TENSOR_MAP_RANK)
         return rf_refuse(s, RF_CUDA_INVALID_VALUE, "it has too many dimensions");
     memcpy(lengths, s->payload.data, sizeof lengths);
     for (uint32_t i = 0; i < map.rank; i++) {
         if (lengths[2][i] == 0 || lengths[2][i] > LONGEST_BOX)
-            return rf_refuse(s, RF_CUDA_INVALID_VALUE, "a box is from 1 to %d elements long", LONGEST_BOX);
+            return rf_refuse(s, RF_CUDA_INVALID_VALUE, "a box is from 1 to %d elements long",
+                             LONGEST_BOX);
         if ((i > 0 ? lengths[1][i] : map.address) % MAP_ALIGNMENT != 0)
-            return rf_refuse(s, RF_CUDA_INVALID_VALUE, "the address and the strides must be multiples of %d bytes", MAP_ALIGNMENT);
+            return rf_refuse(s, RF_CUDA_INVALID_VALUE,
+                             "the address and the strides must be multiples of %d bytes",
+                             MAP_ALIGNMENT);
         map.sizes[i] = (uint32_t)lengths[0][i];
         map.strides[i] = lengths[1][i];
         map.box[i] = (uint32_t)lengths[2][i];

@@ -1,4 +1,5 @@
-/* A program's run on one device, simulated from the CUDA calls that the stand-in runtime reports. */
+/* A program's run on one device, simulated from the CUDA calls that the stand-in runtime reports.
+ */
 #ifndef RF_DRYRUN_DRYRUN_H
 #define RF_DRYRUN_DRYRUN_H
 
@@ -32,7 +33,8 @@ typedef struct rf_dry_run_setup {
 
 typedef struct rf_simulation rf_simulation;
 
-/* Fails unless enough is known of the device. */
+/* Both fail unless enough is known of the device. */
+roof_status rf_simulation_check(const roof_device *device, roof_error *error);
 roof_status rf_simulation_new(const rf_dry_run_setup *setup, rf_simulation **simulation,
                               roof_error *error);
 void rf_simulation_free(rf_simulation *simulation);
@@ -42,8 +44,8 @@ roof_status rf_simulation_answer(rf_simulation *simulation, const void *message,
                                  const void **reply, size_t *reply_size, roof_error *error);
 
 /* Adds the run's result. `exit_status` is as roof_host's run_program gives it. */
-roof_status rf_simulation_report(rf_simulation *simulation, int32_t exit_status, roof_report *report,
-                                 roof_error *error);
+roof_status rf_simulation_report(rf_simulation *simulation, int32_t exit_status,
+                                 roof_report *report, roof_error *error);
 
 /* For a report that has a result for each of several devices. */
 void rf_dry_run_compare(roof_report *report);

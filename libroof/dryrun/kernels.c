@@ -3,47 +3,9 @@
 
 #include "base/demangle.h"
 #include "base/warp.h"
-#include "binary/unit.h"
 
 /* Of cudaFuncAttribute. */
 enum { MOST_DYNAMIC_SHARED = 8, PREFERRED_CARVEOUT = 9 };
-
-typedef struct collector {
-    rf_code_file *file;
-    rf_buffer ptx;
-} collector;
-
-static roof_status collect(const rf_binary_unit *unit, void *context, roof_error *error) {
-    collector *c = context;
-    rf_buffer_add(&c->ptx, unit->ptx);
-    rf_buffer_putc(&c->ptx, '\n');
-    for (size_t i = 0; unit->cubin && i < unit->cubin->kernels.count; i++) {
-        const rf_cubin_kernel *k = &unit->cubin->kernels.items[i];
-        size_t index = rf_map_add(&c->file->symbols, k->name);
-        if (index == RF_NOT_FOUND || (index == c->file->compiled.count && !rf_push(&c->file->compiled)))
-            return rf_fail_memory(error);
-        c->file->compiled.items[index] = (struct rf_compiled_kernel){
-            k->registers, k->static_shared, k->barriers, k->stack, k->spill_stores, k->spill_loads};
-    }
-    return c->ptx.failed ? rf_fail_memory(error) : ROOF_OK;
-}
-
-static roof_status read_file(rf_simulation *s, rf_code_file *file) {
-    const roof_input *binary = s->setup.open(s->setup.context, file->path);
-    if (!binary)
-        return rf_fail(s->error, "cannot read %s, which holds the program's kernels", file->path);
-    collector c = {file};
-    rf_source source;
-    roof_status status = rf_source_open(binary, &source, s->error);
-    if (status == ROOF_OK)
-        status = rf_binary_units(&source, s->device->compute_capability, collect, &c, s->error);
-    rf_source_close(&source);
-    rf_str text = rf_str_trim(rf_str_of(rf_buffer_text(&c.ptx)));
-    if (status == ROOF_OK && text.length > 0)
-        status = roof_input_from_memory("the program's PTX", c.ptx.data, c.ptx.length, &file->ptx, s->error);
-    rf_buffer_free(&c.ptx);
-    return status == ROOF_OK && file->ptx ? rf_module_read(file->ptx, &file->module, s->error) : status;
-}
 
 static roof_status find_file(rf_simulation *s, rf_str path, rf_code_file **file) {
     for (size_t i = 0; i < s->files.count; i++) {
@@ -56,7 +18,11 @@ static roof_status find_file(rf_simulation *s, rf_str path, rf_code_file **file)
         return rf_fail_memory(s->error);
     s->files.items[s->files.count - 1] = *file;
     (*file)->path = rf_arena_copy(&s->arena, path);
-    return read_file(s, *file);
+    const roof_input *binary = s->setup.open(s->setup.context, (*file)->path);
+    if (!binary)
+        return rf_fail(s->error, "cannot read %s, which holds the program's kernels",
+                       (*file)->path);
+    return rf_code_file_read(binary, s->device->compute_capability, *file, s->error);
 }
 
 static rf_str base_name(rf_str path) {
@@ -69,8 +35,11 @@ static rf_str base_name(rf_str path) {
 static const roof_input *source_of(const rf_simulation *s, const rf_program_kernel *kernel) {
     const rf_module *module = &kernel->file->module;
     for (size_t i = 0; i < module->files.count; i++)
-        for (size_t k = 0; module->files.items[i].unit == kernel->function->unit && k < s->setup.source_count; k++)
-            if (rf_str_equals(base_name(module->files.items[i].path), base_name(rf_str_of(s->setup.sources[k]->name)).data))
+        for (size_t k = 0;
+             module->files.items[i].unit == kernel->function->unit && k < s->setup.source_count;
+             k++)
+            if (rf_str_equals(base_name(module->files.items[i].path),
+                              base_name(rf_str_of(s->setup.sources[k]->name)).data))
                 return s->setup.sources[k];
     return s->setup.source_count > 0 ? s->setup.sources[0] : NULL;
 }
@@ -80,9 +49,11 @@ static roof_status read_kernel(rf_simulation *s, rf_program_kernel *kernel) {
     const rf_module *module = &kernel->file->module;
     const rf_function *function = NULL;
     for (size_t i = 0; !function && i < module->functions.count; i++)
-        if (module->functions.items[i].is_kernel && rf_str_equals(module->functions.items[i].name, kernel->symbol))
+        if (module->functions.items[i].is_kernel &&
+            rf_str_equals(module->functions.items[i].name, kernel->symbol))
             function = &module->functions.items[i];
-    kernel->obstacle = "the program holds no PTX for it; build it with -arch=sm_XX, which includes the PTX";
+    kernel->obstacle =
+        "the program holds no PTX for it; build it with -arch=sm_XX, which includes the PTX";
     if (!function)
         return ROOF_OK;
     roof_error cause;
@@ -91,7 +62,8 @@ static roof_status read_kernel(rf_simulation *s, rf_program_kernel *kernel) {
         status = rf_fail(&cause, "its parameters take more than %d bytes", RF_MOST_PARAMETER_BYTES);
     if (status == ROOF_OK)
         status = rf_flow_analyse(&kernel->program, &kernel->flow, &cause);
-    if (status == ROOF_ERROR_MEMORY || (status == ROOF_OK && !rf_effects_of(&kernel->flow, &s->arena, &kernel->effects)))
+    if (status == ROOF_ERROR_MEMORY ||
+        (status == ROOF_OK && !rf_effects_of(&kernel->flow, &s->arena, &kernel->effects)))
         return rf_fail_memory(s->error);
     if (status != ROOF_OK) {
         kernel->obstacle = rf_arena_copy(&s->arena, rf_str_of(cause.message));
@@ -102,7 +74,8 @@ static roof_status read_kernel(rf_simulation *s, rf_program_kernel *kernel) {
     return ROOF_OK;
 }
 
-roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads, double dynamic_shared) {
+roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads,
+                                double dynamic_shared) {
     roof_launch launch = roof_launch_init();
     launch.threads = (int32_t)fmin(threads, INT32_MAX);
     launch.registers = kernel->compiled.registers;
@@ -113,17 +86,21 @@ roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads,
     return launch;
 }
 
-static int32_t blocks_per_sm(const rf_simulation *s, const rf_program_kernel *kernel, double threads, double dynamic_shared) {
+static int32_t blocks_per_sm(const rf_simulation *s, const rf_program_kernel *kernel,
+                             double threads, double dynamic_shared) {
     roof_launch launch = rf_kernel_resources(kernel, threads, dynamic_shared);
     roof_occupancy_result result = roof_occupancy_result_init();
-    return roof_occupancy_compute(s->device, &launch, &result, NULL) == ROOF_OK ? result.blocks_per_sm : 0;
+    return roof_occupancy_compute(s->device, &launch, &result, NULL) == ROOF_OK
+               ? result.blocks_per_sm
+               : 0;
 }
 
 static void set_attributes(rf_simulation *s, rf_program_kernel *kernel) {
     const rf_function *function = kernel->function;
     size_t index = rf_map_find(&kernel->file->symbols, rf_str_of(kernel->symbol));
     int32_t capability = s->device->compute_capability;
-    struct rf_compiled_kernel unknown = {-1, (int32_t)fmin((double)kernel->program.shared_bytes, INT32_MAX), 1, NAN, NAN, NAN};
+    rf_compiled_kernel unknown = {
+        -1, (int32_t)fmin((double)kernel->program.shared_bytes, INT32_MAX), 1, NAN, NAN, NAN};
     kernel->compiled = index != RF_NOT_FOUND ? kernel->file->compiled.items[index] : unknown;
     rf_kernel_attributes *a = &kernel->attributes;
     *a = (rf_kernel_attributes){
@@ -131,12 +108,15 @@ static void set_attributes(rf_simulation *s, rf_program_kernel *kernel) {
         .constant_bytes = kernel->program.constant_bytes,
         .local_bytes = (uint64_t)fmax(kernel->compiled.stack, 0),
         .most_threads = s->device->limits.threads_per_block,
-        .registers = kernel->compiled.registers > 0 || !function ? kernel->compiled.registers : rf_flow_registers(&kernel->flow),
-        .ptx_version = function ? kernel->file->module.units.items[function->unit].capability : capability,
+        .registers = kernel->compiled.registers > 0 || !function ? kernel->compiled.registers
+                                                                 : rf_flow_registers(&kernel->flow),
+        .ptx_version =
+            function ? kernel->file->module.units.items[function->unit].capability : capability,
         .binary_version = capability,
         .most_dynamic_shared = s->device->limits.shared_per_block - kernel->compiled.static_shared,
         .carveout = -1};
-    if (function && function->most_threads > 0 && function->most_threads < (uint32_t)a->most_threads)
+    if (function && function->most_threads > 0 &&
+        function->most_threads < (uint32_t)a->most_threads)
         a->most_threads = (int32_t)function->most_threads;
     while (a->most_threads > RF_WARP_SIZE && blocks_per_sm(s, kernel, a->most_threads, 0) == 0)
         a->most_threads -= RF_WARP_SIZE;
@@ -150,13 +130,15 @@ roof_status rf_on_kernel(rf_simulation *s) {
     s->kernels.items[s->kernels.count - 1] = kernel;
     const char *names = rf_arena_copy(&s->arena, s->payload);
     rf_str symbol = rf_str_of(names), path = rf_str_skip(s->payload, symbol.length + 1);
-    *kernel = (rf_program_kernel){names, rf_demangle(&s->arena, symbol), .in_run = RF_NONE, .footprint = NAN};
+    *kernel = (rf_program_kernel){names, rf_demangle(&s->arena, symbol), .in_run = RF_NONE,
+                                  .footprint = NAN};
     RF_TRY(find_file(s, rf_str_head(path, path.length - 1), &kernel->file));
     RF_TRY(read_kernel(s, kernel));
     set_attributes(s, kernel);
     for (size_t i = 0; kernel->function && i < kernel->function->parameters; i++) {
-        rf_parameter_place place = {(uint32_t)kernel->program.parameter_offsets[i],
-                                    (uint32_t)rf_parameter(&kernel->file->module, kernel->function, i)->bytes};
+        rf_parameter_place place = {
+            (uint32_t)kernel->program.parameter_offsets[i],
+            (uint32_t)rf_parameter(&kernel->file->module, kernel->function, i)->bytes};
         rf_buffer_add(&s->answer, RF_BYTES_OF(place));
     }
     return ROOF_OK;
@@ -190,7 +172,8 @@ roof_status rf_on_set_attribute(rf_simulation *s) {
     int32_t most = s->device->limits.shared_per_block_opt_in - kernel->compiled.static_shared;
     if (attribute == MOST_DYNAMIC_SHARED && (value < 0 || value > most))
         return rf_refuse(s, RF_CUDA_INVALID_VALUE,
-                         "cudaFuncSetAttribute asks for %lld bytes of dynamic shared memory, and %s allows this kernel %d",
+                         "cudaFuncSetAttribute asks for %lld bytes of dynamic shared memory, and "
+                         "%s allows this kernel %d",
                          (long long)value, s->device->name, most);
     if (attribute == MOST_DYNAMIC_SHARED)
         kernel->attributes.most_dynamic_shared = (int32_t)value;
@@ -213,13 +196,8 @@ void rf_kernels_free(rf_simulation *s) {
         rf_program_free(&s->kernels.items[i]->program);
         free(s->kernels.items[i]->predictions.items);
     }
-    for (size_t i = 0; i < s->files.count; i++) {
-        rf_code_file *file = s->files.items[i];
-        rf_module_free(&file->module);
-        roof_input_free(file->ptx);
-        rf_map_free(&file->symbols);
-        free(file->compiled.items);
-    }
+    for (size_t i = 0; i < s->files.count; i++)
+        rf_code_file_free(s->files.items[i]);
     free(s->kernels.items);
     free(s->files.items);
 }

@@ -4,9 +4,9 @@
 #include "base/demangle.h"
 
 enum {
-    MOST_BUFFERS = 256,      /* of a launch, that are followed */
-    ALL_PREDICTED = 12,      /* of a kernel's first unlike launches */
-    MOST_PREDICTIONS = 96,   /* of a kernel */
+    MOST_BUFFERS = 256,    /* of a launch, that are followed */
+    ALL_PREDICTED = 12,    /* of a kernel's first unlike launches */
+    MOST_PREDICTIONS = 96, /* of a kernel */
 };
 /* After those, one is predicted whenever their count has grown by this factor, or if its grid
  * differs by that much from all that were. */
@@ -30,6 +30,8 @@ static roof_shape shape_at(const uint64_t *values) {
     return (roof_shape){(uint32_t)values[0], (uint32_t)values[1], (uint32_t)values[2]};
 }
 
+#define REFUSAL(status, why, ...) ((void)rf_fail(why, __VA_ARGS__), (status))
+
 /* Returns the status that CUDA would give, and the reason if that is not 0. */
 static int check(const rf_simulation *s, launch *l, roof_error *why) {
     const rf_kernel_attributes *allowed = &l->kernel->attributes;
@@ -38,36 +40,47 @@ static int check(const rf_simulation *s, launch *l, roof_error *why) {
     roof_launch resources = rf_kernel_resources(l->kernel, threads, (double)s->call.values[7]);
     roof_occupancy_result occupancy = roof_occupancy_result_init();
     if (threads == 0 || blocks == 0)
-        return (void)rf_fail(why, "its grid or its block is empty"), RF_CUDA_INVALID_CONFIGURATION;
+        return REFUSAL(RF_CUDA_INVALID_CONFIGURATION, why, "its grid or its block is empty");
     if (roof_launch_check_shapes(l->shape.grid, l->shape.block, why) != ROOF_OK)
         return RF_CUDA_INVALID_CONFIGURATION;
     if (threads > s->device->limits.threads_per_block)
-        return (void)rf_fail(why, "a block has at most %d threads", s->device->limits.threads_per_block), RF_CUDA_INVALID_CONFIGURATION;
+        return REFUSAL(RF_CUDA_INVALID_CONFIGURATION, why, "a block has at most %d threads",
+                       s->device->limits.threads_per_block);
     if (function && function->most_threads && threads > function->most_threads)
-        return (void)rf_fail(why, "its launch bounds allow %u threads", function->most_threads), RF_CUDA_INVALID_VALUE;
+        return REFUSAL(RF_CUDA_INVALID_VALUE, why, "its launch bounds allow %u threads",
+                       function->most_threads);
     if (resources.dynamic_shared > allowed->most_dynamic_shared)
-        return (void)rf_fail(why, "it asks for %d bytes of dynamic shared memory, and may have %d unless cudaFuncSetAttribute raises that",
-                             resources.dynamic_shared, allowed->most_dynamic_shared), RF_CUDA_INVALID_VALUE;
+        return REFUSAL(RF_CUDA_INVALID_VALUE, why,
+                       "it asks for %d bytes of dynamic shared memory, and may have %d unless "
+                       "cudaFuncSetAttribute raises that",
+                       resources.dynamic_shared, allowed->most_dynamic_shared);
     if (roof_occupancy_compute(s->device, &resources, &occupancy, why) != ROOF_OK)
         return RF_CUDA_INVALID_VALUE;
     l->slots = occupancy.blocks_per_sm * s->device->sms;
     if (l->slots == 0)
-        return (void)rf_fail(why, "%s", rf_launch_obstacle(s->device, &resources).text), RF_CUDA_OUT_OF_RESOURCES;
+        return REFUSAL(RF_CUDA_OUT_OF_RESOURCES, why, "%s",
+                       rf_launch_obstacle(s->device, &resources).text);
     if (s->call.values[8] && blocks > l->slots)
-        return (void)rf_fail(why, "a cooperative launch has at most %.0f of these blocks", l->slots), RF_CUDA_GRID_TOO_LARGE;
+        return REFUSAL(RF_CUDA_GRID_TOO_LARGE, why,
+                       "a cooperative launch has at most %.0f of these blocks", l->slots);
     return 0;
 }
 
 static void note_failure(rf_simulation *s, const launch *l, const char *reason) {
     char name[256];
-    rf_format(name, sizeof name, "%.*s<<<%s, %s>>>", RF_STR_ARGS(rf_function_name(rf_str_of(l->kernel->name))),
+    rf_format(name, sizeof name, "%.*s<<<%s, %s>>>",
+              RF_STR_ARGS(rf_function_name(rf_str_of(l->kernel->name))),
               rf_shape_show(l->shape.grid).text, rf_shape_show(l->shape.block).text);
-    rf_incident_add(s, (rf_incident){RF_INCIDENT_FAILURE, name, reason, l->kernel->file->path, s->call.values[9]}, rf_str_of(""));
+    rf_incident_add(
+        s,
+        (rf_incident){RF_INCIDENT_FAILURE, name, reason, l->kernel->file->path, s->call.values[9]},
+        rf_str_of(""));
 }
 
 static void use(launch *l, rf_allocation *allocation, uint64_t pointer, bool stored) {
     if (allocation && l->buffer_count < MOST_BUFFERS)
-        l->buffers[l->buffer_count++] = (used_buffer){allocation, pointer, stored || l->kernel->effects.stores_anywhere};
+        l->buffers[l->buffer_count++] =
+            (used_buffer){allocation, pointer, stored || l->kernel->effects.stores_anywhere};
 }
 
 static uint64_t word_at(const rf_simulation *s, size_t offset) {
@@ -76,9 +89,11 @@ static uint64_t word_at(const rf_simulation *s, size_t offset) {
     return word;
 }
 
-/* The allocation that the word of the parameters at `offset` points into, if the kernel reads it. */
+/* The allocation that the word of the parameters at `offset` points into, if the kernel reads it.
+ */
 static rf_allocation *pointed_to(const rf_simulation *s, const launch *l, size_t offset) {
-    bool read = offset % 8 == 0 && offset + 8 <= s->payload.length && l->kernel->effects.parameters[offset];
+    bool read =
+        offset % 8 == 0 && offset + 8 <= s->payload.length && l->kernel->effects.parameters[offset];
     return read ? rf_allocation_at(s, word_at(s, offset)) : NULL;
 }
 
@@ -88,7 +103,8 @@ static void find_buffers(const rf_simulation *s, launch *l) {
     for (size_t at = 0; at + 8 <= s->payload.length; at += 8)
         use(l, pointed_to(s, l, at), word_at(s, at), effects->parameters[at] & RF_BYTE_STORED);
     for (size_t i = 0; i < program->globals.count; i++)
-        use(l, rf_variable_named(s, program->globals.items[i].declaration->name), 0, effects->stored_variables[i]);
+        use(l, rf_variable_named(s, program->globals.items[i].declaration->name), 0,
+            effects->stored_variables[i]);
 }
 
 /* The first use in the launch of the same allocation. */
@@ -114,7 +130,8 @@ static bool is_warm(const rf_simulation *s, const launch *l) {
     for (size_t i = 0; warm && i < l->buffer_count; i++) {
         const rf_allocation *a = l->buffers[i].allocation;
         warm = s->bytes_through_l2 - a->used_at <= size &&
-               ((double)a->memory.bytes <= size || first_use(l, i) < i || a->last_pointer == l->buffers[i].pointer);
+               ((double)a->memory.bytes <= size || first_use(l, i) < i ||
+                a->last_pointer == l->buffers[i].pointer);
     }
     return warm;
 }
@@ -147,12 +164,14 @@ static void describe(const rf_simulation *s, const launch *l, rf_buffer *key) {
     }
     for (size_t i = 0; i < l->buffer_count; i++) {
         const rf_allocation *a = l->buffers[i].allocation;
-        uint64_t facts[] = {a->memory.bytes, l->buffers[i].pointer ? l->buffers[i].pointer - a->memory.address : 0,
+        uint64_t facts[] = {a->memory.bytes,
+                            l->buffers[i].pointer ? l->buffers[i].pointer - a->memory.address : 0,
                             first_use(l, i), kernel->reads_contents ? a->version : a->version > 0};
         rf_buffer_add(key, RF_BYTES_OF(facts));
     }
     for (size_t i = 0; i < kernel->program.constants.count; i++) {
-        const rf_allocation *a = rf_variable_named(s, kernel->program.constants.items[i].declaration->name);
+        const rf_allocation *a =
+            rf_variable_named(s, kernel->program.constants.items[i].declaration->name);
         rf_buffer_add(key, a ? RF_BYTES_OF(a->version) : rf_str_of(""));
     }
 }
@@ -160,7 +179,8 @@ static void describe(const rf_simulation *s, const launch *l, rf_buffer *key) {
 /* How far a prediction is from the launch, as a factor. */
 static double distance(const rf_predicted_launch *a, const rf_predicted_launch *b) {
     double ratio = rf_shape_volume(a->grid) / rf_shape_volume(b->grid);
-    bool alike = rf_shape_volume(a->block) == rf_shape_volume(b->block) && a->dynamic_shared == b->dynamic_shared && a->warm == b->warm;
+    bool alike = rf_shape_volume(a->block) == rf_shape_volume(b->block) &&
+                 a->dynamic_shared == b->dynamic_shared && a->warm == b->warm;
     return fmax(ratio, 1 / ratio) * (alike ? 1 : 2);
 }
 
@@ -181,7 +201,8 @@ static uint32_t sample_for(const rf_simulation *s, const launch *l) {
     return RF_NONE;
 }
 
-static roof_status find_prediction(rf_simulation *s, const launch *l, rf_buffer *key, uint32_t *index) {
+static roof_status find_prediction(rf_simulation *s, const launch *l, rf_buffer *key,
+                                   uint32_t *index) {
     describe(s, l, key);
     size_t known = rf_map_find(&s->launches, (rf_str){key->data, key->length});
     *index = known != RF_NOT_FOUND ? s->launch_predictions.items[known] : sample_for(s, l);
@@ -192,7 +213,8 @@ static roof_status find_prediction(rf_simulation *s, const launch *l, rf_buffer 
     RF_TRY(rf_predict_launch(s, l->shape));
     describe(s, l, key);
     known = key->failed ? RF_NOT_FOUND : rf_map_add(&s->launches, (rf_str){key->data, key->length});
-    if (known == RF_NOT_FOUND || (known == s->launch_predictions.count && !rf_push(&s->launch_predictions)))
+    if (known == RF_NOT_FOUND ||
+        (known == s->launch_predictions.count && !rf_push(&s->launch_predictions)))
         return rf_fail_memory(s->error);
     s->launch_predictions.items[known] = *index;
     return ROOF_OK;
@@ -201,7 +223,8 @@ static roof_status find_prediction(rf_simulation *s, const launch *l, rf_buffer 
 static roof_status submit(rf_simulation *s, const launch *l, uint32_t prediction) {
     rf_program_kernel *kernel = l->kernel;
     const rf_predicted_launch *predicted = &s->predictions.items[prediction];
-    double blocks = rf_shape_volume(l->shape.grid), fixed = fmin(rf_cost(s, RF_EMPTY_KERNEL_TIME), predicted->time);
+    double blocks = rf_shape_volume(l->shape.grid),
+           fixed = fmin(rf_cost(s, RF_EMPTY_KERNEL_TIME), predicted->time);
     /* Beyond the blocks that run at once, a sample's time goes with the size of the grid. */
     double scale = fmax(blocks, l->slots) / fmax(rf_shape_volume(predicted->grid), l->slots);
     rf_task task = {.activity = {.work = RF_WORK_KERNEL},
@@ -209,21 +232,28 @@ static roof_status submit(rf_simulation *s, const launch *l, uint32_t prediction
                     .share = fmin(blocks / s->device->sms, 1),
                     .prediction = prediction};
     RF_TRY(rf_run_kernel(&s->run, rf_str_of(kernel->name), &kernel->in_run, s->error));
-    rf_kernel_launch shape = {kernel->in_run, l->shape.grid, l->shape.block, (uint32_t)kernel->attributes.registers,
-                              (uint32_t)kernel->compiled.static_shared, l->shape.dynamic_shared};
+    rf_kernel_launch shape = {kernel->in_run,
+                              l->shape.grid,
+                              l->shape.block,
+                              (uint32_t)kernel->attributes.registers,
+                              (uint32_t)kernel->compiled.static_shared,
+                              l->shape.dynamic_shared};
     RF_TRY(rf_run_launch(&s->run, &shape, &task.activity.launch, s->error));
     return rf_submit(s, task);
 }
 
 static roof_status leave_out(rf_simulation *s, const rf_program_kernel *kernel) {
-    rf_incident_add(s, (rf_incident){RF_INCIDENT_UNPREDICTED, kernel->name, kernel->obstacle}, rf_str_of(""));
+    rf_incident_add(s, (rf_incident){RF_INCIDENT_UNPREDICTED, kernel->name, kernel->obstacle},
+                    rf_str_of(""));
     rf_spend(s, rf_cost(s, RF_LAUNCH_INTERVAL));
     return ROOF_OK;
 }
 
 roof_status rf_on_launch(rf_simulation *s) {
     const uint64_t *values = s->call.values;
-    launch l = {rf_called_kernel(s), {(uint32_t)values[0], shape_at(values + 1), shape_at(values + 4), (uint32_t)values[7]}};
+    launch l = {
+        rf_called_kernel(s),
+        {(uint32_t)values[0], shape_at(values + 1), shape_at(values + 4), (uint32_t)values[7]}};
     roof_error why;
     if (!l.kernel)
         return ROOF_OK;
@@ -235,7 +265,8 @@ roof_status rf_on_launch(rf_simulation *s) {
     if (!l.kernel->function)
         return leave_out(s, l.kernel);
     if (s->payload.length != l.kernel->program.parameter_bytes)
-        return rf_fail(s->error, "the program sent %zu bytes of parameters for %s", s->payload.length, l.kernel->name);
+        return rf_fail(s->error, "the program sent %zu bytes of parameters for %s",
+                       s->payload.length, l.kernel->name);
     find_buffers(s, &l);
     l.shape.warm = is_warm(s, &l);
     rf_buffer key = {0};
@@ -244,5 +275,6 @@ roof_status rf_on_launch(rf_simulation *s) {
     rf_buffer_free(&key);
     RF_TRY(status);
     RF_TRY(use_buffers(s, &l));
-    return isnan(s->predictions.items[prediction].time) ? leave_out(s, l.kernel) : submit(s, &l, prediction);
+    return isnan(s->predictions.items[prediction].time) ? leave_out(s, l.kernel)
+                                                        : submit(s, &l, prediction);
 }

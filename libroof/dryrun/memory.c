@@ -26,10 +26,13 @@ rf_allocation *rf_allocation_at(const rf_simulation *s, uint64_t address) {
 
 rf_allocation *rf_variable_named(const rf_simulation *s, rf_str symbol) {
     size_t index = rf_map_find(&s->variables, symbol);
-    return index < s->variable_addresses.count ? rf_allocation_at(s, s->variable_addresses.items[index]) : NULL;
+    return index < s->variable_addresses.count
+               ? rf_allocation_at(s, s->variable_addresses.items[index])
+               : NULL;
 }
 
-void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t address, uint64_t bytes) {
+void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t address,
+                       uint64_t bytes) {
     rf_recorded_memory *memory = &allocation->memory;
     uint64_t from = address - memory->address, to = from + bytes;
     bool first = allocation->version == 0;
@@ -43,7 +46,8 @@ void rf_contents_unknown(rf_allocation *allocation) {
 }
 
 /* A cached page holds only what lies in one allocation, so it goes by its first byte there. */
-static const char *cached(rf_simulation *s, const rf_recorded_memory *memory, uint64_t address, size_t *size) {
+static const char *cached(rf_simulation *s, const rf_recorded_memory *memory, uint64_t address,
+                          size_t *size) {
     uint64_t start = address - (address - memory->address) % RF_CACHED_PAGE_BYTES;
     uint64_t left = memory->address + memory->bytes - start;
     size_t length = left < RF_CACHED_PAGE_BYTES ? (size_t)left : RF_CACHED_PAGE_BYTES;
@@ -60,7 +64,8 @@ bool rf_read_contents(rf_simulation *s, uint64_t address, void *to, size_t size)
     const rf_allocation *allocation = rf_allocation_at(s, address);
     if (!s->pages)
         s->pages = rf_checked(s, malloc((size_t)RF_CACHED_PAGES * RF_CACHED_PAGE_BYTES));
-    if (!allocation || !s->pages || size > allocation->memory.address + allocation->memory.bytes - address)
+    if (!allocation || !s->pages ||
+        size > allocation->memory.address + allocation->memory.bytes - address)
         return false;
     for (size_t done = 0, length; done < size; done += length) {
         const char *from = cached(s, &allocation->memory, address + done, &length);
@@ -113,7 +118,8 @@ roof_status rf_on_allocate(rf_simulation *s) {
         return rf_refuse(s, RF_CUDA_OUT_OF_MEMORY, "it asks for %s, and %s has %s free",
                          RF_SHOW(bytes, BYTES), s->device->name, RF_SHOW(available, BYTES));
     if (address == 0 || address > HIGHEST_ADDRESS || bytes > HIGHEST_ADDRESS)
-        return rf_refuse(s, RF_CUDA_OUT_OF_MEMORY, "this machine cannot map %s", RF_SHOW(bytes, BYTES));
+        return rf_refuse(s, RF_CUDA_OUT_OF_MEMORY, "this machine cannot map %s",
+                         RF_SHOW(bytes, BYTES));
     size_t place = place_of(s, address);
     if (!rf_push(&s->allocations))
         return rf_fail_memory(s->error);
@@ -133,8 +139,10 @@ roof_status rf_on_allocate(rf_simulation *s) {
 }
 
 static bool frees(rf_memory_kind function, rf_memory_kind memory) {
-    bool either = memory == RF_MEMORY_DEVICE || memory == RF_MEMORY_POOLED || memory == RF_MEMORY_MANAGED;
-    return function == memory || (either && (function == RF_MEMORY_DEVICE || function == RF_MEMORY_POOLED));
+    bool either =
+        memory == RF_MEMORY_DEVICE || memory == RF_MEMORY_POOLED || memory == RF_MEMORY_MANAGED;
+    return function == memory ||
+           (either && (function == RF_MEMORY_DEVICE || function == RF_MEMORY_POOLED));
 }
 
 roof_status rf_on_free(rf_simulation *s) {
@@ -144,7 +152,8 @@ roof_status rf_on_free(rf_simulation *s) {
     if (address == 0)
         return ROOF_OK;
     if (!freed || freed->memory.address != address || !frees(function, freed->kind))
-        return rf_refuse(s, RF_CUDA_INVALID_VALUE, "its pointer is not one that it can free, or is freed already");
+        return rf_refuse(s, RF_CUDA_INVALID_VALUE,
+                         "its pointer is not one that it can free, or is freed already");
     /* A graph that is being captured will use the memory later. */
     if (s->schedule.streams.items[s->stream].graph)
         return ROOF_OK;

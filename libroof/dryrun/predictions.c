@@ -1,6 +1,8 @@
 /* Predicting a launch that the program makes, and the command that repeats it. */
 #include "dryrun/simulation.h"
 
+#include "predict/tuning.h"
+
 typedef struct reader {
     rf_simulation *simulation;
     rf_program_kernel *kernel;
@@ -31,7 +33,8 @@ static void add_option(rf_buffer *line, const char *option, const char *value) {
     rf_buffer_shell_word(line, value);
 }
 
-static const char *command_for(rf_simulation *s, const rf_predicted_launch *launch, const rf_recording *recording) {
+static const char *command_for(rf_simulation *s, const rf_predicted_launch *launch,
+                               const rf_recording *recording) {
     const rf_program_kernel *kernel = s->kernels.items[launch->kernel];
     const rf_dry_run_setup *setup = &s->setup;
     bool in_program = kernel->file == s->files.items[0] && !strstr(kernel->file->path, ".so");
@@ -43,9 +46,13 @@ static const char *command_for(rf_simulation *s, const rf_predicted_launch *laun
         s->arena.failed = true;
     rf_arguments_free(&arguments);
     rf_buffer_puts(&line, "roofcalc");
-    add_option(&line, "predict", kernel->source ? kernel->source->name : in_program ? setup->program[0] : kernel->file->path);
+    add_option(&line, "predict",
+               kernel->source ? kernel->source->name
+               : in_program   ? setup->program[0]
+                              : kernel->file->path);
     add_option(&line, "-d", s->device->id[0] ? s->device->id : "DEVICE");
-    add_option(&line, "--kernel", rf_kernel_name_to_type(&kernel->file->module, kernel->function, &s->arena));
+    add_option(&line, "--kernel",
+               rf_kernel_name_to_type(&kernel->file->module, kernel->function, &s->arena));
     add_option(&line, "--grid", rf_shape_show(launch->grid).text);
     add_option(&line, "--block", rf_shape_show(launch->block).text);
     if (launch->dynamic_shared > 0)
@@ -64,12 +71,14 @@ static const char *command_for(rf_simulation *s, const rf_predicted_launch *laun
 }
 
 /* Those that differ only in their numbers are the same warning. */
-static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel, const roof_report *report) {
+static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel,
+                             const roof_report *report) {
     const roof_value *warnings = roof_report_warnings(report);
     for (size_t i = 0; i < roof_value_count(warnings); i++) {
         const char *text = roof_value_text(roof_value_at(warnings, i));
         rf_str whole = rf_str_of(text);
-        rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, text}, rf_str_head(whole, rf_str_find(whole, ", at byte")));
+        rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, text},
+                        rf_str_head(whole, rf_str_find(whole, ", at byte")));
     }
 }
 
@@ -80,7 +89,8 @@ static void learn(rf_simulation *s, rf_program_kernel *kernel, const rf_predicte
     if (!launch->warm)
         kernel->footprint = roof_value_number(roof_value_find(result, "dram_bytes"));
     if (isnan(launch->time))
-        kernel->obstacle = rf_arena_printf(&s->arena, "it depends on %s, which is not modelled", unmodelled ? unmodelled : "an instruction");
+        kernel->obstacle = rf_arena_printf(&s->arena, "it depends on %s, which is not modelled",
+                                           unmodelled ? unmodelled : "an instruction");
 }
 
 static int32_t whole_or_unknown(double value) {
@@ -90,7 +100,8 @@ static int32_t whole_or_unknown(double value) {
 roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
     rf_program_kernel *kernel = s->kernels.items[launch.kernel];
     reader r = {s, kernel};
-    rf_recording recording = {(const uint8_t *)s->payload.data, &r, find_allocation, find_variable, read_contents};
+    rf_recording recording = {(const uint8_t *)s->payload.data, &r, find_allocation, find_variable,
+                              read_contents};
     rf_stream_launch in_stream = {&recording, launch.warm, NAN};
     roof_predict_query query = roof_predict_query_init();
     query.ptx = kernel->file->ptx;
@@ -105,10 +116,13 @@ roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
 
     roof_error cause;
     roof_report *report = rf_report_new("predict");
-    roof_status status = rf_summary(report) ? rf_predict_kernel(&kernel->file->module, kernel->function, &s->device, 1, &query, &in_stream, report, &cause)
-                                            : rf_fail_memory(&cause);
+    roof_status status = rf_summary(report)
+                             ? rf_predict_kernel(&kernel->file->module, kernel->function,
+                                                 &s->device, 1, &query, &in_stream, report, &cause)
+                             : rf_fail_memory(&cause);
     status = rf_report_finish(report, status, &launch.report, &cause);
-    if (status == ROOF_ERROR_MEMORY || !rf_push(&kernel->predictions) || !rf_push(&s->predictions)) {
+    if (status == ROOF_ERROR_MEMORY || !rf_push(&kernel->predictions) ||
+        !rf_push(&s->predictions)) {
         roof_report_free(launch.report);
         return rf_fail_memory(s->error);
     }

@@ -19,7 +19,8 @@ typedef struct writer {
 } writer;
 
 /* Of a kernel of the run, the prediction that stands for the most time. Adds up all of them. */
-static const rf_predicted_launch *typical_launch(const rf_simulation *s, uint32_t kernel, double *total, double *count) {
+static const rf_predicted_launch *typical_launch(const rf_simulation *s, uint32_t kernel,
+                                                 double *total, double *count) {
     const rf_predicted_launch *best = NULL;
     *total = *count = 0;
     for (size_t i = 0; i < s->predictions.count; i++) {
@@ -34,7 +35,8 @@ static const rf_predicted_launch *typical_launch(const rf_simulation *s, uint32_
 }
 
 static const roof_value *predicted(const rf_predicted_launch *launch, const char *path) {
-    return launch ? roof_value_find(roof_value_at(roof_report_results(launch->report), 0), path) : NULL;
+    return launch ? roof_value_find(roof_value_at(roof_report_results(launch->report), 0), path)
+                  : NULL;
 }
 
 /* For programs only. The keys are literals, and so outlive both reports. */
@@ -69,7 +71,8 @@ static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t
 
 static bool give_gain(void *context, uint32_t kernel, const char **finding, double *max_speedup) {
     double total, count;
-    const rf_predicted_launch *launch = typical_launch(((writer *)context)->simulation, kernel, &total, &count);
+    const rf_predicted_launch *launch =
+        typical_launch(((writer *)context)->simulation, kernel, &total, &count);
     *finding = roof_value_text(predicted(launch, "findings.0.id"));
     *max_speedup = roof_value_number(predicted(launch, "findings.0.max_speedup"));
     return launch != NULL;
@@ -77,7 +80,8 @@ static bool give_gain(void *context, uint32_t kernel, const char **finding, doub
 
 static const char *short_name(const roof_value *section, const char *name) {
     rf_str brief = rf_function_name(rf_str_of(name));
-    return rf_phrase(section, "%.*s", RF_STR_ARGS(rf_str_fit(brief.length ? brief : rf_str_of(name), NAME_COLUMNS)));
+    return rf_phrase(section, "%.*s",
+                     RF_STR_ARGS(rf_str_fit(brief.length ? brief : rf_str_of(name), NAME_COLUMNS)));
 }
 
 static const char *text_at(const rf_predicted_launch *launch, const char *path) {
@@ -90,11 +94,16 @@ static void explain_kernels(const writer *w, roof_value *section) {
         const rf_predicted_launch *launch = w->top[i];
         const char *name = short_name(section, w->simulation->kernels.items[launch->kernel]->name);
         const char *assumed = text_at(launch, "assumptions.0");
-        const char *found = !predicted(launch, "findings.0") ? "Nothing was found to fix."
-            : rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
-                        text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
-        (i == 0 ? rf_advice : rf_note)(section, "In %s: %s%s%s%s\n  %s", name, found,
-                                       assumed[0] ? "\nThe prediction rests on an assumption (" : "", assumed, assumed[0] ? ")." : "", launch->command);
+        const char *found =
+            !predicted(launch, "findings.0")
+                ? "Nothing was found to fix."
+                : rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
+                            text_at(launch, "findings.0.evidence"),
+                            text_at(launch, "findings.0.advice"));
+        (i == 0 ? rf_advice
+                : rf_note)(section, "In %s: %s%s%s%s\n  %s", name, found,
+                           assumed[0] ? "\nThe prediction rests on an assumption (" : "", assumed,
+                           assumed[0] ? ")." : "", launch->command);
     }
 }
 
@@ -103,24 +112,32 @@ static const char *ending_of(const roof_value *section, int32_t exit_status) {
         return "the program was stopped when its --timeout had passed";
     if (exit_status < 0)
         return rf_phrase(section, "the program was ended by signal %d", -exit_status);
-    return exit_status ? rf_phrase(section, "the program exited with status %d", exit_status) : NULL;
+    return exit_status ? rf_phrase(section, "the program exited with status %d", exit_status)
+                       : NULL;
 }
 
 static void warn_of(const writer *w, const roof_value *section, const rf_incident *incident) {
     const rf_dry_run_setup *setup = &w->simulation->setup;
     rf_ledger *ledger = rf_report_ledger(w->report);
-    const char *name = incident->kind == RF_INCIDENT_FAILURE ? incident->name : short_name(section, incident->name);
-    const char *place = incident->path ? setup->locate(setup->context, incident->path, incident->offset) : NULL;
-    const char *times = incident->count > 1 ? rf_phrase(section, " (%zu times)", incident->count) : "";
+    const char *name = incident->kind == RF_INCIDENT_FAILURE ? incident->name
+                                                             : short_name(section, incident->name);
+    const char *place =
+        incident->path ? setup->locate(setup->context, incident->path, incident->offset) : NULL;
+    const char *times =
+        incident->count > 1 ? rf_phrase(section, " (%zu times)", incident->count) : "";
     if (incident->kind == RF_INCIDENT_FAILURE)
-        rf_warn(w->report, "%s%s%s would fail on %s%s: %s", place ? place : "", place ? ": " : "", name,
-                setup->device->name, times, incident->text);
+        rf_warn(w->report, "%s%s%s would fail on %s%s: %s", place ? place : "", place ? ": " : "",
+                name, setup->device->name, times, incident->text);
     else if (incident->kind == RF_INCIDENT_WARNING)
         rf_warn(w->report, "%s (in %s)", incident->text, name);
     else if (incident->kind == RF_INCIDENT_UNSERVED)
-        rf_ledger_gap(ledger, NULL, 0, rf_str_of(name), "these calls are not simulated, so their time is unknown and is not in the figures");
+        rf_ledger_gap(
+            ledger, NULL, 0, rf_str_of(name),
+            "these calls are not simulated, so their time is unknown and is not in the figures");
     else
-        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM, "the time of %s is unknown and is not in the figures: %s", name, incident->text);
+        rf_ledger_gap(ledger, NULL, 0, RF_NO_ITEM,
+                      "the time of %s is unknown and is not in the figures: %s", name,
+                      incident->text);
 }
 
 static void add_incidents(const writer *w, roof_value *section) {
@@ -134,7 +151,8 @@ static void add_incidents(const writer *w, roof_value *section) {
         if (incident->kind < RF_INCIDENT_UNSERVED)
             continue;
         roof_value *row = rf_record(unknown, NULL, NULL);
-        rf_shown_as(rf_text(row, "name", "Function or kernel", incident->name), short_name(section, incident->name));
+        rf_shown_as(rf_text(row, "name", "Function or kernel", incident->name),
+                    short_name(section, incident->name));
         rf_number(row, "calls", "Calls", ROOF_UNIT_COUNT, (double)incident->count);
         rf_number(row, "total", NULL, ROOF_UNIT_SECONDS, NAN);
     }
@@ -145,32 +163,48 @@ static void add_caveats(const writer *w, roof_value *section) {
     const rf_simulation *s = w->simulation;
     bool estimated = false;
     for (size_t i = 0; i < s->kernels.count; i++)
-        estimated |= s->kernels.items[i]->in_run != RF_NONE && s->kernels.items[i]->compiled.registers < 1;
+        estimated |=
+            s->kernels.items[i]->in_run != RF_NONE && s->kernels.items[i]->compiled.registers < 1;
     if (s->sampled_count > 0)
-        rf_note(section, "Of %s launches, %s were like none that was predicted, and take their time from the nearest one. Their accesses are not checked.",
+        rf_note(section,
+                "Of %s launches, %s were like none that was predicted, and take their time from "
+                "the nearest one. Their accesses are not checked.",
                 RF_SHOW(s->launch_count, COUNT), RF_SHOW(s->sampled_count, COUNT));
     if (s->has_migrations)
-        rf_note(section, "Managed memory is taken to move to the GPU whole, when a kernel first uses it. Pages that the host touches afterwards move back and forth too, and that time is not counted.");
+        rf_note(section, "Managed memory is taken to move to the GPU whole, when a kernel first "
+                         "uses it. Pages that the host touches afterwards move back and forth too, "
+                         "and that time is not counted.");
     if (s->uses_threads)
-        rf_note(section, "Several host threads make CUDA calls. The simulation takes their calls one after another, so it may show less overlap than the GPU would.");
+        rf_note(section, "Several host threads make CUDA calls. The simulation takes their calls "
+                         "one after another, so it may show less overlap than the GPU would.");
     if (estimated)
-        rf_note(section, "The program holds no machine code for %s, so its registers are estimated. Build it with -arch=%s.", s->device->name, s->device->architecture);
+        rf_note(section,
+                "The program holds no machine code for %s, so its registers are estimated. Build "
+                "it with -arch=%s.",
+                s->device->name, s->device->architecture);
     if (!s->device->ceilings[RF_DRAM_LATENCY].measured)
-        rf_note(section, "The times on %s are unverified: its latencies and ceilings are assumed from another GPU's.", s->device->name);
+        rf_note(section,
+                "The times on %s are unverified: its latencies and ceilings are assumed from "
+                "another GPU's.",
+                s->device->name);
 }
 
-static const char NOTHING_COMPUTED[] =
-    "No GPU was used, and the kernels computed nothing: the program's own check of its results will "
-    "fail, and a loop that waits for a result may end early or never. The time between CUDA calls is this machine's.";
+static const char NOTHING_COMPUTED[] = "No GPU was used, and the kernels computed nothing: the "
+                                       "program's own check of its results will "
+                                       "fail, and a loop that waits for a result may end early or "
+                                       "never. The time between CUDA calls is this machine's.";
 
 static void add_result(void *context, roof_value *section) {
     const writer *w = context;
     const char *ending = ending_of(section, w->exit_status);
     rf_boolean(section, "partial", NULL, ending != NULL);
-    rf_number(section, "exit_status", NULL, ROOF_UNIT_NUMBER, w->exit_status >= 0 ? (double)w->exit_status : NAN);
-    rf_number(section, "predicted_launches", NULL, ROOF_UNIT_COUNT, (double)w->simulation->predictions.count);
+    rf_number(section, "exit_status", NULL, ROOF_UNIT_NUMBER,
+              w->exit_status >= 0 ? (double)w->exit_status : NAN);
+    rf_number(section, "predicted_launches", NULL, ROOF_UNIT_COUNT,
+              (double)w->simulation->predictions.count);
     if (ending)
-        rf_ledger_gap(rf_report_ledger(w->report), NULL, 0, RF_NO_ITEM, "%s, so the answer covers its calls until then", ending);
+        rf_ledger_gap(rf_report_ledger(w->report), NULL, 0, RF_NO_ITEM,
+                      "%s, so the answer covers its calls until then", ending);
     add_incidents(w, section);
     explain_kernels(w, section);
     rf_note(section, "%s", NOTHING_COMPUTED);
@@ -189,8 +223,9 @@ static void add_empty_result(writer *w) {
     roof_value *section = rf_result(w->report);
     const char *name = w->simulation->device->name;
     rf_title(section, "%s", name);
-    rf_headline(section, has_unknown_work(w->simulation) ? "The time of all the program's work on the GPU is unknown."
-                                                         : "The program gave the GPU no work.");
+    rf_headline(section, has_unknown_work(w->simulation)
+                             ? "The time of all the program's work on the GPU is unknown."
+                             : "The program gave the GPU no work.");
     rf_text(section, "device", NULL, name);
     rf_number(section, "span", NULL, ROOF_UNIT_SECONDS, NAN);
     rf_list(section, "kernels", NULL);
@@ -203,7 +238,8 @@ roof_status rf_simulation_report(rf_simulation *s, int32_t exit_status, roof_rep
     writer w = {s, report, exit_status};
     const char *ending = ending_of(rf_summary(report), exit_status);
     if (s->messages == 0)
-        return rf_fail(error, "%s made no call to the CUDA runtime%s%s", s->setup.program[0], ending ? ", and " : "", ending ? ending : "");
+        return rf_fail(error, "%s made no call to the CUDA runtime%s%s", s->setup.program[0],
+                       ending ? ", and " : "", ending ? ending : "");
     for (size_t i = 0; i < s->predictions.count; i++)
         w.kernel_time += s->predictions.items[i].total;
     if (s->run.gpu.activities.count == 0) {
@@ -215,10 +251,15 @@ roof_status rf_simulation_report(rf_simulation *s, int32_t exit_status, roof_rep
     query.program_count = s->setup.program_count;
     query.top = s->setup.top;
     const char *prefix = ending ? "This is a prediction, and a partial one."
-                         : has_unknown_work(s) ? "This is a prediction, without the work whose time is unknown."
-                                               : "This is a prediction.";
-    rf_timeline_extras extras = {.kernel_row = add_kernel, .kernel_gain = give_gain, .result = add_result,
-                                 .context = &w, .headline_prefix = prefix, .simulated = true};
+                         : has_unknown_work(s)
+                             ? "This is a prediction, without the work whose time is unknown."
+                             : "This is a prediction.";
+    rf_timeline_extras extras = {.kernel_row = add_kernel,
+                                 .kernel_gain = give_gain,
+                                 .result = add_result,
+                                 .context = &w,
+                                 .headline_prefix = prefix,
+                                 .simulated = true};
     return rf_timeline_add_results(report, &s->run, s->device, &query, &extras, error);
 }
 
@@ -231,7 +272,8 @@ void rf_dry_run_compare(roof_report *report) {
         const roof_value *result = roof_value_at(results, i);
         double span = roof_value_number(roof_value_find(result, "span"));
         bool whole = roof_value_number(roof_value_find(result, "failed_calls")) == 0;
-        rf_bar(bars, roof_value_text(roof_value_find(result, "device")), span, RF_BLUE, whole ? NULL : "some calls fail");
+        rf_bar(bars, roof_value_text(roof_value_find(result, "device")), span, RF_BLUE,
+               whole ? NULL : "some calls fail");
         fastest = whole && span < least ? result : fastest;
         least = fastest == result ? span : least;
     }

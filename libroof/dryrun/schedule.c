@@ -1,5 +1,5 @@
-/* When the work in streams runs. Each task gets its time as it is submitted, so that a program can be
- * told at once how long it waits. */
+/* When the work in streams runs. Each task gets its time as it is submitted, so that a program can
+ * be told at once how long it waits. */
 #include "dryrun/simulation.h"
 
 /* A graph's branches run in streams of their own, under handles that no program has. */
@@ -10,7 +10,10 @@ static int64_t later(int64_t a, int64_t b) {
 }
 
 double rf_signal_time(const rf_simulation *s) {
-    return fmax(rf_cost(s, RF_LAUNCH_ROUND_TRIP) - rf_cost(s, RF_LAUNCH_INTERVAL) - rf_cost(s, RF_EMPTY_KERNEL_TIME), 0) / 2;
+    return fmax(rf_cost(s, RF_LAUNCH_ROUND_TRIP) - rf_cost(s, RF_LAUNCH_INTERVAL) -
+                    rf_cost(s, RF_EMPTY_KERNEL_TIME),
+                0) /
+           2;
 }
 
 void rf_wait_until(rf_simulation *s, int64_t time) {
@@ -52,7 +55,8 @@ static void set_ready(rf_schedule *all, uint32_t stream, int64_t time) {
         all->dependent_ready = later(all->dependent_ready, time);
 }
 
-/* A kernel starts once those of other streams leave it enough SMs. `running` has each stream's last. */
+/* A kernel starts once those of other streams leave it enough SMs. `running` has each stream's
+ * last. */
 static int64_t claim_sms(rf_simulation *s, const rf_task *task, int64_t start, int64_t duration) {
     rf_schedule *all = &s->schedule;
     size_t count = 0;
@@ -136,7 +140,8 @@ roof_status rf_submit(rf_simulation *s, rf_task task) {
     if (stream->graph)
         return capture(s, stream->graph, &task);
     rf_spend(s, rf_cost(s, RF_LAUNCH_INTERVAL));
-    return perform(s, &task, rf_cost(s, RF_QUEUED_LAUNCH_INTERVAL) - rf_cost(s, RF_EMPTY_KERNEL_TIME));
+    return perform(s, &task,
+                   rf_cost(s, RF_QUEUED_LAUNCH_INTERVAL) - rf_cost(s, RF_EMPTY_KERNEL_TIME));
 }
 
 roof_status rf_on_new_stream(rf_simulation *s) {
@@ -191,12 +196,16 @@ roof_status rf_on_elapsed(rf_simulation *s) {
     uint32_t first, second;
     RF_TRY(event_index(s, s->call.values[0], &first));
     RF_TRY(event_index(s, s->call.values[1], &second));
-    int64_t start = s->schedule.events.items[first].time, end = s->schedule.events.items[second].time;
+    int64_t start = s->schedule.events.items[first].time,
+            end = s->schedule.events.items[second].time;
     s->reply.values[0] = (uint64_t)(end - start);
     if (start < 0 || end < 0)
-        return rf_refuse(s, RF_CUDA_INVALID_HANDLE, "cudaEventElapsedTime is given an event that was never recorded");
+        return rf_refuse(s, RF_CUDA_INVALID_HANDLE,
+                         "cudaEventElapsedTime is given an event that was never recorded");
     if (later(start, end) > s->now + rf_nanoseconds(rf_cost(s, RF_LAUNCH_ROUND_TRIP)))
-        return rf_refuse(s, RF_CUDA_NOT_READY, "cudaEventElapsedTime comes before its event; call cudaEventSynchronize first");
+        return rf_refuse(
+            s, RF_CUDA_NOT_READY,
+            "cudaEventElapsedTime comes before its event; call cudaEventSynchronize first");
     return ROOF_OK;
 }
 
@@ -217,7 +226,7 @@ roof_status rf_on_end_capture(rf_simulation *s) {
     if (!graph)
         return rf_refuse(s, RF_CUDA_ILLEGAL_STATE, "its stream is not being captured");
     all->streams.items[s->stream].graph = 0;
-    const struct rf_graph *ended = &all->graphs.items[graph - 1];
+    const rf_graph *ended = &all->graphs.items[graph - 1];
     for (size_t i = 0; i < ended->tasks.count; i++) {
         all->streams.items[ended->tasks.items[i].stream].graph = 0;
         if (ended->tasks.items[i].kind == RF_TASK_RECORD)
@@ -237,10 +246,11 @@ roof_status rf_on_launch_graph(rf_simulation *s) {
     rf_schedule *all = &s->schedule;
     uint64_t graph = s->call.values[0];
     if (graph == 0 || graph > all->graphs.count || all->streams.items[s->stream].graph)
-        return rf_refuse(s, RF_CUDA_INVALID_VALUE, "it has no graph, or its stream is being captured");
+        return rf_refuse(s, RF_CUDA_INVALID_VALUE,
+                         "it has no graph, or its stream is being captured");
     rf_spend(s, rf_cost(s, RF_LAUNCH_INTERVAL));
     int64_t start = ready_of(all, s->stream), end = start;
-    const struct rf_graph *launched = &all->graphs.items[graph - 1];
+    const rf_graph *launched = &all->graphs.items[graph - 1];
     all->replays++;
     for (size_t i = 0; i < launched->tasks.count; i++) {
         rf_task task = launched->tasks.items[i];

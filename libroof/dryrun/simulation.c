@@ -78,13 +78,29 @@ roof_status rf_refuse(rf_simulation *s, int status, const char *format, ...) {
     return ROOF_OK;
 }
 
-static roof_status check_device(const roof_device *device, roof_error *error) {
+roof_status rf_simulation_check(const roof_device *device, roof_error *error) {
     static const rf_ceiling_id needed[] = {
-        RF_DRAM_COPY_BANDWIDTH, RF_DRAM_WRITE_BANDWIDTH, RF_L2_USABLE_SIZE, RF_LAUNCH_INTERVAL,
-        RF_EMPTY_KERNEL_TIME, RF_H2D_BANDWIDTH, RF_H2D_LATENCY, RF_D2H_BANDWIDTH, RF_D2H_LATENCY,
-        RF_H2D_PAGEABLE_BANDWIDTH, RF_H2D_PAGEABLE_LATENCY, RF_D2H_PAGEABLE_BANDWIDTH,
-        RF_D2H_PAGEABLE_LATENCY, RF_LAUNCH_ROUND_TRIP, RF_QUEUED_LAUNCH_INTERVAL, RF_KERNEL_LOAD_TIME,
-        RF_CONTEXT_TIME, RF_ALLOCATION_TIME, RF_FREE_TIME, RF_PINNING_BANDWIDTH, RF_PAGE_FAULT_BANDWIDTH,
+        RF_DRAM_COPY_BANDWIDTH,
+        RF_DRAM_WRITE_BANDWIDTH,
+        RF_L2_USABLE_SIZE,
+        RF_LAUNCH_INTERVAL,
+        RF_EMPTY_KERNEL_TIME,
+        RF_H2D_BANDWIDTH,
+        RF_H2D_LATENCY,
+        RF_D2H_BANDWIDTH,
+        RF_D2H_LATENCY,
+        RF_H2D_PAGEABLE_BANDWIDTH,
+        RF_H2D_PAGEABLE_LATENCY,
+        RF_D2H_PAGEABLE_BANDWIDTH,
+        RF_D2H_PAGEABLE_LATENCY,
+        RF_LAUNCH_ROUND_TRIP,
+        RF_QUEUED_LAUNCH_INTERVAL,
+        RF_KERNEL_LOAD_TIME,
+        RF_CONTEXT_TIME,
+        RF_ALLOCATION_TIME,
+        RF_FREE_TIME,
+        RF_PINNING_BANDWIDTH,
+        RF_PAGE_FAULT_BANDWIDTH,
     };
     RF_TRY(rf_occupancy_need_device(device, error));
     if (!isfinite(device->sms * device->clock * device->memory_size))
@@ -93,7 +109,8 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
                        "product, such as h100",
                        device->name);
     if (device->integrated)
-        return rf_fail(error, "%s shares its memory with the host, which a dry run does not model", device->name);
+        return rf_fail(error, "%s shares its memory with the host, which a dry run does not model",
+                       device->name);
     for (size_t i = 0; i < RF_COUNT(needed); i++)
         if (!(device->ceilings[needed[i]].value > 0))
             return rf_fail(error, "%s lacks %s, which a dry run needs; give it in a device file",
@@ -104,7 +121,7 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
 roof_status rf_simulation_new(const rf_dry_run_setup *setup, rf_simulation **simulation,
                               roof_error *error) {
     *simulation = NULL;
-    RF_TRY(check_device(setup->device, error));
+    RF_TRY(rf_simulation_check(setup->device, error));
     rf_simulation *s = calloc(1, sizeof *s);
     if (!s)
         return rf_fail_memory(error);

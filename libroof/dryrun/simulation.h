@@ -2,6 +2,9 @@
 #ifndef RF_DRYRUN_SIMULATION_H
 #define RF_DRYRUN_SIMULATION_H
 
+#include <roof/transfer.h>
+
+#include "dryrun/code_file.h"
 #include "dryrun/dryrun.h"
 #include "dryrun/protocol.h"
 #include "predict/predict.h"
@@ -12,23 +15,11 @@ enum { RF_MOST_CONCURRENT_KERNELS = 128, RF_CACHED_PAGES = 4096, RF_CACHED_PAGE_
 typedef struct rf_allocation {
     rf_recorded_memory memory;
     rf_memory_kind kind;
-    uint64_t version;      /* of the known contents: no two are equal, and 0 is for none */
-    bool migrated;         /* managed memory that is on the device now */
-    double used_at;        /* the simulation's `bytes_through_l2` before its last use; NaN if none */
+    uint64_t version; /* of the known contents: no two are equal, and 0 is for none */
+    bool migrated;    /* managed memory that is on the device now */
+    double used_at;   /* the simulation's `bytes_through_l2` before its last use; NaN if none */
     uint64_t last_pointer; /* through which that was */
 } rf_allocation;
-
-/* An executable or a shared library, with the code that this device would run. */
-typedef struct rf_code_file {
-    const char *path;
-    roof_input *ptx;
-    rf_module module;
-    rf_map symbols;
-    RF_VECTOR(struct rf_compiled_kernel {
-        int32_t registers, static_shared, barriers;
-        double stack, spill_stores, spill_loads;
-    }) compiled; /* by symbol */
-} rf_code_file;
 
 /* One launch that was predicted, and stands for others. */
 typedef struct rf_predicted_launch {
@@ -51,7 +42,7 @@ typedef struct rf_program_kernel {
     rf_flow flow;
     rf_effects effects;
     const roof_input *source;
-    struct rf_compiled_kernel compiled; /* its registers are -1 without a cubin */
+    rf_compiled_kernel compiled; /* its registers are -1 without a cubin */
     rf_kernel_attributes attributes;
     uint32_t in_run; /* its index among the run's kernels, or RF_NONE */
     bool loaded, reads_contents;
@@ -71,6 +62,10 @@ typedef struct rf_task {
     double share;        /* of the SMs; 0 for work of a copy engine */
     uint32_t prediction; /* of a kernel */
 } rf_task;
+
+typedef struct rf_graph {
+    RF_VECTOR(rf_task) tasks;
+} rf_graph;
 
 typedef struct rf_queue {
     int64_t ready;    /* when all its work has ended */
@@ -94,7 +89,7 @@ typedef struct rf_schedule {
     rf_map stream_handles, event_handles;
     RF_VECTOR(rf_queue) streams; /* the first is the default stream */
     RF_VECTOR(rf_marker) events;
-    RF_VECTOR(struct rf_graph { RF_VECTOR(rf_task) tasks; }) graphs;
+    RF_VECTOR(rf_graph) graphs;
     size_t replays;
     int64_t all_ready, dependent_ready; /* the second leaves out independent streams */
     int64_t link_ready[2];              /* by roof_direction */
@@ -103,9 +98,9 @@ typedef struct rf_schedule {
 } rf_schedule;
 
 typedef enum rf_incident_kind {
-    RF_INCIDENT_FAILURE,   /* a call that the GPU would refuse */
-    RF_INCIDENT_WARNING,   /* from a prediction */
-    RF_INCIDENT_UNSERVED,  /* a call whose time is unknown */
+    RF_INCIDENT_FAILURE,     /* a call that the GPU would refuse */
+    RF_INCIDENT_WARNING,     /* from a prediction */
+    RF_INCIDENT_UNSERVED,    /* a call whose time is unknown */
     RF_INCIDENT_UNPREDICTED, /* such a kernel */
 } rf_incident_kind;
 
@@ -147,7 +142,7 @@ struct rf_simulation {
     RF_VECTOR(rf_code_file *) files;
     RF_VECTOR(rf_program_kernel *) kernels;
     RF_VECTOR(rf_predicted_launch) predictions;
-    rf_map launches;                     /* by all that can change a launch's time */
+    rf_map launches;                        /* by all that can change a launch's time */
     RF_VECTOR(uint32_t) launch_predictions; /* for each */
     size_t launch_count, sampled_count;
 
@@ -195,7 +190,8 @@ rf_handler rf_on_allocate, rf_on_free, rf_on_reset, rf_on_pointer;
 rf_allocation *rf_allocation_at(const rf_simulation *s, uint64_t address);
 rf_allocation *rf_variable_named(const rf_simulation *s, rf_str symbol);
 
-void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t address, uint64_t bytes);
+void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t address,
+                       uint64_t bytes);
 void rf_contents_unknown(rf_allocation *allocation);
 bool rf_read_contents(rf_simulation *s, uint64_t address, void *to, size_t size);
 
@@ -224,7 +220,8 @@ rf_handler rf_on_kernel, rf_on_attributes, rf_on_set_attribute, rf_on_occupancy;
 
 /* The kernel of the call's first value; NULL, with the call refused, if there is none. */
 rf_program_kernel *rf_called_kernel(rf_simulation *s);
-roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads, double dynamic_shared);
+roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads,
+                                double dynamic_shared);
 void rf_kernels_free(rf_simulation *s);
 
 /* launches.c */

@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "base/names.h"
 #include "predict/predict.h"
+#include "predict/tuning.h"
 
 enum { MOST_NAMED = 6, NAME_COLUMNS = 120, SHORT_NAME = 60, MOST_LISTED_INSTRUCTIONS = 2000000 };
 
@@ -146,6 +147,25 @@ roof_status rf_choose_kernel(const rf_module *module, const char *name, int32_t 
     return status;
 }
 
+bool rf_kernel_origin_of(const roof_input *ptx, const char *name, int32_t capability,
+                         rf_kernel_origin *origin) {
+    rf_module module;
+    const rf_function *kernel;
+    bool found = rf_module_read(ptx, &module, NULL) == ROOF_OK &&
+                 rf_choose_kernel(&module, name, capability, &kernel, NULL) == ROOF_OK;
+    if (found) {
+        const rf_unit *unit = &module.units.items[kernel->unit];
+        rf_program program;
+        *origin =
+            (rf_kernel_origin){kernel->name, unit->target, unit->capability, unit->text, {"", 0}};
+        if (rf_program_decode(&module, kernel, &program, NULL) == ROOF_OK)
+            origin->source = rf_module_file(&module, kernel->unit, program.code.items[0].file);
+        rf_program_free(&program);
+    }
+    rf_module_free(&module);
+    return found;
+}
+
 typedef struct listing {
     const roof_predict_query *query;
     const roof_device *device;
@@ -175,14 +195,30 @@ static void write_command(const listing *l, const rf_program *program, const cha
 }
 
 /* The shortest name that should pick the kernel: "scale", "scale<float>" or its symbol. */
-static rf_str name_to_type(const listing *l, candidate kernel) {
+static rf_str shortest_name(candidate kernel, bool shares_plain_name) {
     rf_str whole = rf_str_of(kernel.demangled);
     rf_str plain = rf_function_name(whole);
-    if (l->sharers[rf_map_find(&l->plain_names, plain)] == 1)
+    if (!shares_plain_name)
         return plain;
     rf_str rest = rf_str_skip(whole, (size_t)(plain.data - whole.data));
     size_t end = rf_str_find(rest, ">(");
     return end < SHORT_NAME ? rf_str_head(rest, end + 1) : kernel.function->name;
+}
+
+static rf_str name_to_type(const listing *l, candidate kernel) {
+    rf_str plain = rf_function_name(rf_str_of(kernel.demangled));
+    return shortest_name(kernel, l->sharers[rf_map_find(&l->plain_names, plain)] > 1);
+}
+
+const char *rf_kernel_name_to_type(const rf_module *module, const rf_function *kernel,
+                                   rf_arena *arena) {
+    candidate own = {kernel, rf_demangle(arena, kernel->name)};
+    candidates all = {0};
+    bool found = find(module, rf_arena_copy(arena, shortest_name(own, false)), INT32_MAX, &all,
+                      NULL) == ROOF_OK;
+    const char *name = rf_arena_copy(arena, shortest_name(own, !found || all.list.count > 1));
+    free_candidates(&all);
+    return name;
 }
 
 static void describe(listing *l, const rf_flow *flow, candidate kernel, rf_arena *scratch) {

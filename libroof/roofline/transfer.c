@@ -13,11 +13,12 @@ static const struct {
     {{RF_D2H_LATENCY, RF_D2H_BANDWIDTH}, {RF_D2H_PAGEABLE_LATENCY, RF_D2H_PAGEABLE_BANDWIDTH}},
 };
 
-static rf_path path_of(const roof_device *device, roof_direction direction, bool pageable) {
+rf_path rf_path_of(const roof_device *device, roof_direction direction, bool pageable) {
     rf_ceiling latency = device->ceilings[PATHS[direction][pageable].latency];
     rf_ceiling bandwidth = device->ceilings[PATHS[direction][pageable].bandwidth];
     /* A ceiling taken from a relative with a faster link cannot outrun this one. */
-    double limit = pageable ? path_of(device, direction, false).bandwidth : device->link_bandwidth;
+    double limit =
+        pageable ? rf_path_of(device, direction, false).bandwidth : device->link_bandwidth;
     return (rf_path){latency.value, bandwidth.value > limit ? limit : bandwidth.value,
                      !latency.measured || !bandwidth.measured};
 }
@@ -96,8 +97,8 @@ roof_status rf_copies_compute(const roof_device *device, const roof_transfer *tr
     RF_TRY(check_transfer(transfer, error));
     RF_TRY(need_link(device, error));
 
-    copies->pinned = path_of(device, transfer->direction, false);
-    copies->pageable = path_of(device, transfer->direction, true);
+    copies->pinned = rf_path_of(device, transfer->direction, false);
+    copies->pageable = rf_path_of(device, transfer->direction, true);
     copies->path = transfer->pageable ? copies->pageable : copies->pinned;
     copies->total_bytes = transfer->count * transfer->bytes;
     roof_transfer_result *cost = &copies->cost;

@@ -12,6 +12,8 @@ typedef struct rf_path {
     bool assumed; /* either was not measured on this product */
 } rf_path;
 
+rf_path rf_path_of(const roof_device *device, roof_direction direction, bool pageable);
+
 static inline double rf_path_time(rf_path path, double bytes) {
     return path.latency + bytes / path.bandwidth;
 }

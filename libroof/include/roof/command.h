@@ -73,12 +73,15 @@ typedef struct roof_host {
     roof_status (*run_tool)(void *context, const char *const *argv, const char *name,
                             roof_input **output, int32_t *exit_status, roof_error *error);
 
-    /* For dry-run: the folder of the stand-in CUDA runtime, and a run of the user's program on it.
-     * `exit_status` is negative for a signal, and INT32_MIN once `timeout` seconds have passed. */
-    const char *(*runtime_folder)(void *context);
+    /* For dry-run: a run of the user's program on the stand-in CUDA runtime.
+     * `exit_status` is negative for a signal, and INT32_MIN once `timeout` seconds have passed, not
+     * counting the listener's. */
     roof_status (*run_program)(void *context, const char *const *argv, double timeout,
                                roof_listener *listen, void *state, int32_t *exit_status,
                                roof_error *error);
+    /* For the listener: copies from the memory of the program, which waits for its reply. Returns 0
+     * if the program has ended. */
+    int32_t (*read_program)(void *context, uint64_t address, void *to, size_t size);
 
     /* Calls `job` once for each index below `count`, on as many threads as it likes. The jobs call
      * the functions above, but for `write` and `print`, from those threads. */

@@ -18,7 +18,8 @@ typedef struct roof_predict_query {
     /* A plain, mangled or demangled name. It may be NULL if there is one kernel. */
     const char *kernel;
     /* The arguments, separated by commas: "f32[1048576],_,4096,0.5". A buffer is `_`, or has a type
-     * and a length; a struct is its members in braces. Pointers may be left off the end. */
+     * and a length; a struct is its members in braces. Pointers may be left off the end.
+     * "n=4096" goes by name, where `source` or the debug information has the names. */
     const char *args;
     /* The kernel's source, to quote its lines; may be NULL. */
     const roof_input *source;
@@ -34,6 +35,11 @@ typedef struct roof_predict_query {
     double budget;
     /* Bytes for each thread, as ptxas -v prints them; with -1 they come from a log, if any. */
     int32_t spill_stores, spill_loads;
+    /* What ptxas -lineinfo made of this very PTX; each device takes its own architecture's. */
+    const roof_input *const *cubins;
+    size_t cubin_count;
+    int32_t headers; /* 1 counts code from headers at the headers' own lines; or 0 */
+    int32_t reserved;
 } roof_predict_query;
 
 static inline roof_predict_query roof_predict_query_init(void) {

@@ -1,0 +1,156 @@
+#include "command/predict_tools.h"
+
+#include "input/input.h"
+#include "predict/compiled.h"
+#include "predict/tuning.h"
+
+rf_cmd_words rf_cmd_joined(rf_cmd_call *call, rf_cmd_words first, rf_cmd_words second) {
+    static const char *const none[] = {"", NULL};
+    const char **items = rf_cmd_alloc(call, first.count + second.count + 1, sizeof *items);
+    for (size_t i = 0; items && i < first.count + second.count; i++)
+        items[i] = i < first.count ? first.items[i] : second.items[i - first.count];
+    return items ? (rf_cmd_words){items, first.count + second.count} : (rf_cmd_words){none, 0};
+}
+
+bool rf_names_architecture(rf_cmd_words flags) {
+    static const char *const names[] = {"-arch", "--gpu-architecture", "-gencode",
+                                        "--generate-code"};
+    for (size_t i = 0; i < flags.count; i++)
+        for (size_t k = 0; k < RF_COUNT(names); k++)
+            if (rf_str_starts(rf_str_of(flags.items[i]), names[k]))
+                return true;
+    return false;
+}
+
+const char *rf_nvcc_target(rf_cmd_call *call, const roof_device *device) {
+    const char *name = rf_cmd_printf(call, "sm_%d%s", device->compute_capability,
+                                     device->compute_capability >= 90 ? "a" : "");
+    return name[0] ? name : "sm_";
+}
+
+/* The PTX is for the first device, if nvcc knows that architecture. */
+static const roof_input *compile(rf_cmd_call *call, const char *path, rf_cmd_words flags,
+                                 rf_cmd_device_list devices, const char *tag) {
+    if (strcmp(path, "-") == 0 || !rf_cmd_has_tool(call, "nvcc")) {
+        rf_cmd_fail(
+            call,
+            "%s is CUDA source, which needs a file and nvcc on the PATH; or give the output "
+            "of nvcc -ptx -lineinfo",
+            path);
+        return NULL;
+    }
+    const char *output = rf_cmd_scratch_path(call, rf_cmd_printf(call, "kernel%s.ptx", tag));
+    rf_cmd_words line = RF_CMD_WORDS("nvcc", "-x", "cu", "-ptx", "-lineinfo", "-o", output,
+                                     rf_cmd_as_operand(call, path));
+    line = rf_cmd_joined(call, line, flags);
+    bool built = false;
+    if (devices.count > 0 && !rf_names_architecture(flags)) {
+        const char *target =
+            rf_cmd_printf(call, "-arch=%s", rf_nvcc_target(call, devices.items[0]));
+        built = rf_cmd_run(call, rf_cmd_joined(call, line, RF_CMD_WORDS(target)).items, "nvcc",
+                           true) != NULL;
+    }
+    return built || rf_cmd_run(call, line.items, "nvcc", false) ? rf_cmd_input(call, output) : NULL;
+}
+
+typedef struct assembler {
+    rf_cmd_call *call;
+    const char *path, *symbol, *tag;
+    const roof_input **logs, **cubins;
+    size_t count;
+} assembler;
+
+static void assemble(assembler *a, const char *target) {
+    rf_cmd_call *call = a->call;
+    const char *cubin =
+        rf_cmd_scratch_path(call, rf_cmd_printf(call, "kernel%s.%s.cubin", a->tag, target));
+    const char *argv[] = {"ptxas",
+                          "-v",
+                          "-lineinfo",
+                          rf_cmd_printf(call, "--gpu-name=%s", target),
+                          rf_cmd_printf(call, "--entry=%s", a->symbol),
+                          "-o",
+                          cubin,
+                          a->path,
+                          NULL};
+    a->logs[a->count] = rf_cmd_run(call, argv, "ptxas", true);
+    a->cubins[a->count] = a->logs[a->count] ? rf_cmd_peek(call, cubin) : NULL;
+    a->count += a->cubins[a->count] != NULL;
+}
+
+/* Asks once for each architecture, and for the PTX's own if ptxas refuses them all. It gets the
+ * kernel's unit as it was decoded, since it reads neither UTF-16 nor a dump of several units. */
+static void ask_ptxas(rf_cmd_call *call, const rf_kernel_origin *origin, rf_cmd_device_list devices,
+                      const char *tag, roof_predict_query *query) {
+    const char *own = rf_cmd_printf(call, "%.*s", RF_STR_ARGS(origin->target));
+    assembler a = {call,
+                   rf_cmd_scratch_file(call, rf_cmd_printf(call, "unit%s.ptx", tag), origin->unit),
+                   rf_cmd_printf(call, "%.*s", RF_STR_ARGS(origin->symbol)),
+                   tag,
+                   rf_cmd_alloc(call, devices.count + 1, sizeof(const roof_input *)),
+                   rf_cmd_alloc(call, devices.count + 1, sizeof(const roof_input *))};
+    if (rf_cmd_status(call) != ROOF_OK)
+        return;
+    bool asked_own = false;
+    for (size_t i = 0; i < devices.count; i++) {
+        int32_t capability = devices.items[i]->compute_capability;
+        size_t first = 0;
+        while (devices.items[first]->compute_capability != capability)
+            first++;
+        asked_own |= capability == origin->capability;
+        if (first == i && capability >= origin->capability)
+            assemble(&a, capability == origin->capability ? own : devices.items[i]->architecture);
+    }
+    if (a.count == 0 && !asked_own)
+        assemble(&a, own);
+    query->compiler_logs = a.logs;
+    query->cubins = a.cubins;
+    query->compiler_log_count = query->cubin_count = a.count;
+}
+
+/* The source that the PTX names, if it lies in the same folder. */
+static const roof_input *source_beside(rf_cmd_call *call, const char *path, rf_str named) {
+    static const char *const endings[] = {".cu", ".cuh", ".cpp", ".py"};
+    bool is_source = false;
+    for (size_t i = 0; i < RF_COUNT(endings); i++)
+        is_source |= rf_str_ends(named, endings[i]);
+    for (rf_str folder; rf_str_contains(named, "/");)
+        rf_str_split(&named, '/', &folder);
+    const char *slash = strrchr(path, '/');
+    const char *beside = rf_cmd_printf(call, "%.*s%.*s", slash ? (int)(slash - path + 1) : 0, path,
+                                       RF_STR_ARGS(named));
+    return is_source && strcmp(path, "-") != 0 ? rf_cmd_input_if_any(call, beside) : NULL;
+}
+
+/* What goes wrong here comes up again in the prediction, which reports it. */
+static void look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
+                      const char *tag, roof_predict_query *query) {
+    int32_t capability = devices.items[0]->compute_capability;
+    bool binary = rf_input_is(query->ptx, "binary");
+    bool all_given = query->registers > 0 && query->spill_stores >= 0 && query->spill_loads >= 0;
+    roof_input *extracted = NULL;
+    rf_kernel_origin origin;
+    if (binary && (query->source || rf_binary_ptx(query->ptx, capability, query->kernel, &extracted,
+                                                  NULL) != ROOF_OK))
+        return;
+    if (rf_kernel_origin_of(binary ? extracted : query->ptx, query->kernel, capability, &origin)) {
+        if (!binary && !all_given && rf_cmd_has_tool(call, "ptxas"))
+            ask_ptxas(call, &origin, devices, tag, query);
+        if (!query->source)
+            query->source = source_beside(call, path, origin.source);
+    }
+    roof_input_free(extracted);
+}
+
+void rf_predict_prepare(rf_cmd_call *call, const char *path, rf_cmd_words flags,
+                        rf_cmd_device_list devices, const char *tag, roof_predict_query *query) {
+    query->ptx = rf_cmd_input(call, path);
+    if (query->ptx && (rf_input_is(query->ptx, "cuda") || rf_str_ends(rf_str_of(path), ".cu"))) {
+        query->source = query->source ? query->source : query->ptx;
+        query->ptx = compile(call, path, flags, devices, tag);
+    } else if (flags.count > 0) {
+        rf_cmd_fail(call, "%s is for nvcc, but %s is not CUDA source", flags.items[0], path);
+    }
+    if (rf_cmd_status(call) == ROOF_OK && query->grid.x > 0 && devices.count > 0)
+        look_into(call, path, devices, tag, query);
+}

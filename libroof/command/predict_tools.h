@@ -1,0 +1,28 @@
+/* Having nvcc and ptxas prepare what predict and dry-run need. */
+#ifndef RF_COMMAND_PREDICT_TOOLS_H
+#define RF_COMMAND_PREDICT_TOOLS_H
+
+#include <roof/predict.h>
+
+#include "command/command.h"
+
+#define RF_CMD_WORDS(...) \
+    ((rf_cmd_words){(const char *const[]){__VA_ARGS__}, \
+                    sizeof(const char *const[]){__VA_ARGS__} / sizeof(const char *)})
+
+/* One list after the other, followed by NULL; empty after a failure. */
+rf_cmd_words rf_cmd_joined(rf_cmd_call *call, rf_cmd_words first, rf_cmd_words second);
+
+/* Whether nvcc's flags choose an architecture. */
+bool rf_names_architecture(rf_cmd_words flags);
+
+/* What to build for, with all of the device's instructions: "sm_80", "sm_90a". */
+const char *rf_nvcc_target(rf_cmd_call *call, const roof_device *device);
+
+/* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with
+ * `flags`. For a launch it adds the source, unless that is set, and what ptxas says. `tag` tells
+ * the call's temporary files from those of others. */
+void rf_predict_prepare(rf_cmd_call *call, const char *path, rf_cmd_words flags,
+                        rf_cmd_device_list devices, const char *tag, roof_predict_query *query);
+
+#endif
