@@ -1,7 +1,7 @@
 format: 1
 name: A100 SXM4 40GB
 aliases: [a100, a100-40gb, a100-sxm4, a100-sxm, a100-sxm-40gb]
-cuda_names: [NVIDIA A100-SXM4-40GB]
+cuda_names: [NVIDIA A100-SXM4-40GB, A100-PG509-200]
 extends: sm_80
 source: >-
   NVIDIA's datasheet, whitepaper and blog as quoted by third parties; the RightNow GPU database.

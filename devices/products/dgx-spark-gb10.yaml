@@ -4,7 +4,7 @@ aliases: [dgx-spark]
 cuda_names: [NVIDIA GB10]
 extends: sm_121
 source: Published device properties; the RightNow GPU database; third parties' notes.
-note: The tensor peaks rest on one third party's measurements.
+note: The tensor peaks rest on one third party's measurements, and FP16 is taken to equal BF16.
 
 sms: 48
 clock: 2418 MHz  # boost

@@ -1,6 +1,7 @@
 format: 1
 name: MI250X die
 aliases: [mi250x-gcd]
+cuda_names: [AMD Instinct MI250X/MI250]
 extends: mi250x
 note: What one kernel can use of an MI250X. Packed instructions double the FP32 peak.
 

@@ -1,6 +1,6 @@
 format: 1
 name: MI300X
-cuda_names: [AMD Instinct MI300X]
+cuda_names: [AMD Instinct MI300X, AMD Instinct MI300X OAM, AMD Instinct MI300X VF]
 architecture: gfx942
 family: CDNA 3
 source: ROCm's documentation; stas00/ml-engineering.

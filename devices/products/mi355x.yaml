@@ -1,6 +1,6 @@
 format: 1
 name: MI355X
-cuda_names: [AMD Instinct MI355X]
+cuda_names: [AMD Instinct MI355X, AMD Instinct MI355 OAM]
 architecture: gfx950
 family: CDNA 4
 source: stas00/ml-engineering; third parties' notes.

@@ -2,7 +2,7 @@ format: 1
 name: RTX 2080 Ti
 aliases: [2080ti]
 cuda_names: [NVIDIA GeForce RTX 2080 Ti]
-extends: sm_75
+extends: geforce-20
 source: >-
   NVIDIA's whitepaper as quoted by third parties; the RightNow GPU database; voidful/gpu-info-api.
 
@@ -14,10 +14,6 @@ memory_bus_bits: 352
 peak_bandwidth: 616 GB/s
 l2_size: 5.5 MiB
 link: PCIe 3.0 x16
-gpu_link: none
-
-flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
-  tensor_fp16: 512
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.42 TFLOP/s

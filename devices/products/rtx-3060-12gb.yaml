@@ -2,7 +2,7 @@ format: 1
 name: RTX 3060 12GB
 aliases: [3060]
 cuda_names: [NVIDIA GeForce RTX 3060]
-extends: sm_86
+extends: geforce-30
 source: >-
   Published device properties; the RightNow GPU database; voidful/gpu-info-api. L2 from published
   deviceQuery output. Tensor peaks scaled from the RTX 3090.
@@ -15,12 +15,6 @@ memory_bus_bits: 192
 peak_bandwidth: 360 GB/s
 l2_size: 2.25 MiB
 link: PCIe 4.0 x16
-gpu_link: none
-
-flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
-  tensor_tf32: 256
-  tensor_fp16: 512
-  tensor_bf16: 512
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.199 TFLOP/s

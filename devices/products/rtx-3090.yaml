@@ -2,7 +2,7 @@ format: 1
 name: RTX 3090
 aliases: [3090]
 cuda_names: [NVIDIA GeForce RTX 3090]
-extends: sm_86
+extends: geforce-30
 source: NVIDIA's whitepaper as quoted by third parties; the RightNow GPU database.
 
 sms: 82
@@ -13,12 +13,6 @@ memory_bus_bits: 384
 peak_bandwidth: 936 GB/s
 l2_size: 6 MiB
 link: PCIe 4.0 x16
-gpu_link: none
-
-flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
-  tensor_tf32: 256
-  tensor_fp16: 512
-  tensor_bf16: 512
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.556 TFLOP/s

@@ -2,7 +2,7 @@ format: 1
 name: RTX 4090
 aliases: [4090]
 cuda_names: [NVIDIA GeForce RTX 4090]
-extends: sm_89
+extends: geforce-40
 source: NVIDIA's whitepaper as quoted by third parties; the RightNow GPU database.
 
 sms: 128
@@ -13,13 +13,6 @@ memory_bus_bits: 384
 peak_bandwidth: 1008 GB/s
 l2_size: 72 MiB
 link: PCIe 4.0 x16
-gpu_link: none
-
-flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
-  tensor_tf32: 256
-  tensor_fp16: 512
-  tensor_bf16: 512
-  tensor_fp8: 1024
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 1.29 TFLOP/s
@@ -34,8 +27,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 660.6 TOP/s
 
 ceiling_source: >-
-  Measured ones from Luo et al., arXiv 2402.13499 and 2501.12084, as quoted by third parties. The
-  rest are those of its nearest relatives.
+  Latencies from Luo et al., arXiv 2402.13499 and 2501.12084, as quoted by third parties. Matrix
+  products from this generation's cards in zzc0721/torch-performance-test-data. The rest are those
+  of its nearest relatives.
 measured:
   l2_latency: 285 cycles
   dram_latency: 542 cycles

@@ -2,7 +2,7 @@ format: 1
 name: RTX 5090
 aliases: [5090]
 cuda_names: [NVIDIA GeForce RTX 5090]
-extends: sm_120
+extends: geforce-50
 source: NVIDIA's whitepaper as quoted by third parties; the RightNow GPU database.
 
 sms: 170
@@ -13,13 +13,6 @@ memory_bus_bits: 512
 peak_bandwidth: 1792 GB/s
 l2_size: 96 MiB
 link: PCIe 5.0 x16
-gpu_link: none
-
-flops_per_cycle:  # per SM; GeForce accumulates in FP32 at half rate
-  tensor_tf32: 256
-  tensor_fp16: 512
-  tensor_bf16: 512
-  tensor_fp8: 1024
 
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 1.64 TFLOP/s

@@ -107,43 +107,8 @@ static roof_status refuse_architecture(int32_t wanted, roof_error *error) {
     return rf_fail(error, "unknown architecture 'sm_%d'; the nearest is sm_%d", wanted, nearest);
 }
 
-/* Up to the end of the first number: "RTX 3090" of "RTX 3090 Ti". */
-static rf_str model_of(rf_str name) {
-    size_t end = 0;
-    while (end < name.length && !rf_is_digit(name.data[end]))
-        end++;
-    while (end < name.length && rf_is_digit(name.data[end]))
-        end++;
-    return rf_str_head(name, end);
-}
-
-static bool find_nearest(rf_str typed, bool same_model, char best[RF_NAME_SIZE]) {
-    rf_nearest nearest = {.typed = rf_device_without_brand(typed)};
-    char offered[RF_NAME_SIZE];
-    for (size_t i = 0; roof_catalogue_name(i); i++) {
-        rf_str names = rf_str_of(entries[i].names), name;
-        while (rf_str_split(&names, '|', &name)) {
-            name = rf_device_without_brand(name);
-            if (same_model && !rf_name_matches(model_of(nearest.typed), model_of(name)))
-                continue;
-            rf_format(offered, sizeof offered, "%.*s", RF_STR_ARGS(name));
-            rf_nearest_offer(&nearest, offered);
-            if (nearest.best == offered)
-                nearest.best = memcpy(best, offered, RF_NAME_SIZE);
-        }
-    }
-    return nearest.best != NULL;
-}
-
 roof_status rf_catalogue_refuse(rf_str typed, roof_error *error) {
     int32_t architecture = architecture_named(typed);
-    if (architecture >= 0)
-        return refuse_architecture(architecture, error);
-    char best[RF_NAME_SIZE] = "";
-    bool near = find_nearest(typed, true, best) || find_nearest(typed, false, best);
-    return rf_fail(error,
-                   "unknown device '%.*s'%s%s%s `roofcalc devices` lists them, and its --import "
-                   "adds yours",
-                   RF_STR_ARGS(rf_str_fit(typed, 100)), near ? "; did you mean '" : ";", best,
-                   near ? "'?" : "");
+    return architecture >= 0 ? refuse_architecture(architecture, error)
+                             : rf_refuse_product(typed, error);
 }

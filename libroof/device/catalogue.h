@@ -28,6 +28,7 @@ const rf_entry *rf_catalogue_architecture(int32_t compute_capability);
 
 /* Fails for a name that is not there, with the nearest that is. */
 roof_status rf_catalogue_refuse(rf_str typed, roof_error *error);
+roof_status rf_refuse_product(rf_str typed, roof_error *error);
 
 /* Equal but for letter case, spaces, dashes and leading brands such as "NVIDIA GeForce". */
 bool rf_device_name_matches(rf_str typed, rf_str name);

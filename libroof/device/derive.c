@@ -94,6 +94,16 @@ static void derive_peak(const rf_edit *edit, roof_device *device, size_t precisi
             growth(device->sms, before->sms) * growth(rate, old_rate) * growth(clock, old_clock);
 }
 
+/* A tensor core that takes BF16 runs FP16 at the same rate, on every NVIDIA GPU. */
+static void derive_fp16_from_bf16(roof_device *device) {
+    double *peak = &device->peak_flops[RF_FP16][RF_TENSOR_CORES];
+    if (device->compute_capability < 0 || !isnan(*peak) || !rf_device_has_tensor(device, RF_BF16))
+        return;
+    *peak = device->peak_flops[RF_BF16][RF_TENSOR_CORES];
+    device->flops_per_cycle[RF_FP16][RF_TENSOR_CORES] =
+        device->flops_per_cycle[RF_BF16][RF_TENSOR_CORES];
+}
+
 static void derive_peaks(const rf_edit *edit, roof_device *device) {
     device->flops_per_cycle[RF_FP64][RF_CUDA_CORES] = 2 * device->fp64_lanes;
     device->flops_per_cycle[RF_FP32][RF_CUDA_CORES] = 2 * device->fp32_lanes;
@@ -107,6 +117,7 @@ static void derive_peaks(const rf_edit *edit, roof_device *device) {
                 derive_peak(edit, device, p, pipe);
         }
     }
+    derive_fp16_from_bf16(device);
     if (rf_edit_states(edit, &edit->after.given_peak_flops))
         return;
     device->given_peak_flops *= any_stated ? NAN

@@ -1,15 +1,18 @@
 /* The output of CUDA's deviceQuery and deviceQueryDrv samples, whole or pasted in part. */
+#include "device/import.h"
+
 #include "device/edit.h"
 #include "device/file.h"
-#include "input/input.h"
 
 typedef struct importer {
     const roof_input *input;
     size_t line;
     rf_device_facts gpu;
     bool cores_wrong; /* a deviceQuery older than the GPU says that it guessed them */
-    roof_device **devices;
+    bool finished;    /* its last line has come, so what follows is another program's */
+    rf_device_facts *gpus;
     size_t capacity, count;
+    rf_ledger *ledger;
 } importer;
 
 /* What follows `label` and its colon, if the line holds it. */
@@ -72,7 +75,7 @@ static void read_cores(importer *im, rf_str line) {
     } else if (after_label(line, "Number of multiprocessors", &value)) {
         sms = rf_number_take(&value, &sms) ? sms : NAN;
     }
-    if (isnan(sms))
+    if (isnan(sms) || !isnan(gpu->sms))
         return;
     gpu->sms = sms;
     gpu->fp32_lanes = im->cores_wrong ? NAN : lanes;
@@ -99,20 +102,34 @@ static bool read_version(rf_device_facts *gpu, rf_str line) {
     return true;
 }
 
+/* The first value stands, since a later one comes from another program's log. */
 static void read_figure(importer *im, rf_str line) {
-    rf_device_facts *gpu = &im->gpu;
-    rf_str value;
-    if (after_label(line, "Memory Clock rate", &value))
-        gpu->memory_clock = read_amount(value, 1000);
-    else if (after_label(line, "Clock rate", &value) || after_label(line, "Clock Speed", &value))
-        gpu->clock = read_amount(value, 1000);
-    else if (after_label(line, "Memory Bus Width", &value))
-        gpu->memory_bus_bits = read_amount(value, 1);
-    else if (after_label(line, "amount of global memory", &value))
-        gpu->memory_size = read_size(value);
-    else if (after_label(line, "L2 Cache Size", &value))
-        gpu->l2_size = read_size(value);
-    else if (!read_version(gpu, line))
+    static const struct {
+        const char *label;
+        size_t offset;
+        double thousand; /* 0 for a size */
+    } FIGURES[] = {
+        {"Memory Clock rate", offsetof(rf_device_facts, memory_clock), 1000},
+        {"Clock rate", offsetof(rf_device_facts, clock), 1000},
+        {"Clock Speed", offsetof(rf_device_facts, clock), 1000},
+        {"Memory Bus Width", offsetof(rf_device_facts, memory_bus_bits), 1},
+        {"amount of global memory", offsetof(rf_device_facts, memory_size), 0},
+        {"L2 Cache Size", offsetof(rf_device_facts, l2_size), 0},
+    };
+    for (size_t i = 0; i < RF_COUNT(FIGURES); i++) {
+        rf_str value;
+        if (!after_label(line, FIGURES[i].label, &value))
+            continue;
+        double *figure = (double *)((char *)&im->gpu + FIGURES[i].offset);
+        if (isnan(*figure))
+            *figure = FIGURES[i].thousand > 0 ? read_amount(value, FIGURES[i].thousand)
+                                              : read_size(value);
+        if (isnan(*figure) && (im->gpu.name.length || im->gpu.compute_capability > 0))
+            rf_ledger_gap(im->ledger, im->input, im->line, rf_str_of(FIGURES[i].label),
+                          "a figure lacks its number or its unit, so it is not used");
+        return;
+    }
+    if (!read_version(&im->gpu, line))
         read_cores(im, line);
 }
 
@@ -142,48 +159,77 @@ static roof_status finish_gpu(importer *im, roof_error *error) {
     if (im->count == im->capacity)
         return rf_fail_limit(error, im->input->name, im->line, "the file lists more than %zu GPUs",
                              im->capacity);
-    roof_device device;
-    rf_edit edit;
-    RF_TRY(rf_device_from_facts(&gpu, &device, error));
-    rf_edit_begin(&edit, &device);
-    if (gpu.name.length)
-        rf_edit_text(&edit, rf_spec_find(rf_str_of("name")), gpu.name);
-    else
-        rf_edit_describe(&edit, "name", "imported GPU");
-    rf_edit_describe(&edit, "source", "deviceQuery%s%s.",
-                     device.base[0] ? ", and the built-in " : "", device.base);
-    RF_TRY(rf_edit_finish(&edit, &device, error));
-    RF_TRY(rf_device_store(&device, &im->devices[im->count], error));
-    im->count++;
+    im->gpus[im->count++] = gpu;
     return ROOF_OK;
 }
 
-static roof_status read_lines(importer *im, roof_error *error) {
-    rf_str rest = im->input->text, line, value;
-    for (im->line = 1; rf_str_split(&rest, '\n', &line); im->line++) {
-        if (!memchr(line.data, ':', line.length) && !rf_str_contains(line, "MapSMtoCores"))
-            continue;
-        if (read_heading(line, &value)) {
-            RF_TRY(finish_gpu(im, error));
-            im->gpu.name = value;
-        } else if (rf_str_contains(line, "MapSMtoCores")) {
-            im->cores_wrong = true;
-        } else if (after_label(line, "Integrated", &value)) {
-            im->gpu.integrated = rf_str_starts_nocase(value, "yes");
-        } else {
-            /* With the headings cut out, a second version is all that marks a second GPU. */
-            if (im->gpu.compute_capability > 0 && after_label(line, "Major/Minor", &value))
-                RF_TRY(finish_gpu(im, error));
-            read_figure(im, line);
-        }
+static roof_status read_line(importer *im, rf_str line, roof_error *error) {
+    rf_str value;
+    if (rf_str_contains(line, "Result = ")) {
+        im->finished = true;
+        return finish_gpu(im, error);
     }
-    RF_TRY(finish_gpu(im, error));
-    if (im->count)
+    if (!memchr(line.data, ':', line.length) && !rf_str_contains(line, "MapSMtoCores"))
         return ROOF_OK;
-    if (rf_input_is(im->input, "device-query"))
-        return rf_fail_at(error, im->input->name, 0,
+    if (read_heading(line, &value)) {
+        RF_TRY(finish_gpu(im, error));
+        im->gpu.name = value;
+        im->finished &= !rf_str_contains(line, "\"") && !rf_str_contains(line, "“");
+        return ROOF_OK;
+    }
+    /* With the headings cut out, a second version is all that marks a second GPU. */
+    if (after_label(line, "Major/Minor", &value)) {
+        im->finished = false;
+        if (im->gpu.compute_capability > 0)
+            RF_TRY(finish_gpu(im, error));
+    }
+    if (im->finished)
+        return ROOF_OK;
+    if (rf_str_contains(line, "MapSMtoCores"))
+        im->cores_wrong = true;
+    else if (after_label(line, "Integrated", &value))
+        im->gpu.integrated = rf_str_starts_nocase(value, "yes");
+    else
+        read_figure(im, line);
+    return ROOF_OK;
+}
+
+roof_status rf_device_query_gpus(const roof_input *input, rf_device_facts *gpus, size_t capacity,
+                                 size_t *count, rf_ledger *ledger, roof_error *error) {
+    importer im = {input, .gpu = rf_device_facts_init(), .gpus = gpus, .capacity = capacity,
+                   .ledger = ledger};
+    rf_str rest = input->text, line;
+    while (rf_str_split(&rest, '\n', &line)) {
+        im.line++;
+        RF_TRY(read_line(&im, line, error));
+    }
+    if (!im.finished && !rf_str_ends(input->text, "\n"))
+        rf_ledger_doubt(ledger, input, im.line, "the last line has no end");
+    RF_TRY(finish_gpu(&im, error));
+    *count = im.count;
+    if (im.count)
+        return ROOF_OK;
+    if (rf_input_is(input, "device-query"))
+        return rf_fail_at(error, input->name, 0,
                           "this deviceQuery output describes no GPU; it failed or is cut short");
-    return rf_input_refuse(im->input, "devices --import", "deviceQuery output", error);
+    return rf_input_refuse(input, "devices --import",
+                           "deviceQuery's output, a profile of Nsight Compute or a SQLite export "
+                           "of Nsight Systems",
+                           error);
+}
+
+roof_status rf_device_imported(const rf_device_facts *gpu, const char *tool, roof_device **device,
+                               roof_error *error) {
+    roof_device made;
+    rf_edit edit;
+    RF_TRY(rf_device_from_facts(gpu, &made, error));
+    rf_edit_begin(&edit, &made);
+    rf_edit_text(&edit, rf_spec_find(rf_str_of("name")),
+                 gpu->name.length ? gpu->name : rf_str_of("imported GPU"));
+    rf_edit_describe(&edit, "source", "%s%s%s.", tool, made.base[0] ? ", and the built-in " : "",
+                     made.base);
+    RF_TRY(rf_edit_finish(&edit, &made, error));
+    return rf_device_store(&made, device, error);
 }
 
 roof_status roof_device_import(const roof_input *input, roof_device **devices, size_t capacity,
@@ -192,12 +238,19 @@ roof_status roof_device_import(const roof_input *input, roof_device **devices, s
         *count = 0;
     if (!input || !devices || !count)
         return rf_fail_null(error);
-    importer im = {input, .gpu = rf_device_facts_init(), .devices = devices, .capacity = capacity};
-    roof_status status = read_lines(&im, error);
-    for (; status != ROOF_OK && im.count; im.count--) {
-        roof_device_free(devices[im.count - 1]);
-        devices[im.count - 1] = NULL;
+    rf_device_facts *gpus = calloc(capacity ? capacity : 1, sizeof *gpus);
+    size_t found = 0, made = 0;
+    roof_status status = gpus ? rf_device_query_gpus(input, gpus, capacity, &found, NULL, error)
+                              : rf_fail_memory(error);
+    while (status == ROOF_OK && made < found) {
+        status = rf_device_imported(&gpus[made], "deviceQuery", &devices[made], error);
+        made += status == ROOF_OK;
     }
-    *count = im.count;
+    for (; status != ROOF_OK && made; made--) {
+        roof_device_free(devices[made - 1]);
+        devices[made - 1] = NULL;
+    }
+    free(gpus);
+    *count = made;
     return status;
 }

@@ -152,9 +152,15 @@ static roof_status search(rf_str name, const rf_device_files *files, const chain
     return rf_catalogue_refuse(name, error);
 }
 
+/* ROCm has names such as "AMD Instinct MI250X/MI250", and no path starts with a brand and a space. */
+static bool is_other_path(rf_str name) {
+    bool branded = rf_str_starts_nocase(name, "AMD ") || rf_str_starts_nocase(name, "NVIDIA ");
+    return rf_str_contains(name, "/") && !branded && !rf_catalogue_find(name);
+}
+
 static roof_status open_named(rf_str name, const chain *from, roof_device *device,
                               roof_error *error) {
-    if (rf_is_yaml_path(name) || (!from->path && rf_str_contains(name, "/"))) {
+    if (rf_is_yaml_path(name) || (!from->path && is_other_path(name))) {
         /* A relative path starts from the folder of the file that holds it. */
         const char *slash = from->path && name.data[0] != '/' ? strrchr(from->path, '/') : NULL;
         char path[MAX_PATH];

@@ -2,6 +2,7 @@
 #include "report/report.h"
 #include "device/catalogue.h"
 #include "device/folders.h"
+#include "device/import.h"
 #include "device/spec.h"
 
 enum { MOST_SIDE_BY_SIDE = 4 };
@@ -163,7 +164,10 @@ static void warn_of_gaps(roof_report *report, const roof_device *device) {
                 device->name,
                 device->integrated ? ", as an integrated GPU's memory clock and bus do not give it"
                                    : "");
-    if (cuda && !device->has_limits)
+    if (cuda && isnan(device->sms * device->clock) && isnan(peak_of(device, RF_FP32, ROOF_CORES_CUDA)))
+        rf_warn(report, "the peaks of %s are not known; give %s in its file", device->name,
+                isnan(device->clock) ? "clock" : "sms");
+    else if (cuda && !device->has_limits)
         rf_warn(report, "%s is not built in, so %s has no occupancy limits", device->architecture,
                 device->name);
     else if (cuda && !isnan(device->sms) && isnan(device->given_peak_flops) &&
@@ -194,13 +198,25 @@ static void add_gpu_link(roof_value *result, const roof_device *device) {
     add_figure(result, device, "gpu_link_gpus");
 }
 
+static void add_headline(roof_value *result, const roof_device *device) {
+    double fp32 = peak_of(device, RF_FP32, ROOF_CORES_CUDA), ridge = fp32 / device->peak_bandwidth;
+    if (!isnan(ridge))
+        rf_headline(result,
+                    "With %s in FP32 and %s of bandwidth, a kernel under %s is memory-bound.",
+                    RF_SHOW(fp32, FLOPS_PER_SECOND),
+                    RF_SHOW(device->peak_bandwidth, BYTES_PER_SECOND),
+                    RF_SHOW(ridge, FLOPS_PER_BYTE));
+}
+
 static void describe(roof_report *report, const roof_device *device, size_t of) {
     static const char *const FIGURES[] = {
         "clock",   "memory_size", "memory_clock", "memory_bus_bits",
         "l2_size", "l1_size",     "link",         "link_bandwidth"};
     roof_value *result = add_result(report, device, of > MOST_SIDE_BY_SIDE);
     if (rf_device_is_architecture(device))
-        rf_headline(result, "An architecture alone: enough for occupancy, but it has no peaks.");
+        rf_headline(result, "This is an architecture, which is enough for occupancy but has no peaks.");
+    else if (of == 1)
+        add_headline(result, device);
     for (size_t i = 0; i < RF_COUNT(FIGURES); i++)
         add_figure(result, device, FIGURES[i]);
     add_gpu_link(result, device);
@@ -212,8 +228,8 @@ static void describe(roof_report *report, const roof_device *device, size_t of) 
     warn_of_gaps(report, device);
 }
 
-roof_status roof_device_report(const roof_device *const *devices, size_t device_count,
-                               roof_report **report, roof_error *error) {
+roof_status rf_device_report(const roof_device *const *devices, size_t device_count,
+                               const rf_ledger *ledger, roof_report **report, roof_error *error) {
     if (report)
         *report = NULL;
     bool given = devices && device_count && report;
@@ -222,6 +238,8 @@ roof_status roof_device_report(const roof_device *const *devices, size_t device_
     if (!given)
         return rf_fail_null(error);
     roof_report *made = rf_report_new("devices");
+    if (ledger)
+        rf_ledger_merge(rf_report_ledger(made), ledger);
     for (size_t i = 0; i < device_count; i++)
         describe(made, devices[i], device_count);
     if (device_count > MOST_SIDE_BY_SIDE)
@@ -229,6 +247,11 @@ roof_status roof_device_report(const roof_device *const *devices, size_t device_
     else
         rf_layout_side_by_side(made);
     return rf_report_finish(made, ROOF_OK, report, error);
+}
+
+roof_status roof_device_report(const roof_device *const *devices, size_t device_count,
+                               roof_report **report, roof_error *error) {
+    return rf_device_report(devices, device_count, NULL, report, error);
 }
 
 typedef RF_VECTOR(roof_device) device_list;
@@ -298,6 +321,7 @@ roof_status roof_catalogue_report(const char *search_path, roof_report **report,
         status = list_files(made, search_path, &files, error);
     free(products.items);
     rf_device_files_free(&files);
+    rf_headline(rf_summary(made), "%zu GPUs are built in. A kernel under a GPU's ridge is memory-bound on it.", products.count);
     add_listing_notes(rf_summary(made));
     rf_layout_rows(made, ROW_KEYS);
     return rf_report_finish(made, status, report, error);

@@ -1,6 +1,9 @@
 #include "command/devices.h"
 #include "command/commands.h"
 #include "device/folders.h"
+#include "device/import.h"
+#include "profile/gpus.h"
+#include "timeline/read/read.h"
 
 enum { MAX_GPUS = 256 };
 
@@ -45,19 +48,47 @@ static void save_models(rf_cmd_call *call, rf_cmd_device_list gpus, const char *
     }
 }
 
-static rf_cmd_device_list import(rf_cmd_call *call) {
+static roof_status read_gpus(const roof_input *input, rf_device_facts *gpus, size_t *count,
+                             const char **tool, rf_ledger *ledger, roof_error *error) {
+    if (rf_input_is(input, "nsys") || rf_input_is(input, "nsys-report"))
+        return rf_fail_at(error, input->name, 0,
+                          "only Nsight Systems' SQLite export describes the GPU; make one with "
+                          "`nsys export --type sqlite`");
+    if (rf_input_is(input, "sqlite")) {
+        *tool = "Nsight Systems";
+        RF_TRY(rf_export_gpus(input, gpus, MAX_GPUS, count, &ledger->arena, error));
+    } else if ((rf_input_is(input, "ncu") || rf_input_is(input, "ncu-report")) &&
+               !rf_str_contains(input->text, "CUDA Capability Major")) {
+        *tool = "Nsight Compute";
+        RF_TRY(rf_ncu_gpus(input, gpus, MAX_GPUS, count, &ledger->arena, error));
+    } else {
+        *tool = "deviceQuery";
+        return rf_device_query_gpus(input, gpus, MAX_GPUS, count, ledger, error);
+    }
+    if (!*count)
+        return rf_fail_at(error, input->name, 0,
+                          "the profile does not describe its GPU; give the report itself, its "
+                          "page from `ncu --page raw`, or deviceQuery's output");
+    return ROOF_OK;
+}
+
+static rf_cmd_device_list import(rf_cmd_call *call, rf_ledger *ledger) {
     const roof_input *input = rf_cmd_input(call, rf_cmd_text(call, "import", NULL));
     const roof_device **items = rf_cmd_alloc(call, MAX_GPUS, sizeof(const roof_device *));
-    roof_device *gpus[MAX_GPUS];
-    size_t count = 0;
+    rf_device_facts *gpus = rf_cmd_alloc(call, MAX_GPUS, sizeof *gpus);
+    const char *tool = NULL;
+    size_t found = 0, count = 0;
     if (rf_cmd_status(call) == ROOF_OK)
-        roof_device_import(input, gpus, MAX_GPUS, &count, rf_cmd_error(call));
-    for (size_t i = 0; i < count; i++)
-        items[i] = rf_cmd_own_device(call, gpus[i]);
+        read_gpus(input, gpus, &found, &tool, ledger, rf_cmd_error(call));
+    for (; count < found && rf_cmd_status(call) == ROOF_OK; count++) {
+        roof_device *device = NULL;
+        rf_device_imported(&gpus[count], tool, &device, rf_cmd_error(call));
+        items[count] = rf_cmd_own_device(call, device);
+    }
     return (rf_cmd_device_list){items, count};
 }
 
-static roof_status run(rf_cmd_call *call, roof_report **report) {
+static roof_status answer(rf_cmd_call *call, rf_ledger *ledger, roof_report **report) {
     rf_cmd_words names = rf_cmd_operands(call);
     rf_cmd_excludes(call, "import", "device");
     rf_cmd_excludes(call, "import", "peak-flops");
@@ -67,7 +98,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
                            names.items[0], rf_cmd_has(call, "import") ? "import" : "device");
     rf_cmd_device_list devices =
         rf_cmd_has(call, "import")
-            ? import(call)
+            ? import(call, ledger)
             : rf_cmd_devices_named(call, names.count ? names : rf_cmd_texts(call, "device"));
     if (rf_cmd_has(call, "save") && !devices.count)
         rf_cmd_fail(call, "--save needs a device: name one, or give --import");
@@ -77,7 +108,14 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
         return rf_cmd_status(call);
     if (!devices.count)
         return roof_catalogue_report(rf_cmd_host(call)->device_path, report, rf_cmd_error(call));
-    return roof_device_report(devices.items, devices.count, report, rf_cmd_error(call));
+    return rf_device_report(devices.items, devices.count, ledger, report, rf_cmd_error(call));
+}
+
+static roof_status run(rf_cmd_call *call, roof_report **report) {
+    rf_ledger ledger = {0};
+    roof_status status = answer(call, &ledger, report);
+    rf_ledger_free(&ledger);
+    return status;
 }
 
 const rf_command rf_devices_command = {
@@ -86,12 +124,12 @@ const rf_command rf_devices_command = {
     .operands = "[NAME...]",
     .description =
         "Lists the built-in GPUs and those in the folders of ROOFCALC_DEVICE_PATH. With a name, "
-        "shows that device's peaks, limits and achievable ceilings. With --import, turns the "
-        "output "
-        "of CUDA's deviceQuery sample into a device.",
+        "shows that device's peaks, limits and achievable ceilings. With --import, makes a device "
+        "from an Nsight Compute report or page, an Nsight Systems SQLite export, or the output of "
+        "CUDA's deviceQuery sample.",
     .options =
         (const rf_cmd_option[]){
-            {"import", "FILE", "read deviceQuery's output; - is standard input"},
+            {"import", "FILE", "read the GPU from a profile or deviceQuery's output; - is standard input"},
             {"save", "PATH", "write the device to PATH.yaml, or each model into a folder"},
             {0},
         },

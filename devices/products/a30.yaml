@@ -1,0 +1,15 @@
+format: 1
+name: A30
+extends: sm_80
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list; the other figures are not checked.
+
+sms: 56
+clock: 1440 MHz  # boost
+memory_size: 24 GB  # as sold
+memory_clock: 1215 MHz  # two transfers a cycle
+memory_bus_bits: 3072
+l2_size: 24 MiB
+link: PCIe 4.0 x16
+gpu_link: none

@@ -1,0 +1,16 @@
+format: 1
+name: A800 PCIe 80GB
+aliases: [a800-pcie]
+cuda_names: [NVIDIA A800 80GB PCIe]
+extends: sm_80
+source: >-
+  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+
+sms: 108
+clock: 1410 MHz  # boost
+memory_size: 80 GB  # as sold
+memory_clock: 1512 MHz  # two transfers a cycle
+memory_bus_bits: 5120
+l2_size: 40 MiB
+link: PCIe 4.0 x16
+gpu_link: none

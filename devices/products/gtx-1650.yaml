@@ -1,0 +1,16 @@
+format: 1
+name: GTX 1650
+aliases: [1650]
+extends: geforce-16
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list; the other figures are not checked.
+note: The GDDR5 card. The GDDR6 one has 192 GB/s.
+
+sms: 14
+clock: 1665 MHz  # boost
+memory_size: 4 GB  # as sold
+memory_clock: 4000 MHz  # two transfers a cycle
+memory_bus_bits: 128
+l2_size: 1 MiB
+link: PCIe 3.0 x16

@@ -1,0 +1,19 @@
+format: 1
+name: RTX 3050 8GB
+aliases: [3050, 3050-8gb]
+cuda_names: [NVIDIA GeForce RTX 3050]
+extends: geforce-30
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
+  checked.
+note: >-
+  CUDA gives this name to the card of each memory size. For another size, see `roofcalc devices`.
+
+sms: 20
+clock: 1777 MHz  # boost
+memory_size: 8 GB  # as sold
+memory_clock: 7000 MHz  # two transfers a cycle
+memory_bus_bits: 128
+l2_size: 2 MiB
+link: PCIe 4.0 x8

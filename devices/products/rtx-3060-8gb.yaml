@@ -1,0 +1,15 @@
+format: 1
+name: RTX 3060 8GB
+aliases: [3060-8gb]
+extends: geforce-30
+source: >-
+  NVIDIA's specifications as a language model recalls them. The cores and bandwidth agree with a
+  third party's table; the other figures are not checked.
+
+sms: 28
+clock: 1777 MHz  # boost
+memory_size: 8 GB  # as sold
+memory_clock: 7500 MHz  # two transfers a cycle
+memory_bus_bits: 128
+l2_size: 1.5 MiB
+link: PCIe 4.0 x16

@@ -1,0 +1,16 @@
+format: 1
+name: RTX 3090 Ti
+aliases: [3090-ti]
+extends: geforce-30
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
+  checked.
+
+sms: 84
+clock: 1860 MHz  # boost
+memory_size: 24 GB  # as sold
+memory_clock: 10500 MHz  # two transfers a cycle
+memory_bus_bits: 384
+l2_size: 6 MiB
+link: PCIe 4.0 x16

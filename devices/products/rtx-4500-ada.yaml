@@ -1,0 +1,16 @@
+format: 1
+name: RTX 4500 Ada
+cuda_names: [NVIDIA RTX 4500 Ada Generation]
+extends: sm_89
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list; the other figures are not checked.
+
+sms: 60
+clock: 2580 MHz  # boost
+memory_size: 24 GB  # as sold
+memory_clock: 9000 MHz  # two transfers a cycle
+memory_bus_bits: 192
+l2_size: 48 MiB
+link: PCIe 4.0 x16
+gpu_link: none

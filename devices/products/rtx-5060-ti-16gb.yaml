@@ -1,0 +1,19 @@
+format: 1
+name: RTX 5060 Ti 16GB
+aliases: [5060-ti, 5060-ti-16gb]
+cuda_names: [NVIDIA GeForce RTX 5060 Ti]
+extends: geforce-50
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
+  checked.
+note: >-
+  CUDA gives this name to the card of each memory size. For another size, see `roofcalc devices`.
+
+sms: 36
+clock: 2572 MHz  # boost
+memory_size: 16 GB  # as sold
+memory_clock: 14000 MHz  # two transfers a cycle
+memory_bus_bits: 128
+l2_size: 32 MiB
+link: PCIe 5.0 x8

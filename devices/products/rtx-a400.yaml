@@ -1,0 +1,15 @@
+format: 1
+name: RTX A400
+aliases: [a400]
+extends: sm_86
+source: >-
+  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+
+sms: 6
+clock: 1762 MHz  # boost
+memory_size: 4 GB  # as sold
+memory_clock: 6000 MHz  # two transfers a cycle
+memory_bus_bits: 64
+l2_size: 1 MiB
+link: PCIe 4.0 x8
+gpu_link: none

@@ -1,0 +1,16 @@
+format: 1
+name: RTX A4000
+aliases: [a4000]
+extends: sm_86
+source: >-
+  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
+  hardware list; the other figures are not checked.
+
+sms: 48
+clock: 1560 MHz  # boost
+memory_size: 16 GB  # as sold
+memory_clock: 7000 MHz  # two transfers a cycle
+memory_bus_bits: 256
+l2_size: 4 MiB
+link: PCIe 4.0 x16
+gpu_link: none
