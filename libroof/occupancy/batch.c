@@ -1,12 +1,21 @@
-/* Blocks per SM for many launches. One formula, free of branches and lookups, is compiled once for
- * any processor and once for AVX2, and the compiler vectorises both. */
+/* Blocks per SM for many launches. One formula, free of branches and lookups, is compiled for
+ * any processor, for AVX2 and for AVX-512, and the compiler vectorises each. */
 #include "occupancy/batch.h"
 
 #include "base/sized.h"
 #include "occupancy/launch.h"
 
+#if defined(__x86_64__) || defined(__i386__)
+#include <immintrin.h>
+#define HAS_X86_VECTORS 1
+#else
+#define HAS_X86_VECTORS 0
+#endif
+
 /* A fixed count lets compilers vectorise at -O2, with no loop for a remainder. */
 enum { CHUNK = 256 };
+/* The hardware gives a thread its registers in steps of 8, so 32 steps cover all it may have. */
+enum { REGISTER_STEP_BITS = 3, REGISTER_STEPS = 32 };
 enum { THREADS, REGISTERS, DYNAMIC_SHARED, COLUMNS };
 
 /* What all the launches have in common. */
@@ -14,6 +23,8 @@ typedef struct constants {
     int32_t most_threads, most_registers, most_dynamic_shared, most_warps, most_blocks;
     int32_t register_unit, partition_registers, partition_shift;
     int32_t fixed_shared, shared_unit;
+    bool has_steps;
+    int32_t step_warps[REGISTER_STEPS]; /* the warps that fit at each step */
 } constants;
 
 /* Rounds up to a power of two. An amount that is not used becomes 1, which limits nothing. One that
@@ -22,31 +33,42 @@ static inline int32_t allocate(uint32_t amount, int32_t unit) {
     return rf_most((int32_t)((amount + (uint32_t)(unit - 1)) & (uint32_t)-unit), 1);
 }
 
-/* The limits by registers, shared memory and warps, in turn. False if an item is invalid. */
+/* The warps that registers allow. False if an item is invalid. */
 static inline __attribute__((always_inline)) bool
-formula(const constants *common, const int32_t *restrict threads, const int32_t *restrict registers,
-        const int32_t *restrict dynamic, const int32_t *restrict pools, int32_t *restrict out) {
+divide_registers(const constants *common, const int32_t *restrict registers,
+                 int32_t *restrict sm_warps) {
     const constants sm = *common;
-    int32_t least_threads = 1, least_registers = 0, least_dynamic = 0, sm_warps[CHUNK];
+    int32_t least = 0;
     for (size_t i = 0; i < CHUNK; i++) {
         int32_t per_warp = allocate((uint32_t)registers[i] * RF_WARP_SIZE, sm.register_unit);
         int32_t warps = rf_divide(sm.partition_registers, per_warp) << sm.partition_shift;
         sm_warps[i] = rf_least(warps, sm.most_warps) & ~-(registers[i] > sm.most_registers);
-        least_registers = rf_least(least_registers, registers[i]);
+        least = rf_least(least, registers[i]);
     }
+    return least >= -1;
+}
+
+/* The blocks that those warps and shared memory allow. False if an item is invalid. */
+static inline __attribute__((always_inline)) bool
+count_blocks(const constants *common, const int32_t *restrict threads,
+             const int32_t *restrict sm_warps, const int32_t *restrict dynamic,
+             const int32_t *restrict pools, int32_t *restrict out) {
+    const constants sm = *common;
+    int32_t least_threads = 1, least_dynamic = 0;
     for (size_t i = 0; i < CHUNK; i++) {
-        int32_t shared = allocate((uint32_t)dynamic[i] + (uint32_t)sm.fixed_shared, sm.shared_unit);
-        int32_t blocks = rf_least(rf_divide(pools[i], shared), sm.most_blocks);
-        out[i] = blocks & ~-(dynamic[i] > sm.most_dynamic_shared);
+        float warps = (float)(int32_t)((((uint32_t)threads[i] - 1) / RF_WARP_SIZE) + 1);
+        float shared =
+            (float)allocate((uint32_t)dynamic[i] + (uint32_t)sm.fixed_shared, sm.shared_unit);
+        /* Division is what takes the time, so only the smaller of two quotients is worked out. */
+        float held = (float)sm_warps[i], pool = (float)pools[i];
+        bool by_warps = held * shared < pool * warps;
+        int32_t blocks = (int32_t)((by_warps ? held : pool) / (by_warps ? warps : shared));
+        bool refused = (threads[i] > sm.most_threads) | (dynamic[i] > sm.most_dynamic_shared);
+        out[i] = rf_least(blocks, sm.most_blocks) & ~-refused;
         least_dynamic = rf_least(least_dynamic, dynamic[i]);
-    }
-    for (size_t i = 0; i < CHUNK; i++) {
-        int32_t warps = (int32_t)(((uint32_t)threads[i] - 1) / RF_WARP_SIZE) + 1;
-        int32_t blocks = rf_least(rf_divide(sm_warps[i], warps), out[i]);
-        out[i] = blocks & ~-(threads[i] > sm.most_threads);
         least_threads = rf_least(least_threads, threads[i]);
     }
-    return least_threads >= 1 && least_registers >= -1 && least_dynamic >= 0;
+    return least_threads >= 1 && least_dynamic >= 0;
 }
 
 typedef bool chunk_kernel(const constants *sm, const int32_t *const *columns, const int32_t *pools,
@@ -54,23 +76,51 @@ typedef bool chunk_kernel(const constants *sm, const int32_t *const *columns, co
 
 static bool chunk_portable(const constants *sm, const int32_t *const *columns, const int32_t *pools,
                            int32_t *out) {
-    return formula(sm, columns[THREADS], columns[REGISTERS], columns[DYNAMIC_SHARED], pools, out);
+    int32_t warps[CHUNK];
+    return divide_registers(sm, columns[REGISTERS], warps) &&
+           count_blocks(sm, columns[THREADS], warps, columns[DYNAMIC_SHARED], pools, out);
 }
 
-#if defined(__x86_64__) || defined(__i386__)
+#if HAS_X86_VECTORS
 __attribute__((target("avx2"))) static bool
 chunk_avx2(const constants *sm, const int32_t *const *columns, const int32_t *pools, int32_t *out) {
-    return formula(sm, columns[THREADS], columns[REGISTERS], columns[DYNAMIC_SHARED], pools, out);
+    int32_t warps[CHUNK];
+    return divide_registers(sm, columns[REGISTERS], warps) &&
+           count_blocks(sm, columns[THREADS], warps, columns[DYNAMIC_SHARED], pools, out);
 }
 
-static chunk_kernel *fastest_kernel(void) {
-    return __builtin_cpu_supports("avx2") ? chunk_avx2 : chunk_portable;
-}
-#else
-static chunk_kernel *fastest_kernel(void) {
-    return chunk_portable;
+/* Two registers hold the table of steps, so a permutation replaces the division. */
+__attribute__((target("avx512f"))) static bool chunk_avx512(const constants *sm,
+                                                            const int32_t *const *columns,
+                                                            const int32_t *pools, int32_t *out) {
+    enum { LANES = 16 };
+    _Alignas(64) int32_t warps[CHUNK];
+    const __m512i low = _mm512_loadu_si512(sm->step_warps), one = _mm512_set1_epi32(1);
+    const __m512i high = _mm512_loadu_si512(sm->step_warps + LANES);
+    const __m512i most = _mm512_set1_epi32(sm->most_registers);
+    __mmask16 usual = 0xffff;
+    for (size_t i = 0; i < CHUNK; i += LANES) {
+        __m512i less_one = _mm512_sub_epi32(_mm512_loadu_si512(columns[REGISTERS] + i), one);
+        __m512i step = _mm512_srli_epi32(less_one, REGISTER_STEP_BITS);
+        usual = _mm512_mask_cmplt_epu32_mask(usual, less_one, most);
+        _mm512_store_si512(warps + i, _mm512_permutex2var_epi32(low, step, high));
+    }
+    if (!sm->has_steps || usual != 0xffff)
+        return chunk_avx2(sm, columns, pools, out);
+    return count_blocks(sm, columns[THREADS], warps, columns[DYNAMIC_SHARED], pools, out);
 }
 #endif
+
+static chunk_kernel *kernel_for(rf_vectors most) {
+#if HAS_X86_VECTORS
+    if (most >= RF_VECTORS_AVX512 && __builtin_cpu_supports("avx512f"))
+        return chunk_avx512;
+    if (most >= RF_VECTORS_AVX2 && __builtin_cpu_supports("avx2"))
+        return chunk_avx2;
+#endif
+    (void)most;
+    return chunk_portable;
+}
 
 static constants constants_of(const roof_device *device, const roof_launch *common) {
     const rf_sm_limits *limits = &device->limits;
@@ -78,7 +128,7 @@ static constants constants_of(const roof_device *device, const roof_launch *comm
     int32_t room =
         (rules->block_shared[common->opt_in] & -rules->shared_unit) - rules->shared_reserved;
     int32_t static_shared = rf_least(common->static_shared, rf_most(room, 0) + 1);
-    return (constants){
+    constants sm = {
         .most_threads = limits->threads_per_block,
         .most_registers = limits->registers_per_thread,
         .most_dynamic_shared = room - static_shared,
@@ -90,7 +140,12 @@ static constants constants_of(const roof_device *device, const roof_launch *comm
         .partition_shift = __builtin_ctz((unsigned)rules->sub_partitions),
         .fixed_shared = rules->shared_reserved + static_shared,
         .shared_unit = rules->shared_unit,
+        .has_steps = rules->register_unit >= RF_WARP_SIZE << REGISTER_STEP_BITS,
     };
+    for (int32_t step = 0; step < REGISTER_STEPS; step++)
+        sm.step_warps[step] =
+            rf_least(rules->registers[(step << REGISTER_STEP_BITS) + 1].per_sm, sm.most_warps);
+    return sm;
 }
 
 /* With a carveout, the SM's shared memory depends on the block's. */
@@ -143,7 +198,7 @@ static roof_status run(chunk_kernel *kernel, const roof_device *device, const ro
                                             batch->dynamic_shared};
     const int32_t fallbacks[COLUMNS] = {common->threads, common->registers, common->dynamic_shared};
     /* These stand in for an absent array, and hold the last chunk if it is short. */
-    int32_t spare[COLUMNS][CHUNK], spare_out[CHUNK], pools[CHUNK];
+    _Alignas(64) int32_t spare[COLUMNS][CHUNK], spare_out[CHUNK], pools[CHUNK];
     for (size_t c = 0; c < COLUMNS; c++)
         fill(spare[c], arrays[c] ? 1 : fallbacks[c]);
     fill(pools, device->limits.shared_per_sm);
@@ -168,7 +223,7 @@ static roof_status run(chunk_kernel *kernel, const roof_device *device, const ro
     return ROOF_OK;
 }
 
-static roof_status check_and_run(chunk_kernel *kernel, const roof_device *device,
+roof_status rf_occupancy_batch_with(rf_vectors most, const roof_device *device,
                                  const roof_launch *their_common,
                                  const roof_launch_batch *their_batch, int32_t *out,
                                  roof_error *error) {
@@ -178,17 +233,11 @@ static roof_status check_and_run(chunk_kernel *kernel, const roof_device *device
     RF_TRY(rf_sized_read(&batch, their_batch, error));
     if (!out && batch.count > 0)
         return rf_fail_as(error, ROOF_ERROR_ARGUMENT, "occupancy: the array of results is NULL");
-    return run(kernel, device, &common, &batch, out, error);
+    return run(kernel_for(most), device, &common, &batch, out, error);
 }
 
 roof_status roof_occupancy_batch(const roof_device *device, const roof_launch *common,
                                  const roof_launch_batch *batch, int32_t *blocks_per_sm,
                                  roof_error *error) {
-    return check_and_run(fastest_kernel(), device, common, batch, blocks_per_sm, error);
-}
-
-roof_status rf_occupancy_batch_portable(const roof_device *device, const roof_launch *common,
-                                        const roof_launch_batch *batch, int32_t *blocks_per_sm,
-                                        roof_error *error) {
-    return check_and_run(chunk_portable, device, common, batch, blocks_per_sm, error);
+    return rf_occupancy_batch_with(RF_VECTORS_AVX512, device, common, batch, blocks_per_sm, error);
 }

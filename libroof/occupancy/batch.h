@@ -1,12 +1,14 @@
-/* The batch call with its choice of code laid open, so that tests can hold the two equal. */
+/* The batch call with its choice of code laid open, so that tests can hold them all equal. */
 #ifndef RF_OCCUPANCY_BATCH_H
 #define RF_OCCUPANCY_BATCH_H
 
 #include "occupancy/occupancy.h"
 
-/* roof_occupancy_batch() without the instructions that only some processors have. */
-roof_status rf_occupancy_batch_portable(const struct roof_device *device, const roof_launch *common,
-                                        const roof_launch_batch *batch, int32_t *blocks_per_sm,
-                                        roof_error *error);
+typedef enum rf_vectors { RF_VECTORS_PORTABLE, RF_VECTORS_AVX2, RF_VECTORS_AVX512 } rf_vectors;
+
+/* roof_occupancy_batch() with no later instructions than `most`. */
+roof_status rf_occupancy_batch_with(rf_vectors most, const struct roof_device *device,
+                                    const roof_launch *common, const roof_launch_batch *batch,
+                                    int32_t *blocks_per_sm, roof_error *error);
 
 #endif

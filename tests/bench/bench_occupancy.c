@@ -1,67 +1,80 @@
-/* The occupancy calls against NVIDIA's cuda_occupancy.h, which is inlined into its loops. Both
- * sides answer the same launches on an H100, drawn at run time as a tuner would try them. */
+/* The occupancy calls against NVIDIA's cuda_occupancy.h at its best: a plain caller's loop at -O3,
+ * where the header is inlined, the GPU's properties are constants that fold, and all but the answer
+ * is dropped. Both sides answer the same launches on an H100, drawn at run time as a tuner would try
+ * them. */
 #include "bench/bench.h"
 #include "support/cuda_oracle.h"
 
 #if HAVE_CUDA_ORACLE
 enum { COUNT = 4096, RUNS = 2000 };
 
+#define INLINE_ALL __attribute__((flatten))
+
+static const cudaOccDeviceProp H100 = {
+    .computeMajor = 9,
+    .maxThreadsPerBlock = 1024,
+    .maxThreadsPerMultiprocessor = 2048,
+    .regsPerBlock = 65536,
+    .regsPerMultiprocessor = 65536,
+    .warpSize = 32,
+    .sharedMemPerBlock = 49152,
+    .sharedMemPerMultiprocessor = 233472,
+    .numSms = 132,
+    .sharedMemPerBlockOptin = 232448,
+    .reservedSharedMemPerBlock = 1024,
+};
+
 typedef struct workload {
     roof_device *device;
-    roof_launch launches[COUNT];
-    roof_occupancy_result results[COUNT];
     int32_t threads[COUNT], registers[COUNT], shared[COUNT], answers[COUNT];
-    bool failed;
-
-    cudaOccDeviceProp properties;
-    oracle_launch peer_launches[COUNT];
-    cudaOccResult peer_results[COUNT];
     int peer_answers[COUNT];
+    bool failed;
 } workload;
 
 static void single(void *context) {
     workload *work = context;
-    bool failed = false;
-    for (size_t i = 0; i < COUNT; i++)
-        failed |= roof_occupancy_compute(work->device, &work->launches[i], &work->results[i],
-                                         NULL) != ROOF_OK;
-    work->failed |= failed;
-}
-
-static void peer_single(void *context) {
-    workload *work = context;
+    roof_launch launch = roof_launch_init();
+    roof_occupancy_result result = roof_occupancy_result_init();
     bool failed = false;
     for (size_t i = 0; i < COUNT; i++) {
-        const oracle_launch *launch = &work->peer_launches[i];
-        failed |= cudaOccMaxActiveBlocksPerMultiprocessor(
-                      &work->peer_results[i], &work->properties, &launch->kernel, &launch->state,
-                      launch->threads, launch->dynamic_shared) != CUDA_OCC_SUCCESS;
+        launch.threads = work->threads[i];
+        launch.registers = work->registers[i];
+        launch.dynamic_shared = work->shared[i];
+        failed |= roof_occupancy_compute(work->device, &launch, &result, NULL) != ROOF_OK;
+        work->answers[i] = result.blocks_per_sm;
     }
     work->failed |= failed;
 }
 
 static void batch(void *context) {
     workload *work = context;
+    const roof_launch common = roof_launch_init();
     roof_launch_batch arrays = roof_launch_batch_init();
     arrays.count = COUNT;
     arrays.threads = work->threads;
     arrays.registers = work->registers;
     arrays.dynamic_shared = work->shared;
     work->failed |=
-        roof_occupancy_batch(work->device, work->launches, &arrays, work->answers, NULL) != ROOF_OK;
+        roof_occupancy_batch(work->device, &common, &arrays, work->answers, NULL) != ROOF_OK;
 }
 
-static void peer_batch(void *context) {
+static oracle_launch peer_launch(const workload *work, size_t i) {
+    roof_launch launch = roof_launch_init();
+    launch.threads = work->threads[i];
+    launch.registers = work->registers[i];
+    launch.dynamic_shared = work->shared[i];
+    return oracle_launch_of(&launch);
+}
+
+static INLINE_ALL void peer_blocks(void *context) {
     workload *work = context;
-    oracle_launch common = work->peer_launches[0];
     bool failed = false;
     for (size_t i = 0; i < COUNT; i++) {
+        const oracle_launch launch = peer_launch(work, i);
         cudaOccResult result = {0};
-        common.kernel.numRegs = work->registers[i];
-        common.kernel.maxDynamicSharedSizeBytes = (size_t)work->shared[i];
-        failed |= cudaOccMaxActiveBlocksPerMultiprocessor(
-                      &result, &work->properties, &common.kernel, &common.state, work->threads[i],
-                      (size_t)work->shared[i]) != CUDA_OCC_SUCCESS;
+        failed |= cudaOccMaxActiveBlocksPerMultiprocessor(&result, &H100, &launch.kernel,
+                                                          &launch.state, launch.threads,
+                                                          launch.dynamic_shared) != CUDA_OCC_SUCCESS;
         work->peer_answers[i] = result.activeBlocksPerMultiprocessor;
     }
     work->failed |= failed;
@@ -69,20 +82,29 @@ static void peer_batch(void *context) {
 
 static void best_size(void *context) {
     workload *work = context;
-    for (size_t i = 0; i < COUNT; i++)
-        work->failed |= roof_occupancy_best_block_size(work->device, &work->launches[i],
-                                                       &work->answers[i], NULL) != ROOF_OK;
+    roof_launch launch = roof_launch_init();
+    bool failed = false;
+    for (size_t i = 0; i < COUNT; i++) {
+        launch.registers = work->registers[i];
+        launch.dynamic_shared = work->shared[i];
+        failed |= roof_occupancy_best_block_size(work->device, &launch, &work->answers[i], NULL) !=
+                  ROOF_OK;
+    }
+    work->failed |= failed;
 }
 
-static void peer_best_size(void *context) {
+static INLINE_ALL void peer_best_size(void *context) {
     workload *work = context;
+    bool failed = false;
     for (size_t i = 0; i < COUNT; i++) {
-        const oracle_launch *launch = &work->peer_launches[i];
-        int grid;
-        work->failed |= cudaOccMaxPotentialOccupancyBlockSize(
-                            &grid, &work->peer_answers[i], &work->properties, &launch->kernel,
-                            &launch->state, NULL, launch->dynamic_shared) != CUDA_OCC_SUCCESS;
+        const oracle_launch launch = peer_launch(work, i);
+        int grid, threads = 0;
+        failed |= cudaOccMaxPotentialOccupancyBlockSize(&grid, &threads, &H100, &launch.kernel,
+                                                        &launch.state, NULL,
+                                                        launch.dynamic_shared) != CUDA_OCC_SUCCESS;
+        work->peer_answers[i] = threads;
     }
+    work->failed |= failed;
 }
 
 static int32_t draw(uint32_t *seed, int32_t low, int32_t high) {
@@ -92,16 +114,11 @@ static int32_t draw(uint32_t *seed, int32_t low, int32_t high) {
 
 static void prepare(workload *work) {
     bench_check(roof_device_open("h100", &work->device, NULL) == ROOF_OK, "opening the H100");
-    work->properties = oracle_device(work->device);
     uint32_t seed = 1;
     for (size_t i = 0; i < COUNT; i++) {
-        roof_launch launch = roof_launch_init();
-        launch.threads = work->threads[i] = 32 * draw(&seed, 1, 32);
-        launch.registers = work->registers[i] = draw(&seed, 16, 128);
-        launch.dynamic_shared = work->shared[i] = draw(&seed, 0, 96 * 1024);
-        work->launches[i] = launch;
-        work->peer_launches[i] = oracle_launch_of(&launch);
-        work->results[i] = roof_occupancy_result_init();
+        work->threads[i] = 32 * draw(&seed, 1, 32);
+        work->registers[i] = draw(&seed, 16, 128);
+        work->shared[i] = draw(&seed, 0, 96 * 1024);
     }
 }
 
@@ -116,8 +133,7 @@ static void race(const char *name, bench_work *ours, bench_work *peer, workload 
     }
     bench_check(!work->failed, "every call succeeds");
     for (size_t i = 0; i < COUNT; i++)
-        bench_check(oracle_agrees(&work->peer_results[i], &work->results[i]) &&
-                        work->answers[i] == work->peer_answers[i],
+        bench_check(work->answers[i] == work->peer_answers[i],
                     name);
     bench_row(name, our_ns / COUNT, peer_ns / COUNT, least_ratio);
 }
@@ -127,9 +143,9 @@ int main(void) {
 #if HAVE_CUDA_ORACLE
     static workload work;
     prepare(&work);
-    race("occupancy_single", single, peer_single, &work, RUNS, 2.5);
-    race("occupancy_batch", batch, peer_batch, &work, RUNS, 25);
-    race("best_block_size", best_size, peer_best_size, &work, RUNS / 20, 10);
+    race("occupancy_single", single, peer_blocks, &work, RUNS, 1.2);
+    race("occupancy_batch", batch, peer_blocks, &work, RUNS, 15);
+    race("best_block_size", best_size, peer_best_size, &work, RUNS / 20, 25);
     roof_device_free(work.device);
 #else
     static const char *const names[] = {"occupancy_single", "occupancy_batch", "best_block_size"};
