@@ -29,7 +29,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 624 TOP/s
 
 ceiling_source: >-
-  Measured ones from RRZE-HPC/gpu-benches. The rest are those of its nearest relatives.
+  The BF16 matrix product is fitted to the TensorRT-LLM timings in ai-dynamo/aiconfigurator, and
+  FP16's is assumed to equal it. Other measured ones are from RRZE-HPC/gpu-benches. The rest are
+  those of its nearest relatives.
 measured:  # a percentage is of the peak
   dram_bandwidth: 88%
   dram_copy_bandwidth: 85%
@@ -40,3 +42,6 @@ measured:  # a percentage is of the peak
   l1_latency: 33 cycles
   l2_latency: 206 cycles
   dram_latency: 552 cycles
+  gemm_bf16_flops: 268 TFLOP/s
+assumed:
+  gemm_fp16_flops: 268 TFLOP/s

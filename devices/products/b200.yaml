@@ -31,3 +31,11 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_fp8_acc16: 4500 TFLOP/s
   tensor_int8: 4500 TOP/s
   tensor_fp4: 9000 TFLOP/s
+
+ceiling_source: >-
+  The BF16 matrix product is fitted to the TensorRT-LLM timings in ai-dynamo/aiconfigurator, and
+  FP16's is assumed to equal it. The rest are those of its nearest relatives.
+measured:
+  gemm_bf16_flops: 1740 TFLOP/s
+assumed:
+  gemm_fp16_flops: 1740 TFLOP/s

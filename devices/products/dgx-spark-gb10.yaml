@@ -15,6 +15,9 @@ peak_bandwidth: 273 GB/s
 l2_size: 24 MiB
 gpu_link: none
 
+flops_per_cycle:
+  tensor_fp16: 1024
+
 peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or wider
   fp64: 0.464 TFLOP/s
   fp32: 29.7 TFLOP/s

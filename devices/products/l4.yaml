@@ -27,3 +27,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_fp8: 242.5 TFLOP/s
   tensor_fp8_acc16: 242.5 TFLOP/s
   tensor_int8: 242.5 TOP/s
+
+ceiling_source: >-
+  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are those
+  of its nearest relatives.
+measured:
+  gemm_fp32_flops: 9.2 TFLOP/s

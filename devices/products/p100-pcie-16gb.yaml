@@ -19,3 +19,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   fp64: 4.67 TFLOP/s
   fp32: 9.34 TFLOP/s
   fp16: 18.7 TFLOP/s
+
+ceiling_source: >-
+  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are those
+  of its nearest relatives.
+measured:
+  gemm_fp32_flops: 7.31 TFLOP/s

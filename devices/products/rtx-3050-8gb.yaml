@@ -8,7 +8,7 @@ source: >-
   hardware list, and the cores and bandwidth with a third party's table; the other figures are not
   checked.
 note: >-
-  CUDA gives this name to the card of each memory size. For another size, see `roofcalc devices`.
+  The card comes with another memory size too, which `roofcalc devices` also lists.
 
 sms: 20
 clock: 1777 MHz  # boost

@@ -7,7 +7,7 @@ source: >-
   NVIDIA's specifications as a language model recalls them. The cores and bandwidth agree with a
   third party's table; the other figures are not checked.
 note: >-
-  CUDA gives this name to the card of each memory size. For another size, see `roofcalc devices`.
+  The card comes with another memory size too, which `roofcalc devices` also lists.
 
 sms: 68
 clock: 1710 MHz  # boost

@@ -24,7 +24,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_fp16_acc16: 112 TFLOP/s
 
 ceiling_source: >-
-  Measured ones from RRZE-HPC/gpu-benches. The rest are those of its nearest relatives.
+  The FP32 matrix product is scaled from the V100 PCIe 32GB's, fitted to the PyTorch timings in
+  sitar-lab/NeuSight. Measured ones are from RRZE-HPC/gpu-benches. The rest are those of its nearest
+  relatives.
 measured:  # a percentage is of the peak
   dram_bandwidth: 88%
   dram_copy_bandwidth: 90%
@@ -35,3 +37,5 @@ measured:  # a percentage is of the peak
   l1_latency: 28 cycles
   l2_latency: 212 cycles
   dram_latency: 434 cycles
+assumed:
+  gemm_fp32_flops: 97%

@@ -4,3 +4,9 @@ cuda_names: [Tesla V100-PCIE-32GB]
 extends: v100-pcie-16gb
 
 memory_size: 32 GB  # as sold
+
+ceiling_source: >-
+  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. Other measured
+  ones are from RRZE-HPC/gpu-benches. The rest are those of its nearest relatives.
+measured:
+  gemm_fp32_flops: 13.7 TFLOP/s

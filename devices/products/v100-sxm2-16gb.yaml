@@ -24,3 +24,9 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   fp16: 31.3 TFLOP/s
   tensor_fp16: 125 TFLOP/s
   tensor_fp16_acc16: 125 TFLOP/s
+
+ceiling_source: >-
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
+  lab/NeuSight. The rest are those of its nearest relatives.
+assumed:
+  gemm_fp32_flops: 97%

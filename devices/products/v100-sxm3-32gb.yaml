@@ -15,3 +15,9 @@ link: PCIe 3.0 x16
 gpu_link: NVLink 2
 gpu_link_bandwidth: 150 GB/s  # one way
 gpu_link_gpus: 16
+
+ceiling_source: >-
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
+  lab/NeuSight. The rest are those of its nearest relatives.
+assumed:
+  gemm_fp32_flops: 97%

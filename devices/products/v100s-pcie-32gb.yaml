@@ -13,3 +13,9 @@ memory_bus_bits: 4096
 l2_size: 6 MiB
 link: PCIe 3.0 x16
 gpu_link: none
+
+ceiling_source: >-
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
+  lab/NeuSight. The rest are those of its nearest relatives.
+assumed:
+  gemm_fp32_flops: 97%

@@ -100,8 +100,6 @@ static void derive_fp16_from_bf16(roof_device *device) {
     if (device->compute_capability < 0 || !isnan(*peak) || !rf_device_has_tensor(device, RF_BF16))
         return;
     *peak = device->peak_flops[RF_BF16][RF_TENSOR_CORES];
-    device->flops_per_cycle[RF_FP16][RF_TENSOR_CORES] =
-        device->flops_per_cycle[RF_BF16][RF_TENSOR_CORES];
 }
 
 static void derive_peaks(const rf_edit *edit, roof_device *device) {

@@ -152,7 +152,8 @@ static roof_status search(rf_str name, const rf_device_files *files, const chain
     return rf_catalogue_refuse(name, error);
 }
 
-/* ROCm has names such as "AMD Instinct MI250X/MI250", and no path starts with a brand and a space. */
+/* ROCm has names such as "AMD Instinct MI250X/MI250", and no path starts with a brand and a space.
+ */
 static bool is_other_path(rf_str name) {
     bool branded = rf_str_starts_nocase(name, "AMD ") || rf_str_starts_nocase(name, "NVIDIA ");
     return rf_str_contains(name, "/") && !branded && !rf_catalogue_find(name);

@@ -55,15 +55,25 @@ static roof_value *add_result(roof_report *report, const roof_device *device, bo
     return result;
 }
 
+/* The keys of a kind of figure without `prefix`, for rf_vocabulary(). */
+static const char *const *keys_of(const roof_value *result, rf_spec_kind kind, const char *prefix) {
+    const char **keys = rf_arena_new(rf_value_arena(result), const char *, rf_spec_count + 1);
+    for (size_t i = 0, count = 0; keys && i < rf_spec_count; i++)
+        if (rf_specs[i].kind == kind && rf_str_starts(rf_str_of(rf_specs[i].key), prefix))
+            keys[count++] = rf_specs[i].key + strlen(prefix);
+    return keys;
+}
+
 static void add_peaks(roof_value *result, const roof_device *device) {
-    roof_value *peaks = rf_optional(rf_list(result, "peaks", "Dense peaks"));
+    const char *const *names = keys_of(result, RF_SPEC_RATE, "peak_flops.");
+    roof_value *peaks = rf_vocabulary(rf_optional(rf_list(result, "peaks", "Dense peaks")), names);
     for (const rf_spec *spec = rf_specs; spec < rf_specs + rf_spec_count; spec++) {
         rf_str name = rf_str_of(spec->key);
         double flops = rf_spec_number(device, spec);
         if (!rf_str_take(&name, "peak_flops.") || !(flops > 0) || !isnan(device->given_peak_flops))
             continue;
         roof_value *row = rf_record(peaks, NULL, NULL);
-        rf_text(row, "name", NULL, name.data);
+        rf_vocabulary(rf_text(row, "name", NULL, name.data), names);
         rf_text(row, NULL, "Precision", spec->label);
         rf_number(row, "peak_flops", "Peak", ROOF_UNIT_FLOPS_PER_SECOND, flops);
         rf_number(row, "ridge", "Ridge", ROOF_UNIT_FLOPS_PER_BYTE, flops / device->peak_bandwidth);
@@ -99,18 +109,20 @@ static void add_limits(roof_value *result, const roof_device *device, bool alone
     }
 }
 
-static void add_ceiling(roof_value *ceilings, const roof_device *device, rf_ceiling_id id) {
+static void add_ceiling(roof_value *ceilings, const roof_device *device, rf_ceiling_id id,
+                        const char *const *names) {
     const rf_ceiling *ceiling = &device->ceilings[id];
     const rf_ceiling_info *info = &rf_ceilings[id];
     if (isnan(ceiling->value))
         return;
     roof_value *row = rf_record(ceilings, NULL, NULL);
-    rf_text(row, "name", NULL, info->key);
+    rf_vocabulary(rf_text(row, "name", NULL, info->key), names);
     rf_text(row, "meaning", "Ceiling", info->meaning);
     roof_value *value = rf_number(row, "value", "Value", info->unit, ceiling->value);
     rf_optional(rf_number(row, "peak_share", "Of peak", ROOF_UNIT_SHARE,
                           info->basis == RF_BASIS_SM_BYTES ? NAN : ceiling->share));
-    rf_text(row, "origin", "Origin", ceiling->measured ? "measured" : "assumed");
+    static const char *const ORIGINS[] = {"assumed", "measured", NULL};
+    rf_vocabulary(rf_text(row, "origin", "Origin", ORIGINS[ceiling->measured]), ORIGINS);
     if (!ceiling->measured)
         rf_assumed(value, "it is taken from a related GPU");
 }
@@ -123,18 +135,20 @@ static void add_ceilings(roof_value *result, const roof_device *device) {
         RF_H2D_PAGEABLE_BANDWIDTH, RF_LAUNCH_COST,     RF_L1_LATENCY,      RF_L2_LATENCY,
         RF_DRAM_LATENCY,
     };
-    roof_value *ceilings = rf_optional(rf_list(result, "ceilings", "What it achieves"));
+    const char *const *names = keys_of(result, RF_SPEC_CEILING, "");
+    roof_value *ceilings =
+        rf_vocabulary(rf_optional(rf_list(result, "ceilings", "What it achieves")), names);
     if (rf_device_is_architecture(device))
         return;
     bool added[RF_CEILING_COUNT] = {false};
     for (size_t i = 0; i < RF_COUNT(MAIN); i++) {
-        add_ceiling(ceilings, device, MAIN[i]);
+        add_ceiling(ceilings, device, MAIN[i], names);
         added[MAIN[i]] = true;
     }
     rf_at_most(ceilings, roof_value_count(ceilings));
     for (rf_ceiling_id id = 0; id < RF_CEILING_COUNT; id++)
         if (!added[id])
-            add_ceiling(ceilings, device, id);
+            add_ceiling(ceilings, device, id, names);
 }
 
 static void explain(roof_value *result, const roof_device *device) {
@@ -164,7 +178,8 @@ static void warn_of_gaps(roof_report *report, const roof_device *device) {
                 device->name,
                 device->integrated ? ", as an integrated GPU's memory clock and bus do not give it"
                                    : "");
-    if (cuda && isnan(device->sms * device->clock) && isnan(peak_of(device, RF_FP32, ROOF_CORES_CUDA)))
+    if (cuda && isnan(device->sms * device->clock) &&
+        isnan(peak_of(device, RF_FP32, ROOF_CORES_CUDA)))
         rf_warn(report, "the peaks of %s are not known; give %s in its file", device->name,
                 isnan(device->clock) ? "clock" : "sms");
     else if (cuda && !device->has_limits)
@@ -201,11 +216,10 @@ static void add_gpu_link(roof_value *result, const roof_device *device) {
 static void add_headline(roof_value *result, const roof_device *device) {
     double fp32 = peak_of(device, RF_FP32, ROOF_CORES_CUDA), ridge = fp32 / device->peak_bandwidth;
     if (!isnan(ridge))
-        rf_headline(result,
-                    "With %s in FP32 and %s of bandwidth, a kernel under %s is memory-bound.",
-                    RF_SHOW(fp32, FLOPS_PER_SECOND),
-                    RF_SHOW(device->peak_bandwidth, BYTES_PER_SECOND),
-                    RF_SHOW(ridge, FLOPS_PER_BYTE));
+        rf_headline(
+            result, "With %s in FP32 and %s of bandwidth, a kernel under %s is memory-bound.",
+            RF_SHOW(fp32, FLOPS_PER_SECOND), RF_SHOW(device->peak_bandwidth, BYTES_PER_SECOND),
+            RF_SHOW(ridge, FLOPS_PER_BYTE));
 }
 
 static void describe(roof_report *report, const roof_device *device, size_t of) {
@@ -214,7 +228,8 @@ static void describe(roof_report *report, const roof_device *device, size_t of) 
         "l2_size", "l1_size",     "link",         "link_bandwidth"};
     roof_value *result = add_result(report, device, of > MOST_SIDE_BY_SIDE);
     if (rf_device_is_architecture(device))
-        rf_headline(result, "This is an architecture, which is enough for occupancy but has no peaks.");
+        rf_headline(result,
+                    "This is an architecture, which is enough for occupancy but has no peaks.");
     else if (of == 1)
         add_headline(result, device);
     for (size_t i = 0; i < RF_COUNT(FIGURES); i++)
@@ -229,7 +244,7 @@ static void describe(roof_report *report, const roof_device *device, size_t of) 
 }
 
 roof_status rf_device_report(const roof_device *const *devices, size_t device_count,
-                               const rf_ledger *ledger, roof_report **report, roof_error *error) {
+                             const rf_ledger *ledger, roof_report **report, roof_error *error) {
     if (report)
         *report = NULL;
     bool given = devices && device_count && report;
@@ -258,9 +273,10 @@ typedef RF_VECTOR(roof_device) device_list;
 
 /* NVIDIA's from the oldest architecture on, then the others. */
 static int compare_devices(const void *left, const void *right) {
-    uint32_t a = (uint32_t)((const roof_device *)left)->compute_capability;
-    uint32_t b = (uint32_t)((const roof_device *)right)->compute_capability;
-    return (a > b) - (a < b);
+    const roof_device *a = left, *b = right;
+    if (a->compute_capability == b->compute_capability)
+        return strcmp(a->name, b->name);
+    return (uint32_t)a->compute_capability < (uint32_t)b->compute_capability ? -1 : 1;
 }
 
 static roof_status list_products(roof_report *report, device_list *products, roof_error *error) {
@@ -321,7 +337,9 @@ roof_status roof_catalogue_report(const char *search_path, roof_report **report,
         status = list_files(made, search_path, &files, error);
     free(products.items);
     rf_device_files_free(&files);
-    rf_headline(rf_summary(made), "%zu GPUs are built in. A kernel under a GPU's ridge is memory-bound on it.", products.count);
+    rf_headline(rf_summary(made),
+                "%zu GPUs are built in. A kernel under a GPU's ridge is memory-bound on it.",
+                products.count);
     add_listing_notes(rf_summary(made));
     rf_layout_rows(made, ROW_KEYS);
     return rf_report_finish(made, status, report, error);

@@ -68,8 +68,8 @@ static void fill_everyday(rf_sm_tables *tables, const rf_sm_limits *sm) {
     const rf_sm_rules *rules = &tables->rules[0];
     rf_everyday *everyday = &tables->everyday;
     int32_t room = (rules->block_shared[1] & -rules->shared_unit) - rules->shared_reserved;
-    if (sm->registers_per_block < sm->registers_per_sm || rules->registers[1].per_sm > UINT16_MAX || room < 0 ||
-        rules->launch_warp_unit != rules->sub_partitions ||
+    if (sm->registers_per_block < sm->registers_per_sm || rules->registers[1].per_sm > UINT16_MAX ||
+        room < 0 || rules->launch_warp_unit != rules->sub_partitions ||
         sm->threads_per_block != RF_SM_MAX_BLOCK_WARPS * RF_WARP_SIZE)
         return;
     everyday->shared_bound = (uint64_t)room + 1;
@@ -78,10 +78,10 @@ static void fill_everyday(rf_sm_tables *tables, const rf_sm_limits *sm) {
     everyday->warps_per_sm = sm->warps_per_sm;
     for (uint32_t warps = 1; warps <= RF_SM_MAX_BLOCK_WARPS; warps++) {
         int32_t limit = tables->warp_blocks[warps];
-        everyday->sizes[warps - 1] = (rf_everyday_size){
-            limit, limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm,
-            (limit <= sm->blocks_per_sm) + 2U * (sm->blocks_per_sm <= limit),
-            ((1U << 31) + warps - 1) / warps};
+        everyday->sizes[warps - 1] =
+            (rf_everyday_size){limit, limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm,
+                               (limit <= sm->blocks_per_sm) + 2U * (sm->blocks_per_sm <= limit),
+                               ((1U << 31) + warps - 1) / warps};
     }
     for (int32_t count = 1; count <= RF_SM_MAX_REGISTERS; count++)
         everyday->registers[count - 1] = (rf_everyday_registers){

@@ -35,12 +35,12 @@ typedef struct rf_sm_rules {
     rf_register_fit registers[RF_SM_MAX_REGISTERS + 2]; /* the last stands for too many */
 } rf_sm_rules;
 
-/* An everyday launch has the hardware's rules, the opt-in, no carveout, and no more of anything than
- * a block may have. These tables answer it with the fewest instructions. */
+/* An everyday launch has the hardware's rules, the opt-in, no carveout, and no more of anything
+ * than a block may have. These tables answer it with the fewest instructions. */
 typedef struct rf_everyday_size {
     int32_t warps_limit, slots; /* `slots` is the lesser of that and the SM's blocks */
-    uint32_t limiters;          /* bit 0 if the first of those equals `slots`, bit 1 if the second */
-    uint32_t reciprocal;        /* n / warps is n x this >> 31 */
+    uint32_t limiters;   /* bit 0 if the first of those equals `slots`, bit 1 if the second */
+    uint32_t reciprocal; /* n / warps is n x this >> 31 */
 } rf_everyday_size;
 
 typedef struct rf_everyday_registers {
@@ -51,7 +51,7 @@ typedef struct rf_everyday {
     uint64_t shared_bound; /* a launch's bytes are under this; 0 if the SM has no such launches */
     uint32_t shared_rounding, shared_mask; /* to add and to mask with, for what is allocated */
     double warps_per_sm;
-    rf_everyday_size sizes[RF_SM_MAX_BLOCK_WARPS];          /* by a block's warps less 1 */
+    rf_everyday_size sizes[RF_SM_MAX_BLOCK_WARPS];        /* by a block's warps less 1 */
     rf_everyday_registers registers[RF_SM_MAX_REGISTERS]; /* by a thread's less 1 */
 } rf_everyday;
 

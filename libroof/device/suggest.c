@@ -75,8 +75,9 @@ roof_status rf_refuse_product(rf_str typed, roof_error *error) {
                        RF_STR_ARGS(typed));
     char best[RF_NAME_SIZE] = "";
     bool near = find_nearest(typed, true, best) || find_nearest(typed, false, best);
-    return rf_fail(error,
-                   "unknown device '%.*s'%s%s%s `roofcalc devices` lists them, and `roofcalc devices "
-                   "--import` adds yours from a profile or deviceQuery's output",
-                   RF_STR_ARGS(typed), near ? "; did you mean '" : ";", best, near ? "'?" : "");
+    return rf_fail(
+        error,
+        "unknown device '%.*s'%s%s%s `roofcalc devices` lists them, and `roofcalc devices "
+        "--import` adds yours from a profile or deviceQuery's output",
+        RF_STR_ARGS(typed), near ? "; did you mean '" : ";", best, near ? "'?" : "");
 }

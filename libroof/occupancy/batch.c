@@ -224,9 +224,9 @@ static roof_status run(chunk_kernel *kernel, const roof_device *device, const ro
 }
 
 roof_status rf_occupancy_batch_with(rf_vectors most, const roof_device *device,
-                                 const roof_launch *their_common,
-                                 const roof_launch_batch *their_batch, int32_t *out,
-                                 roof_error *error) {
+                                    const roof_launch *their_common,
+                                    const roof_launch_batch *their_batch, int32_t *out,
+                                    roof_error *error) {
     roof_launch common;
     roof_launch_batch batch = roof_launch_batch_init();
     RF_TRY(rf_launch_read(device, their_common, &common, error));

@@ -5,19 +5,30 @@
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 
-enum { KERNEL = RF_FIELD_COUNT, NAME, DEVICE, OWN_RESULT, COLUMN_COUNT };
+enum {
+    KERNEL = RF_FIELD_COUNT,
+    NAME,
+    DEVICE,
+    WARPS,
+    BLOCK_X,
+    BLOCK_Y,
+    BLOCK_Z,
+    OWN_RESULT,
+    COLUMN_COUNT
+};
 
 static const rf_column COLUMNS[COLUMN_COUNT] = {
     [RF_FIELD_THREADS] =
         {"threads|block|block_size|threads_per_block|threads_per_cta|block_dim|tpb|"
          "cta_size|workgroup_size",
          .qualifiers = "block cta num number count", .signs = "threads"},
-    [RF_FIELD_REGISTERS] = {"registers|regs|reg|nregs|registers_per_thread|regs_per_thread",
+    [RF_FIELD_REGISTERS] = {"registers|regs|reg|nregs|reg/trd|registers_per_thread|regs_per_thread",
                             .qualifiers = "per thread num number count",
                             .signs = "registers register regs"},
-    [RF_FIELD_STATIC_SHARED] = {"static_shared|shared|smem|shmem|shared_memory|shared_mem|stcsmem",
-                                .qualifiers = "static per block cta size bytes memory mem",
-                                .signs = "shared smem shmem"},
+    [RF_FIELD_STATIC_SHARED] =
+        {"static_shared|shared|smem|shmem|shared_memory|shared_mem|stcsmem|lds",
+         .qualifiers = "static per block cta size bytes memory mem",
+         .signs = "shared smem shmem lds"},
     [RF_FIELD_DYNAMIC_SHARED] = {"dynamic_shared|dynamic_smem|dynamic_shmem|dyn_shared|dyn_smem|"
                                  "dymsmem|shared_dynamic|smem_dynamic",
                                  .qualifiers = "per block cta size bytes memory mem",
@@ -30,6 +41,11 @@ static const rf_column COLUMNS[COLUMN_COUNT] = {
     [KERNEL] = {"kernel|kernel_name"},
     [NAME] = {"name|function"}, /* where there is no kernel */
     [DEVICE] = {"device|gpu"},
+    /* Triton and Nsight Systems give the block in these ways. */
+    [WARPS] = {"num_warps|warps|warps_per_block"},
+    [BLOCK_X] = {"blkx|block_x|blockdim.x"},
+    [BLOCK_Y] = {"blky|block_y|blockdim.y"},
+    [BLOCK_Z] = {"blkz|block_z|blockdim.z"},
     [OWN_RESULT] = {"allocated_shared"}, /* marks a CSV of results, read back as launches */
 };
 
@@ -127,6 +143,16 @@ static roof_status store_field(rf_entry *entry, rf_launch_field field, double va
     return ROOF_OK;
 }
 
+/* Leaves `*threads` unknown unless the row gives the block's warps or its extents. */
+static roof_status read_other_block(const rf_table *table, double *threads, roof_error *error) {
+    double of[COLUMN_COUNT] = {[WARPS] = NAN, [BLOCK_X] = NAN, [BLOCK_Y] = 1, [BLOCK_Z] = 1};
+    for (size_t column = WARPS; column <= BLOCK_Z; column++)
+        RF_TRY(rf_table_quantity(table, column, ROOF_UNIT_COUNT, &of[column], error));
+    *threads =
+        isnan(of[WARPS]) ? of[BLOCK_X] * of[BLOCK_Y] * of[BLOCK_Z] : of[WARPS] * RF_WARP_SIZE;
+    return ROOF_OK;
+}
+
 static roof_status read_row(const rf_table *table, void *context, roof_error *error) {
     rf_entries *entries = context;
     if (rf_is_total(rf_csv_cell(&table->csv, 0))) {
@@ -139,6 +165,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     for (rf_launch_field field = 0; field < RF_FIELD_COUNT; field++) {
         double value = ROOF_UNKNOWN;
         RF_TRY(read_field(table, field, &value, error));
+        if (field == RF_FIELD_THREADS && isnan(value))
+            RF_TRY(read_other_block(table, &value, error));
         if (!isnan(value))
             RF_TRY(locate(table, field, store_field(entry, field, value, error), error));
     }
@@ -159,8 +187,9 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
 roof_status rf_read_launch_table(rf_entries *entries, const roof_input *input, roof_error *error) {
     rf_table table;
     roof_status status = rf_table_open(&table, input, COLUMNS, COLUMN_COUNT, "occupancy", error);
-    bool launches = status == ROOF_OK && (rf_table_has(&table, RF_FIELD_THREADS) ||
-                                          rf_table_has(&table, RF_FIELD_REGISTERS));
+    bool launches = status == ROOF_OK &&
+                    (rf_table_has(&table, RF_FIELD_THREADS) || rf_table_has(&table, WARPS) ||
+                     rf_table_has(&table, RF_FIELD_REGISTERS));
     if (launches) {
         table.ledger = rf_report_ledger(entries->report);
         table.knows_others = rf_table_has(&table, OWN_RESULT);

@@ -1,7 +1,7 @@
 /* The occupancy calls against NVIDIA's cuda_occupancy.h at its best: a plain caller's loop at -O3,
  * where the header is inlined, the GPU's properties are constants that fold, and all but the answer
- * is dropped. Both sides answer the same launches on an H100, drawn at run time as a tuner would try
- * them. */
+ * is dropped. Both sides answer the same launches on an H100, drawn at run time as a tuner would
+ * try them. */
 #include "bench/bench.h"
 #include "support/cuda_oracle.h"
 
@@ -72,9 +72,9 @@ static INLINE_ALL void peer_blocks(void *context) {
     for (size_t i = 0; i < COUNT; i++) {
         const oracle_launch launch = peer_launch(work, i);
         cudaOccResult result = {0};
-        failed |= cudaOccMaxActiveBlocksPerMultiprocessor(&result, &H100, &launch.kernel,
-                                                          &launch.state, launch.threads,
-                                                          launch.dynamic_shared) != CUDA_OCC_SUCCESS;
+        failed |= cudaOccMaxActiveBlocksPerMultiprocessor(
+                      &result, &H100, &launch.kernel, &launch.state, launch.threads,
+                      launch.dynamic_shared) != CUDA_OCC_SUCCESS;
         work->peer_answers[i] = result.activeBlocksPerMultiprocessor;
     }
     work->failed |= failed;
@@ -133,8 +133,7 @@ static void race(const char *name, bench_work *ours, bench_work *peer, workload 
     }
     bench_check(!work->failed, "every call succeeds");
     for (size_t i = 0; i < COUNT; i++)
-        bench_check(work->answers[i] == work->peer_answers[i],
-                    name);
+        bench_check(work->answers[i] == work->peer_answers[i], name);
     bench_row(name, our_ns / COUNT, peer_ns / COUNT, least_ratio);
 }
 #endif

@@ -79,6 +79,12 @@ static void names_match_whole_and_as_people_type_them(void **state) {
         {"rtx4090", "RTX 4090"},
         {"NVIDIA H100 80GB HBM3 MIG 1g.10gb", "H100 MIG 1g.10gb"},
         {"AMD Instinct MI300X", "MI300X"},
+        {"AMD Instinct MI250X/MI250", "MI250X die"},
+        {"NVIDIA RTX A6000", "RTX A6000"},
+        {"NVIDIA RTX 4000 SFF Ada Generation", "RTX 4000 SFF Ada"},
+        {"NVIDIA GeForce RTX 3080", "RTX 3080 10GB"},
+        {"4070 ti super", "RTX 4070 Ti SUPER"},
+        {"NVIDIA B300 SXM6 AC", "B300"},
         {"sm_90a", "sm_90"},
         {"SM100f", "sm_100"},
         {"compute_86", "sm_86"},
@@ -88,13 +94,13 @@ static void names_match_whole_and_as_people_type_them(void **state) {
     for (size_t i = 0; i < RF_COUNT(NAMES); i++)
         assert_string_equal(builtin(NAMES[i][0]).name, NAMES[i][1]);
     static const char *const REFUSED[][2] = {
-        {"RTX 3090 Ti", "did you mean 'rtx-3090'"},
-        {"NVIDIA H200 NVL", "did you mean 'h200"},
+        {"RTX 3090 SUPER", "did you mean 'rtx-3090'"},
         {"mi300", "did you mean 'mi300x'"},
-        {"l40", "did you mean 'l40s'"},
         {"v1000", "did you mean 'v100'"},
-        {"NVIDIA A10G", "unknown device"},
-        {"L40", "unknown device"},
+        {"RTX 4085", "did you mean 'rtx-408"},
+        {"dgx-sprk", "did you mean 'dgx-spark'"},
+        {"NVIDIA GeForce RTX 4090 Laptop GPU", "not the desktop card"},
+        {"AMD Radeon RX 7900 XT/XTX", "unknown device"},
         {"NVIDIA H100 80GB HBM3 MIG 3g.40gb", "unknown device"},
         {"", "unknown device"},
         {"sm_52", "older"},
@@ -106,6 +112,50 @@ static void names_match_whole_and_as_people_type_them(void **state) {
     roof_device *device = NULL;
     for (size_t i = 0; i < RF_COUNT(REFUSED); i++)
         assert_refused(roof_device_open(REFUSED[i][0], &device, &error), REFUSED[i][1]);
+}
+
+static void no_other_generation_is_suggested(void **state) {
+    (void)state;
+    static const char *const NAMES[] = {"Tesla P40", "GTX 1080",        "GTX 1060", "RTX 6090",
+                                        "RTX 4000",  "Quadro RTX 6000", "RTX 5000", "MI50",
+                                        "MI400",     "Tesla K80",       "RX 5700",  "M40"};
+    for (size_t i = 0; i < RF_COUNT(NAMES); i++) {
+        roof_error error;
+        roof_device *device = NULL;
+        assert_refused(roof_device_open(NAMES[i], &device, &error), "--import");
+        if (strcmp(NAMES[i], "Tesla P40") != 0)
+            assert_lacks(error.message, "did you mean");
+        assert_lacks(error.message, "'a40'");
+    }
+}
+
+/* The FP32 peaks and bandwidths that NVIDIA publishes, which the files leave to their formulas. */
+static void derived_peaks_are_the_published_ones(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        double teraflops, gigabytes;
+    } CARDS[] = {
+        {"RTX 3070", 20.31, 448},  {"RTX 3090 Ti", 40, 1008},   {"RTX 4060", 15.11, 272},
+        {"RTX 4070", 29.15, 504},  {"RTX 4080", 48.7, 716.8},   {"RTX 5070 Ti", 43.94, 896},
+        {"RTX A6000", 38.7, 768},  {"RTX 5000 Ada", 65.3, 576}, {"L20", 59.35, 864},
+        {"RTX A2000", 7.987, 288},
+    };
+    for (size_t i = 0; i < RF_COUNT(CARDS); i++) {
+        roof_device card = builtin(CARDS[i].name);
+        assert_near(card.peak_flops[RF_FP32][RF_CUDA_CORES], CARDS[i].teraflops * 1e12, 0.003);
+        assert_near(card.peak_bandwidth, CARDS[i].gigabytes * 1e9, 0.003);
+    }
+}
+
+static void every_product_says_how_it_reaches_other_gpus(void **state) {
+    (void)state;
+    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+        roof_device d = builtin(entry->id);
+        assert_true(d.gpu_link_bandwidth >= 0);
+        assert_int_equal(d.gpu_link_bandwidth > 0, d.gpu_link_gpus >= 2);
+        assert_int_equal(d.gpu_link_bandwidth == 0, strcmp(d.gpu_link, "none") == 0);
+    }
 }
 
 typedef struct peak_case {
@@ -129,6 +179,10 @@ static void the_peak_follows_precision_cores_and_accumulator(void **state) {
         {"rtx 4090", "fp16", ROOF_CORES_DEFAULT, NULL, 165.2},
         {"rtx 4090", "fp16", ROOF_CORES_DEFAULT, "fp16", 330.3},
         {"rtx 4090", "int8", ROOF_CORES_DEFAULT, NULL, 660.6},
+        {"dgx-spark", "fp16", ROOF_CORES_DEFAULT, NULL, 118.8},
+        {"gtx 1660", "fp16", ROOF_CORES_DEFAULT, NULL, 10.05},
+        {"a10g", "bf16", ROOF_CORES_DEFAULT, NULL, 70},
+        {"b300", "fp4", ROOF_CORES_DEFAULT, NULL, 13500},
         {"p100", "fp16", ROOF_CORES_DEFAULT, NULL, 21.2},
         {"mi250x-die", "fp16", ROOF_CORES_DEFAULT, NULL, 191.5},
         {"v100", "fp8", ROOF_CORES_DEFAULT, NULL, 0, "no tensor cores for fp8, only for fp16"},
@@ -189,6 +243,9 @@ int main(void) {
         cmocka_unit_test(every_name_leads_to_its_own_device),
         cmocka_unit_test(ceilings_are_complete_and_under_their_peaks),
         cmocka_unit_test(names_match_whole_and_as_people_type_them),
+        cmocka_unit_test(no_other_generation_is_suggested),
+        cmocka_unit_test(derived_peaks_are_the_published_ones),
+        cmocka_unit_test(every_product_says_how_it_reaches_other_gpus),
         cmocka_unit_test(the_peak_follows_precision_cores_and_accumulator),
         cmocka_unit_test(figures_go_by_key),
         cmocka_unit_test(reports_are_robust),

@@ -60,7 +60,7 @@ static void a_paste_may_lack_lines(void **state) {
 static void an_architecture_does_not_fix_the_tensor_rates(void **state) {
     (void)state;
     roof_device geforce =
-        imported(GPU("GeForce RTX 3070", "8.6", "046", "128", "1725", "7001", "256"));
+        imported(GPU("GeForce RTX 3070 Laptop GPU", "8.6", "046", "128", "1725", "7001", "256"));
     assert_near(geforce.sms, 46, 0);
     assert_near(tensor_peak(geforce, RF_BF16), 46 * 512 * 1725e6, 1e-12);
     assert_near(tensor_peak(geforce, RF_INT8), 46 * 2048 * 1725e6, 1e-12);
@@ -72,7 +72,7 @@ static void an_architecture_does_not_fix_the_tensor_rates(void **state) {
     assert_true(
         tensor_peak(imported(GPU("GeForce GTX 1650", "7.5", "14", "64", "1665", "4001", "128")),
                     RF_FP16) == 0);
-    roof_device cut = imported(GPU("NVIDIA H800", "9.0", "132", "128", "1980", "2619", "5120"));
+    roof_device cut = imported(GPU("NVIDIA H20-3e", "9.0", "132", "128", "1980", "2619", "5120"));
     assert_true(isnan(tensor_peak(cut, RF_BF16)) && isnan(cut.peak_flops[RF_FP64][RF_CUDA_CORES]));
 }
 
@@ -139,7 +139,7 @@ static void other_files_are_refused(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
         {"", "empty"},
-        {"hello\n", "not deviceQuery output"},
+        {"hello\n", "not deviceQuery's output"},
         {" CUDA Device Query (Runtime API)\ncudaGetDeviceCount returned 35\n", "describes no GPU"},
         {"ptxas info : Compiling entry function 'k' for 'sm_80'\n", "roofcalc occupancy"},
         {GPU("A", "7.0", "1", "64", "1", "1", "8") GPU("B", "7.0", "1", "64", "1", "1", "8"),
@@ -154,6 +154,17 @@ static void other_files_are_refused(void **state) {
         assert_int_equal(count, 0);
         roof_input_free(input);
     }
+}
+
+static void another_programs_log_changes_nothing(void **state) {
+    (void)state;
+#define MINE GPU("NVIDIA Example", "8.6", "020", "128", "1500", "7001", "128")
+    assert_near(imported(MINE "info.cpp:10] Clock rate: 1500000\n").clock, 1500e6, 0);
+    assert_near(imported(MINE "my log: Clock rate: 900 MHz\n").clock, 1500e6, 0);
+    roof_device device = imported(MINE "Result = PASS\nDevice 0: mine\nL2 Cache Size: 64 bytes\n"
+                                       "Number of multiprocessors: 3\n");
+    assert_near(device.sms, 20, 0);
+    assert_false(device.l2_size == 64);
 }
 
 static roof_status import_and_report(const void *context, roof_report **report, roof_error *error) {
@@ -182,6 +193,7 @@ int main(void) {
         cmocka_unit_test(old_output_gives_peaks_and_no_limits),
         cmocka_unit_test(what_the_file_lacks_or_guessed_is_not_taken),
         cmocka_unit_test(other_files_are_refused),
+        cmocka_unit_test(another_programs_log_changes_nothing),
         cmocka_unit_test(importing_is_robust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,9 +115,9 @@ static void launch_bounds_never_ask_for_spills(void **state) {
     check_answer((question){{"a100"}, .threads = 256, .registers = 200}, keys,
                  "1,__launch_bounds__(256, 1)", NULL);
     check_answer((question){{"a100"}, .threads = 1024, .registers = 128}, keys, "0,null", NULL);
-    check_answer((question){.text = ENTRY("a", "sm_80") PROPERTIES("a") SPILLS(8) USED(68),
-                            .threads = 256},
-                 keys, "3,null", NULL);
+    check_answer(
+        (question){.text = ENTRY("a", "sm_80") PROPERTIES("a") SPILLS(8) USED(68), .threads = 256},
+        keys, "3,null", NULL);
 }
 
 static void check_proves_nothing(const char *text, const char *why) {
@@ -149,6 +149,10 @@ static void shared_memory_is_read_under_its_usual_headings(void **state) {
                             .text = "name,Threads per block,Registers per thread,Shared memory per "
                                     "block,Dynamic smem (KB)\na,256,32,40KB,8\n"},
                  "kernel static_shared dynamic_shared", "a,40960,8192", NULL);
+    check_answer((question){{"a100"}, .text = "num_warps,n_regs,shared\n4,96,0\n"},
+                 "threads registers", "128,96", NULL);
+    check_answer((question){{"a100"}, .text = "BlkX,BlkY,BlkZ,Reg/Trd\n32,8,1,40\n"},
+                 "threads registers", "256,40", NULL);
     check_refusal((question){{"a100"}, .text = "threads,regs,tile in shared\n256,32,96KB\n"},
                   "tile in shared");
 }

@@ -129,7 +129,8 @@ const rf_command rf_devices_command = {
         "CUDA's deviceQuery sample.",
     .options =
         (const rf_cmd_option[]){
-            {"import", "FILE", "read the GPU from a profile or deviceQuery's output; - is standard input"},
+            {"import", "FILE",
+             "read the GPU from a profile or deviceQuery's output; - is standard input"},
             {"save", "PATH", "write the device to PATH.yaml, or each model into a folder"},
             {0},
         },
