@@ -242,6 +242,7 @@ static void write_results_together(rf_document *document, const roof_report *rep
 static void write_results_in_turn(rf_document *document, const roof_report *report,
                                   const roof_value *begun) {
     bool summary_follows = begun && !rf_details_of(report->summary)->headline;
+    bool interrupted = !summary_follows && !is_blank(report->summary);
     if (!summary_follows)
         write_detail(document, report->summary);
     for (size_t i = 0; i < report->results->count; i++) {
@@ -251,10 +252,11 @@ static void write_results_in_turn(rf_document *document, const roof_report *repo
         if (result != begun) {
             write_opening(document, result);
             write_lead(document, result, "");
-        } else if (!summary_follows && !is_blank(report->summary)) {
+        } else if (interrupted) {
             write_paragraph(document, RF_ROLE_TITLE, rf_details_of(result)->title);
         }
         write_detail(document, result);
+        interrupted = true;
     }
     if (summary_follows)
         write_detail(document, report->summary);

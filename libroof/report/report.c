@@ -175,6 +175,11 @@ void rf_omit(roof_value *result) {
     flag(result, RF_OMITTED);
 }
 
+void rf_feature(roof_value *result) {
+    if (result)
+        result->report->featured = result;
+}
+
 void rf_layout_rows(roof_report *report, const char *keys) {
     if (report) {
         report->layout = RF_ROWS;

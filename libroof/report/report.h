@@ -60,6 +60,9 @@ void rf_step(roof_value *section, const char *format, ...) RF_PRINTF(2, 3);
 /* Leaves a result out of the formats for people, where a summary table stands for it. */
 void rf_omit(roof_value *result);
 
+/* Makes this the result whose answer comes first, in place of the first that is not omitted. */
+void rf_feature(roof_value *result);
+
 /* How people see two or more results; by default each in full. `keys` is separated by spaces. With
  * either, a result's notes and figures are not shown, so put those in the summary. */
 void rf_layout_rows(roof_report *report, const char *keys); /* a table with a row for each */

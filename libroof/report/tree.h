@@ -47,6 +47,7 @@ struct roof_report {
     rf_arena arena; /* holds the report itself too */
     const char *command;
     roof_value *results, *summary, *warnings;
+    const roof_value *featured;
     rf_ledger ledger;  /* becomes the warnings when the report is finished */
     const char *gap;   /* the first warning of a gap in the input, or NULL */
     const char *doubt; /* the ledger's */

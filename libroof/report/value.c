@@ -124,6 +124,8 @@ const char *rf_first_advice(const roof_value *section) {
 }
 
 const roof_value *rf_first_shown(const roof_report *report) {
+    if (report->featured)
+        return report->featured;
     for (size_t i = 0; i < report->results->count; i++)
         if (!(report->results->items[i]->flags & RF_OMITTED))
             return report->results->items[i];

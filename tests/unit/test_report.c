@@ -198,6 +198,23 @@ static void test_a_brief_answer_keeps_to_twelve_lines_and_its_warning(void **sta
     }
 }
 
+static void test_a_featured_result_is_answered_first(void **state) {
+    roof_error error;
+    roof_report *report = rf_report_new("test");
+    add_result(report, "earlier", 0.5);
+    roof_value *result = rf_result(report);
+    rf_title(result, "later");
+    rf_headline(result, "Start here.");
+    rf_number(result, "time", "Detail", ROOF_UNIT_SECONDS, 1);
+    rf_feature(result);
+    assert_ok(rf_report_finish(report, ROOF_OK, &report, &error));
+    char *text = rendered(report, "text");
+    assert_contains(text, "later\nStart here.\n\nearlier\n");
+    assert_contains(text, "later\n  Detail");
+    roof_text_free(text);
+    roof_report_free(report);
+}
+
 static void test_robust(void **state) {
     assert_robust(build, HOSTILE);
 }
@@ -211,6 +228,7 @@ int main(void) {
         cmocka_unit_test(test_wide_tables_fit_the_terminal),
         cmocka_unit_test(test_the_answer_comes_before_the_detail),
         cmocka_unit_test(test_a_brief_answer_keeps_to_twelve_lines_and_its_warning),
+        cmocka_unit_test(test_a_featured_result_is_answered_first),
         cmocka_unit_test(test_robust),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
