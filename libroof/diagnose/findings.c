@@ -73,7 +73,7 @@ static void explain_ceiling(roof_value *section, rf_words *words, const rf_diagn
     if (roofed && finding->cause < RF_NEAR_ROOF && finding->next_roof > RF_COMPUTE_THROUGHPUT)
         rf_say(&words->evidence,
                finding->next_roof == words->diagnosis->busiest
-                   ? "Once this is fixed, %s is still the busiest unit."
+                   ? "The gain ends when %s reaches its peak."
                    : "Once this is fixed, the next limit is %s.",
                rf_roof_names[finding->next_roof]);
 }

@@ -67,10 +67,13 @@ void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
     const rf_profile *profile = &launch->profile;
     roof_value *missing = rf_vocabulary(rf_list(result, "missing", NULL), need_keys);
     rf_buffer words = {0}, command = {0};
+    size_t last = RF_COUNT(needs) - 1;
+    while (last > 0 && !lacks(profile, needs[last].fact))
+        last--;
     for (size_t i = 0; i < RF_COUNT(needs); i++)
         if (lacks(profile, needs[i].fact)) {
             rf_text(missing, NULL, NULL, need_keys[i]);
-            rf_buffer_printf(&words, "%s%s", words.length ? ", " : "",
+            rf_buffer_printf(&words, "%s%s", !words.length ? "" : i == last ? " or " : ", ",
                              needs[i].words ? needs[i].words : rf_missing_throughputs(profile));
         }
     if (words.length)
@@ -78,7 +81,7 @@ void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
     rf_text(result, "collect", NULL, words.length ? rf_buffer_text(&command) : NULL);
     if (words.length && shown && !profile->failed)
         rf_note(result,
-                "This profile does not show %s. To collect them, run this command and %s:\n  %s",
+                "This profile does not show %s. To collect that, run this command and %s:\n  %s",
                 rf_buffer_text(&words),
                 profile->origins[RF_MEMORY_THROUGHPUT] == ROOF_ORIGIN_GIVEN
                     ? "diagnose its output"

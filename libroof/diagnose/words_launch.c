@@ -150,6 +150,10 @@ void rf_word_low_occupancy(rf_words *words) {
                isnan(allowed) ? " occupancy" : "");
     rf_say_busiest(words);
 
+    if (FACT(TENSOR_THROUGHPUT) > 0.1 || (FACT(DYNAMIC_SHARED) > 96 * 1024 && FACT(REGISTERS) > 128))
+        rf_say(&words->advice,
+               "Kernels for the tensor cores often trade occupancy for large tiles on purpose, so "
+               "first try other tile sizes and numbers of stages.");
     if (!(allowed > 0.75))
         advise_on_limit(words, limiters);
     if (achieved < 0.75 * allowed)

@@ -4,13 +4,13 @@
 
 #include "base/buffer.h"
 #include "bench/bench.h"
-#include "input/input.h"
+#include "input/unpack.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { FEW = 500, MANY = 10 * FEW, RUNS = 5 };
-static const double BYTES_PER_NS = 0.1; /* 100 MB/s */
+static const double BYTES_PER_NS = 0.1, REPORT_BYTES_PER_NS = 0.2; /* 100 and 200 MB/s */
 
 typedef struct workload {
     rf_buffer text;
@@ -69,6 +69,31 @@ static void add_raw(rf_buffer *csv, rf_str table, size_t launches) {
     }
 }
 
+/* The recording's blocks, over and over. Its sections were removed, which a reader skips at no cost,
+ * so it takes longer for each byte than a report as Nsight Compute writes it. */
+static void time_report(void) {
+    enum { HEADER = 10, COPIES = 100, LAUNCHES = 2 };
+    static char bytes[400000];
+    roof_input *input = NULL;
+    rf_source source;
+    rf_stream *stream = NULL;
+    size_t size = 0;
+    bench_check(roof_input_open("tests/data/diagnose/recorded.ncu-repz", &input, NULL) == ROOF_OK &&
+                    rf_source_open(input, &source, NULL) == ROOF_OK &&
+                    rf_stream_open(&source, sizeof bytes, &stream, NULL) == ROOF_OK &&
+                    rf_stream_read(stream, bytes, sizeof bytes, &size, NULL) == ROOF_OK,
+                "the report unpacks");
+    rf_stream_close(stream);
+    rf_source_close(&source);
+    roof_input_free(input);
+    workload work = {.launches = (size_t)COPIES * LAUNCHES};
+    for (size_t i = 0; i < COPIES; i++)
+        rf_buffer_add(&work.text, rf_str_skip((rf_str){bytes, size}, i ? HEADER : 0));
+    bench_row("ncu_read_report", bench_time(read_all, &work, RUNS),
+              (double)work.text.length / REPORT_BYTES_PER_NS, 1);
+    rf_buffer_free(&work.text);
+}
+
 static bench_cost run_command(const char *roofcalc, const char *launch, size_t count) {
     char path[] = "/tmp/roof-bench-XXXXXX";
     FILE *file = fdopen(mkstemp(path), "w");
@@ -109,6 +134,7 @@ int main(int argc, char **argv) {
     add_raw(&work.text, raw->text, FEW);
     time_reading("ncu_read_raw_csv", &work);
 
+    time_report();
     roof_input_free(text);
     roof_input_free(raw);
     return bench_status();

@@ -353,6 +353,14 @@ static void reads_tables_of_several_launches(void **state) {
     assert_missing(1, "compute_throughput");
     assert_fact(2, "compute_throughput", 0.07);
     assert_warned("'Speedup'");
+    /* The first rows may be of no use, or incomplete. */
+    assert_ok(read_text("|Metric|a|b|\n|-|-|-|\n|Loops|3|4|\n|SM|n/a|7%|\n|Duration|4 ms|2 ms|\n"));
+    assert_string_equal(roof_profiles_kernel(profiles, 0), "a");
+    assert_fact(0, "time", 4e-3);
+    assert_fact(1, "compute_throughput", 0.07);
+    assert_ok(read_text("|Metric|Value|Why|\n|Duration|4 ms|too slow|\n|SM|5%|idle|\n"));
+    assert_launches(1);
+    assert_int_equal(profiles->ledger.entries.count, 0);
 }
 
 static void drops_nothing_in_silence(void **state) {
@@ -365,6 +373,7 @@ static void drops_nothing_in_silence(void **state) {
         {"Duration us 5\nMemory Throughput 40\n", "without a % sign"},
         {"Duration us 5 7\n", "further number that is not used", true},
         {"Duration us 5\nSM % 4\nSM % 40\n", "two values of one metric", true},
+        {"Duration us 5.5\nGrid Size 4.096\n", "three decimals", true},
         {"Duration s 0.00\nSM % 4\n", "rounded to 0", true},
         {DETAILS_HEADER "0,k,SM,%,5\n0,k,Duration,ns,85,000\n", "do not match the header", true},
         {DETAILS_HEADER "0,k,SM,%,5\n0,k,Duration,ns,8x5\n", "not a number", true},

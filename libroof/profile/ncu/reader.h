@@ -239,8 +239,9 @@ typedef struct rf_ncu_row {
 bool rf_ncu_parse_row(rf_ncu *ncu, rf_str line, bool summary, rf_ncu_row *row);
 
 /* table.c, for text.c: reads the table of several launches that starts `*rest`, if one does.
- * `heading` is the last line before it that had words. */
+ * `heading` follows the lines before it, one by one. */
 bool rf_ncu_read_table(rf_ncu *ncu, rf_str *rest, rf_str heading);
+rf_str rf_ncu_next_heading(rf_str heading, rf_str line);
 
 /* ../report/: a .ncu-rep or .ncu-repz file. */
 void rf_ncu_read_report(rf_ncu *ncu);

@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "profile/ncu/reader.h"
 
-enum { MAX_CELLS = 64, MAX_LINE = 4096 };
+enum { MAX_CELLS = 64, MAX_LINE = 4096, MAX_ROWS = 5000, MAX_OTHER_LINES = 100 };
 
 typedef struct cells {
     rf_str items[MAX_CELLS];
@@ -121,25 +121,28 @@ typedef struct comparison {
     size_t units; /* the column that holds them; 0 if none does */
     rf_str body;  /* from its first row to its last */
     size_t lines;
+    bool has_values[MAX_CELLS]; /* by column, from the right */
 } comparison;
 
-/* The rows go on, past headings and blank lines, until one has another width or a metric repeats.
- */
+/* The rows go on, past headings and blank lines, until one has another width or a metric repeats. */
 static void find_body(rf_ncu *ncu, comparison *table, rf_str text, const rf_metric *first) {
     cells row;
     rf_str rest = text, line;
-    for (size_t count = 1; rf_str_split(&rest, '\n', &line); count++) {
+    for (size_t count = 1; count <= MAX_ROWS && count <= table->lines + MAX_OTHER_LINES &&
+                           rf_str_split(&rest, '\n', &line);
+         count++) {
         split(line, table->delimiter, &row);
         const rf_metric *metric = metric_of(ncu, cell_at(&row, 0));
+        if (!metric)
+            continue;
         bool fits = row.count == table->width || (table->delimiter == ' ' && row.count > 2);
-        if (metric && (!fits || (count > 1 && metric == first && first->slot == RF_TIME)))
+        /* One label serves for a share and for a rate. */
+        if (!fits || (count > 1 && metric == first && !rf_str_contains(line, "/s")))
             break;
-        if (metric && count > 1 && metric == first && !rf_str_contains(line, "/s"))
-            break;
-        if (metric) {
-            table->body = rf_str_head(text, text.length - rest.length);
-            table->lines = count;
-        }
+        table->body = rf_str_head(text, text.length - rest.length);
+        table->lines = count;
+        for (size_t i = 1; i < row.count; i++)
+            table->has_values[row.count - i] |= is_value(row.items[i]);
     }
 }
 
@@ -175,41 +178,69 @@ static size_t unit_column(const cells *row, const cells *header) {
     return 0;
 }
 
+static rf_str heading_of(const comparison *table, size_t from_right) {
+    const cells *header = &table->header;
+    bool headed = header->count + 1 + (table->units > 0) >= table->width && header->count >= from_right;
+    return headed ? header->items[header->count - from_right] : rf_str_of("");
+}
+
+static bool is_launch(const comparison *table, const cells *row, size_t from_right) {
+    rf_str cell = row->items[row->count - from_right];
+    return table->has_values[from_right] && !is_remark(heading_of(table, from_right)) &&
+           !rf_str_ends(cell, "x") && !rf_str_ends(cell, "×") && !rf_str_starts(cell, "+");
+}
+
 static bool read_columns(rf_ncu *ncu, rf_str *rest, const cells *row, char delimiter,
                          rf_str heading) {
     const rf_metric *first = metric_of(ncu, cell_at(row, 0));
-    size_t values = 0, known = 0;
-    for (size_t i = 1; first && i < row->count; i++) {
-        values += is_value(row->items[i]);
-        known += !is_value(row->items[i]) && metric_of(ncu, row->items[i]);
-    }
-    /* The profiler's window has two metrics side by side. */
-    if (!first || known || (values < 2 && delimiter != ',' && delimiter != ';') || !values)
+    /* A single launch is read row by row, unless only this reader knows its delimiter. */
+    size_t fewest = delimiter == ',' || delimiter == ';' ? 1 : 2, filled = 0, launches = 0;
+    if (!first)
         return false;
+    /* The profiler's window has two metrics side by side. */
+    for (size_t i = 1; i < row->count; i++)
+        if (!is_value(row->items[i]) && !rf_ncu_is_unit(row->items[i]) && metric_of(ncu, row->items[i]))
+            return false;
     comparison table = {.delimiter = delimiter, .width = row->count};
     split(heading, delimiter, &table.header);
     table.units = unit_column(row, &table.header);
+    if (row->count - 1 - (table.units > 0) < fewest)
+        return false;
     find_body(ncu, &table, *rest, first);
-    for (size_t column = 1; column < row->count; column++) {
-        size_t from_right = row->count - column;
-        bool headed = table.header.count >= values && table.header.count >= from_right;
-        rf_str name = headed ? table.header.items[table.header.count - from_right] : rf_str_of("");
-        rf_str cell = row->items[column];
-        if (column == table.units || (!name.length && !is_value(cell)))
-            continue;
-        if (is_remark(name) || (cell.length && strchr("+x", cell.data[cell.length - 1])) ||
-            rf_str_ends(cell, "×")) {
-            rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, name.length ? name : cell,
+    for (size_t from_right = 1; from_right < row->count; from_right++) {
+        filled += table.has_values[from_right];
+        launches += is_launch(&table, row, from_right);
+    }
+    if (filled < fewest || !launches)
+        return false;
+    for (size_t from_right = row->count - 1; from_right > 0; from_right--) {
+        rf_str name = heading_of(&table, from_right);
+        if (is_launch(&table, row, from_right)) {
+            rf_ncu_open(ncu, launches > 1 ? name : rf_str_of(""));
+            read_column(ncu, &table, from_right);
+        } else if (table.has_values[from_right] || is_remark(name)) {
+            rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, name,
                            "a column is not a launch's own figures, and is not used");
-            continue;
         }
-        rf_ncu_open(ncu, values > 1 ? name : rf_str_of(""));
-        read_column(ncu, &table, from_right);
     }
     rf_ncu_close(ncu);
     ncu->line += table.lines;
     *rest = rf_str_skip(*rest, table.body.length);
-    return table.lines > 0;
+    return true;
+}
+
+rf_str rf_ncu_next_heading(rf_str heading, rf_str line) {
+    bool has_letter = false;
+    for (size_t i = 0; i < line.length && !has_letter; i++)
+        has_letter = rf_is_letter(line.data[i]) || (unsigned char)line.data[i] > 127;
+    if (!has_letter)
+        return heading;
+    cells row, header;
+    split(heading, split(line, 0, &row), &header);
+    /* A row of a metric that is not known here leaves the heading in force. */
+    bool is_row = row.count > 2 && is_value(row.items[row.count - 1]) &&
+                  is_value(row.items[row.count - 2]);
+    return is_row && header.count > 1 && header.count + 2 >= row.count ? heading : line;
 }
 
 /* A table whose header names metrics, with a row for each launch. */

@@ -282,13 +282,6 @@ static bool is_cut(const text_reader *reader, rf_str line, bool indented) {
     return indented && reader->rule_width;
 }
 
-static bool has_letter(rf_str line) {
-    for (size_t i = 0; i < line.length; i++)
-        if (rf_is_letter(line.data[i]))
-            return true;
-    return false;
-}
-
 void rf_ncu_read_text(rf_ncu *ncu, rf_str *rest) {
     text_reader reader = {ncu, has_kernel_line(*rest), .title = {"", 0}, .heading = {"", 0}};
     rf_str ahead = *rest, whole, line = {"", 0};
@@ -311,8 +304,8 @@ void rf_ncu_read_text(rf_ncu *ncu, rf_str *rest) {
             ncu->cut_line = ncu->line;
         else
             read_line(&reader, line);
-        if (ncu->by_hand && has_letter(line))
-            reader.heading = whole;
+        if (ncu->by_hand)
+            reader.heading = rf_ncu_next_heading(reader.heading, whole);
     }
     bool unfinished =
         !ncu->has_rows || (reader.has_sections && (reader.in_table || reader.in_section));

@@ -206,6 +206,22 @@ static bool is_ambiguous(const rf_ncu *ncu, rf_str text, unit given) {
            rf_str_contains(text, ",");
 }
 
+/* Why a value cannot be used, or NULL. */
+static const char *fault_of(const rf_ncu *ncu, rf_str text, double value, unit given,
+                            roof_unit wanted) {
+    if (isnan(value))
+        return "a value is not a number";
+    if (!fits(given, wanted))
+        return "the unit of a value is missing or wrong";
+    if (wanted == ROOF_UNIT_SECONDS && value == 0 && given.exponent > -9 && text.length > 1)
+        return "a duration is rounded to 0";
+    /* Only an average has a fraction, and the profiler gives that two decimals or six. */
+    if (wanted == ROOF_UNIT_COUNT && !given.exponent && !ncu->profile.invocations &&
+        value != floor(value) && text.length > 4 && strchr(".,", text.data[text.length - 4]))
+        return "a count has three decimals, or another digit grouping than the rest of the file";
+    return NULL;
+}
+
 void rf_ncu_store(rf_ncu *ncu, const rf_metric *metric, rf_str unit_text, rf_str text) {
     ncu->has_rows = true;
     ncu->stored++;
@@ -226,11 +242,7 @@ void rf_ncu_store(rf_ncu *ncu, const rf_metric *metric, rf_str unit_text, rf_str
     }
     if (!whole && !ncu->ambiguous_line && is_ambiguous(ncu, bare, given))
         ncu->ambiguous_line = ncu->line;
-    const char *fault = isnan(value)           ? "a value is not a number"
-                        : !fits(given, wanted) ? "the unit of a value is missing or wrong"
-                        : wanted == ROOF_UNIT_SECONDS && value == 0 && !whole && bare.length > 1
-                            ? "a duration is rounded to 0"
-                            : NULL;
+    const char *fault = fault_of(ncu, bare, value, given, wanted);
     value = scaled(value, wanted == ROOF_UNIT_SHARE ? -2 : given.exponent);
     if (fault && isnan(ncu->slots[metric->slot]))
         rf_ledger_gap(&ncu->profiles->ledger, ncu->input, ncu->line, text,
