@@ -30,14 +30,6 @@ static double total_of(const rf_profile *profile, rf_line_amount *amount) {
     return total;
 }
 
-static const char *base_name(const char *path) {
-    const char *name = path;
-    for (const char *c = path; *c; c++)
-        if (*c == '/' || *c == '\\')
-            name = c + 1;
-    return name;
-}
-
 const rf_source_line *rf_say_line(rf_words *words, rf_line_amount *amount, const char *of_what) {
     const rf_profile *profile = words->profile;
     const rf_source_line *worst = NULL;
@@ -52,7 +44,7 @@ const rf_source_line *rf_say_line(rf_words *words, rf_line_amount *amount, const
                RF_SHOW(share, SHARE), of_what);
     else
         rf_say(&words->evidence, "Line %d%s%s accounts for %s of %s.", worst->line,
-               worst->file ? " of " : "", worst->file ? base_name(worst->file) : "",
+               worst->file ? " of " : "", worst->file ? rf_source_file_name(worst->file) : "",
                RF_SHOW(share, SHARE), of_what);
     return worst;
 }
@@ -102,7 +94,7 @@ static void add_line(roof_value *list, const rf_source_line *line, const totals 
         rf_textf(row, NULL, "Source", "%.*s%s", RF_STR_ARGS(start),
                  start.length < text.length ? "…" : "");
     } else if (line->file) {
-        rf_text(row, NULL, "Source", base_name(line->file));
+        rf_text(row, NULL, "Source", rf_source_file_name(line->file));
     }
 }
 

@@ -73,7 +73,10 @@ void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
     for (size_t i = 0; i < RF_COUNT(needs); i++)
         if (lacks(profile, needs[i].fact)) {
             rf_text(missing, NULL, NULL, need_keys[i]);
-            rf_buffer_printf(&words, "%s%s", !words.length ? "" : i == last ? " or " : ", ",
+            rf_buffer_printf(&words, "%s%s",
+                             !words.length ? ""
+                             : i == last   ? " or "
+                                           : ", ",
                              needs[i].words ? needs[i].words : rf_missing_throughputs(profile));
         }
     if (words.length)

@@ -150,7 +150,8 @@ void rf_word_low_occupancy(rf_words *words) {
                isnan(allowed) ? " occupancy" : "");
     rf_say_busiest(words);
 
-    if (FACT(TENSOR_THROUGHPUT) > 0.1 || (FACT(DYNAMIC_SHARED) > 96 * 1024 && FACT(REGISTERS) > 128))
+    if (FACT(TENSOR_THROUGHPUT) > 0.1 ||
+        (FACT(DYNAMIC_SHARED) > 96 * 1024 && FACT(REGISTERS) > 128))
         rf_say(&words->advice,
                "Kernels for the tensor cores often trade occupancy for large tiles on purpose, so "
                "first try other tile sizes and numbers of stages.");

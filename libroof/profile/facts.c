@@ -185,3 +185,11 @@ rf_str rf_profile_stem(const rf_profile *profile) {
     }
     return name;
 }
+
+const char *rf_source_file_name(const char *path) {
+    const char *name = path;
+    for (const char *c = path; *c; c++)
+        if (*c == '/' || *c == '\\')
+            name = c + 1;
+    return name;
+}

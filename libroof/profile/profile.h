@@ -131,6 +131,9 @@ typedef struct rf_source_line {
     const char *bank_fix; /* a sentence or a command line that ends its conflicts; may be NULL */
 } rf_source_line;
 
+/* A path without its folders, on Linux or Windows. */
+const char *rf_source_file_name(const char *path);
+
 /* A line of which nothing is known. */
 static inline rf_source_line rf_source_line_init(void) {
     return (rf_source_line){NULL, NULL, -1, RF_STALL_COUNT, NAN, NAN, NAN, NAN, NAN, NAN,

@@ -69,8 +69,8 @@ static void add_raw(rf_buffer *csv, rf_str table, size_t launches) {
     }
 }
 
-/* The recording's blocks, over and over. Its sections were removed, which a reader skips at no cost,
- * so it takes longer for each byte than a report as Nsight Compute writes it. */
+/* The recording's blocks, over and over. Its sections were removed, which a reader skips at no
+ * cost, so it takes longer for each byte than a report as Nsight Compute writes it. */
 static void time_report(void) {
     enum { HEADER = 10, COPIES = 100, LAUNCHES = 2 };
     static char bytes[400000];

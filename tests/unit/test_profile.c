@@ -108,6 +108,8 @@ static void reads_fragments(void **state) {
         "Memory Throughput  [%]  21.5  |====  |\nDuration  [us]  310.0\n",
         "| Memory [%] | % | 21.5 |\n| Duration | usecond | 310 |\n",
         "- Memory Throughput: 21.5%\n- Duration: 310 µs\n",
+        "Memory Throughput 21.5%\nDuration 310 microseconds\n",
+        "Memory Throughput,21.5%\nDuration,310’000 ns\n",
         "// memory throughput % 21.5\n// duration ms 0.31",
         "Metric Name\tMetric Unit\tMetric Value\nMemory Throughput\t%\t21,5\nDuration\tus\t310\n",
     };

@@ -8,9 +8,9 @@
 static const rf_cmd_option options[] = {
     {"kernel", "NAME", "only the kernels of this name, or whose names contain it"},
     {"launch", "N", "only this launch, counted from 0"},
-    {"top", "N", "of many kernels, show this many in full (default 1)"},
+    {"top", "N", "how many kernels to show in full (default 1)"},
     {"baseline", "FILE", "a profile from before a change, to compare with", .repeats = true},
-    {"memory", "PERCENT", "memory throughput, typed in place of a file"},
+    {"memory", "PERCENT", "memory throughput, instead of a file"},
     {"compute", "PERCENT", "compute (SM) throughput"},
     {"dram", "PERCENT", "DRAM throughput"},
     {"occupancy", "PERCENT", "achieved occupancy"},
@@ -78,7 +78,8 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     rf_cmd_words files = rf_cmd_operands(call), baseline = rf_cmd_texts(call, "baseline");
     for (size_t i = 0; files.count && i < TYPED_COUNT; i++)
         if (rf_cmd_has(call, typed[i].option))
-            rf_cmd_fail(call, "--%s stands in for a file; give one or the other", typed[i].option);
+            rf_cmd_fail(call, "--%s cannot be combined with a file; give one or the other",
+                        typed[i].option);
     rf_cmd_excludes(call, "top", "launch");
     roof_diagnose_query query = roof_diagnose_query_init();
     query.kernel = rf_cmd_text(call, "kernel", NULL);
@@ -95,11 +96,12 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
 
 const rf_command rf_diagnose_command = {
     .name = "diagnose",
-    .summary = "What to fix first in a kernel, from Nsight Compute's output",
+    .summary = "what to fix first in a kernel, from Nsight Compute's output",
     .operands = "[FILE...]",
-    .description = "Reads Nsight Compute's text, CSV or .ncu-rep, and names the kernel's leading "
-                   "fault with the most that fixing it can gain. Files about the same launches are "
-                   "merged. To collect everything: ncu --set full -o report ./app",
+    .description = "Reads an Nsight Compute report (.ncu-rep or .ncu-repz), or its text or CSV "
+                   "output. It names the kernel's main fault, says how to fix it, and gives the "
+                   "most that the fix can gain. Files that describe the same launches are merged. "
+                   "To record a report with all the metrics, run: ncu --set full -o report ./app",
     .options = options,
     .examples = examples,
     .run = run,

@@ -124,7 +124,8 @@ typedef struct comparison {
     bool has_values[MAX_CELLS]; /* by column, from the right */
 } comparison;
 
-/* The rows go on, past headings and blank lines, until one has another width or a metric repeats. */
+/* The rows go on, past headings and blank lines, until one has another width or a metric repeats.
+ */
 static void find_body(rf_ncu *ncu, comparison *table, rf_str text, const rf_metric *first) {
     cells row;
     rf_str rest = text, line;
@@ -180,7 +181,8 @@ static size_t unit_column(const cells *row, const cells *header) {
 
 static rf_str heading_of(const comparison *table, size_t from_right) {
     const cells *header = &table->header;
-    bool headed = header->count + 1 + (table->units > 0) >= table->width && header->count >= from_right;
+    bool headed =
+        header->count + 1 + (table->units > 0) >= table->width && header->count >= from_right;
     return headed ? header->items[header->count - from_right] : rf_str_of("");
 }
 
@@ -199,7 +201,8 @@ static bool read_columns(rf_ncu *ncu, rf_str *rest, const cells *row, char delim
         return false;
     /* The profiler's window has two metrics side by side. */
     for (size_t i = 1; i < row->count; i++)
-        if (!is_value(row->items[i]) && !rf_ncu_is_unit(row->items[i]) && metric_of(ncu, row->items[i]))
+        if (!is_value(row->items[i]) && !rf_ncu_is_unit(row->items[i]) &&
+            metric_of(ncu, row->items[i]))
             return false;
     comparison table = {.delimiter = delimiter, .width = row->count};
     split(heading, delimiter, &table.header);
@@ -238,8 +241,8 @@ rf_str rf_ncu_next_heading(rf_str heading, rf_str line) {
     cells row, header;
     split(heading, split(line, 0, &row), &header);
     /* A row of a metric that is not known here leaves the heading in force. */
-    bool is_row = row.count > 2 && is_value(row.items[row.count - 1]) &&
-                  is_value(row.items[row.count - 2]);
+    bool is_row =
+        row.count > 2 && is_value(row.items[row.count - 1]) && is_value(row.items[row.count - 2]);
     return is_row && header.count > 1 && header.count + 2 >= row.count ? heading : line;
 }
 

@@ -46,7 +46,9 @@ static unit simple_unit(rf_str word) {
     char prefix = rf_lower(word.data[0]);
     if (rf_str_take(&word, "µ") || rf_str_take(&word, "μ"))
         prefix = 'u';
-    else
+    else if (rf_str_take(&word, "micro"))
+        prefix = 'u';
+    else if (!rf_str_take(&word, "milli") && !rf_str_take(&word, "nano"))
         word = rf_str_skip(word, 1);
     bare = dimension_of(word);
     const char *prefixes = bare == TIME ? small : large, *found = strchr(prefixes, prefix);
@@ -91,10 +93,14 @@ rf_str rf_ncu_take_unit(rf_str *label) {
 }
 
 rf_str rf_ncu_take_trailing_unit(rf_str *value) {
-    size_t length = 0;
-    while (length < value->length &&
-           (rf_is_digit(value->data[length]) || strchr(".,' ", value->data[length])))
-        length++;
+    rf_str rest = *value;
+    while (rest.length) {
+        if (rf_is_digit(rest.data[0]) || strchr(".,' ", rest.data[0]))
+            rest = rf_str_skip(rest, 1);
+        else if (!rf_str_take(&rest, "’"))
+            break;
+    }
+    size_t length = value->length - rest.length;
     rf_str word = rf_str_skip(*value, length);
     word = rf_str_trim(rf_str_head(word, rf_str_find(word, "(")));
     if (!length || !word.length || !rf_ncu_is_unit(word))

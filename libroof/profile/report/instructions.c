@@ -42,14 +42,21 @@ static bool next_instance(rf_wire *metric, rf_str *key, rf_str *value) {
     return false;
 }
 
-static uint64_t entry_point(rf_ncu_report *report) {
-    uint64_t lowest = UINT64_MAX;
+/* The launch lists the addresses of its functions. The kernel's is `loaded_at` if that is among
+ * them, and else the first. */
+static uint64_t entry_point(rf_ncu_report *report, uint64_t loaded_at) {
+    uint64_t first = 0, lowest = UINT64_MAX;
     rf_str key, value;
     for (size_t i = 0; i < report->readings.count; i++) {
         rf_wire metric = {report->readings.items[i].message, &report->damaged};
-        if (report->readings.items[i].name->is_entry_point && next_instance(&metric, &key, &value))
-            return rf_ncu_report_address(report, value);
+        while (report->readings.items[i].name->is_entry_point &&
+               next_instance(&metric, &key, &value)) {
+            uint64_t address = rf_ncu_report_address(report, value);
+            first = !first || address == loaded_at ? address : first;
+        }
     }
+    if (first || loaded_at)
+        return first ? first : loaded_at;
     /* A kernel's first instruction always runs. */
     for (size_t i = 0; i < report->readings.count; i++) {
         rf_wire metric = {report->readings.items[i].message, &report->damaged};
@@ -71,8 +78,8 @@ static int by_address(const void *left, const void *right) {
 static void list_functions(tally *work, rf_str symbol) {
     const rf_ncu_module *module = work->module;
     size_t own = module ? rf_map_find(&module->symbols, symbol) : RF_NOT_FOUND;
-    work->kernel = (function){
-        own == RF_NOT_FOUND ? entry_point(work->report) : module->loaded_at.items[own], symbol};
+    uint64_t loaded_at = own == RF_NOT_FOUND ? 0 : module->loaded_at.items[own];
+    work->kernel = (function){entry_point(work->report, loaded_at), symbol};
     for (size_t i = 0; module && i < module->loaded_at.count && !work->failed; i++) {
         function *added = rf_push(&work->functions);
         work->failed = !added;
@@ -184,9 +191,8 @@ static void describe(const tally *work, cursor *at, const place *where, rf_sourc
         return;
     }
     if (at->file != where->file) {
-        size_t index = rf_map_find(&work->module->paths, rf_str_of(where->file));
         *at = (cursor){where->file, rf_ncu_report_text(report, rf_str_of(where->file)),
-                       index == RF_NOT_FOUND ? rf_str_of("") : work->module->texts.items[index]};
+                       rf_ncu_module_text(work->module, where->file)};
     }
     rf_str text = {"", 0};
     while (at->line < where->number && rf_str_split(&at->rest, '\n', &text))

@@ -1,7 +1,7 @@
 /* The cubins in a report. One comes again in later blocks, with only what is new of it. */
 #include "profile/report/report.h"
 
-enum { MAX_MODULES = 100000 };
+enum { MAX_MODULES = 100000, MAX_SEARCHED_FILES = 2000 };
 
 static size_t find(const rf_ncu_report *report, uint64_t reference) {
     uint64_t key[] = {report->process, reference};
@@ -11,6 +11,20 @@ static size_t find(const rf_ncu_report *report, uint64_t reference) {
 const rf_ncu_module *rf_ncu_report_find_module(const rf_ncu_report *report, uint64_t reference) {
     size_t index = find(report, reference);
     return index == RF_NOT_FOUND ? NULL : &report->modules.items[index];
+}
+
+/* The compiler and the profiler may spell a file's folder differently. */
+rf_str rf_ncu_module_text(const rf_ncu_module *module, const char *path) {
+    size_t index = rf_map_find(&module->paths, rf_str_of(path)), namesakes = 0;
+    if (index != RF_NOT_FOUND)
+        return module->texts.items[index];
+    for (size_t i = 0; i < module->texts.count && i < MAX_SEARCHED_FILES; i++)
+        if (strcmp(rf_source_file_name(module->paths.keys.items[i].data),
+                   rf_source_file_name(path)) == 0) {
+            index = i;
+            namesakes++;
+        }
+    return namesakes == 1 ? module->texts.items[index] : rf_str_of("");
 }
 
 void rf_ncu_module_free(rf_ncu_module *module) {

@@ -72,6 +72,8 @@ void rf_ncu_report_apply_devices(rf_ncu_report *report);
 
 void rf_ncu_report_module(rf_ncu_report *report, rf_str message);
 const rf_ncu_module *rf_ncu_report_find_module(const rf_ncu_report *report, uint64_t reference);
+/* Of an imported source file; empty if there is none. */
+rf_str rf_ncu_module_text(const rf_ncu_module *module, const char *path);
 void rf_ncu_module_free(rf_ncu_module *module);
 
 /* instructions.c: adds the open launch's source lines, from `readings`. `module` may be NULL. */
