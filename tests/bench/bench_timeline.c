@@ -101,6 +101,22 @@ static void compare_with_nsys(const char *roofcalc, int events, double ours) {
     bench_row("timeline_1m_nsys_stats", ours, peer, 3);
 }
 
+/* Every launch is of a kernel with a name of its own. */
+static void generate_distinct(int kernels) {
+    static const char distinct[] =
+        "CREATE TEMP VIEW steps AS WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s"
+        " LIMIT %d) SELECT i FROM s;"
+        "INSERT INTO StringIds SELECT 100 + i, 'void net::layer_' || i || '<float>(float *, int)' FROM steps;"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, streamId, demangledName, gridX, blockX)"
+        " SELECT i * 9000, i * 9000 + %d, 13, 100 + i, 1024, 256 FROM steps;";
+    char sql[sizeof distinct + 32];
+    remove(export_path);
+    sqlite3 *database = fixture_open(export_path, 4096);
+    snprintf(sql, sizeof sql, distinct, kernels, KERNEL_NS);
+    fixture_run(database, sql);
+    sqlite3_close(database);
+}
+
 int main(int argc, char **argv) {
     enum { MILLION = 1000000 };
     const char *temporary = getenv("TMPDIR");
@@ -115,6 +131,10 @@ int main(int argc, char **argv) {
     bench_row("timeline_1m", million.ns, 3e9, 1);
     bench_row("timeline_1m_bytes", million.peak_bytes, 200e6, 1);
     compare_with_nsys(argv[1], MILLION, million.ns);
+
+    generate_distinct(MILLION);
+    bench_row("timeline_1m_kernels_bytes",
+              run_ours(argv[1], export_path, MILLION / KERNELS_PER_STEP * EVENTS_PER_STEP, 1).peak_bytes, 500e6, 1);
 
     generate(10 * MILLION);
     bench_row("timeline_10m", run_ours(argv[1], export_path, 10 * MILLION, 3).ns, 12 * million.ns,

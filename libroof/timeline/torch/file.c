@@ -54,8 +54,14 @@ static roof_status feed(reading *file, rf_str bytes, roof_error *error) {
     const char *zero = memchr(bytes.data, 0, bytes.length);
     file->in_zeros = zero != NULL;
     size_t tokens = file->parser->tokens;
-    RF_TRY(rf_json_stream_feed(
-        file->json, zero ? rf_str_head(bytes, (size_t)(zero - bytes.data)) : bytes, error));
+    roof_status status = rf_json_stream_feed(
+        file->json, zero ? rf_str_head(bytes, (size_t)(zero - bytes.data)) : bytes, error);
+    if (status == ROOF_ERROR_INPUT && error) {
+        roof_error found = *error;
+        return rf_fail(error, "%s; some versions of PyTorch do not escape names, so mend that line, "
+                              "or record without with_stack and with plainer record_function names", found.message);
+    }
+    RF_TRY(status);
     file->silent_chunks = file->parser->tokens == tokens ? file->silent_chunks + 1 : 0;
     return ROOF_OK;
 }

@@ -28,7 +28,27 @@ static void close_before(linker *links, int64_t time) {
         links->stack.count--;
 }
 
-static bool open(linker *links, size_t index) {
+static const char *name_of(const rf_torch_trace *trace, const rf_operator_event *event) {
+    return trace->signatures.keys.items[event->signature].data;
+}
+
+/* Under autocast an operator converts its inputs and then calls itself, and only the inner call has
+ * the types that ran. */
+static bool calls_itself(const linker *links, const rf_operator_event *event) {
+    enum { MOST_CALLEES = 48 };
+    const rf_torch_trace *trace = &links->host->run->torch;
+    const rf_operator_event *end = trace->operators.items + trace->operators.count;
+    for (const rf_operator_event *callee = event + 1;
+         callee < end && callee - event <= MOST_CALLEES && callee->thread == event->thread &&
+         callee->time.start < event->time.end;
+         callee++)
+        if (links->kinds[callee->signature] == links->kinds[event->signature] &&
+            strcmp(name_of(trace, callee), name_of(trace, event)) == 0)
+            return true;
+    return false;
+}
+
+static bool enter(linker *links, size_t index) {
     const rf_torch_trace *trace = &links->host->run->torch;
     const rf_operator_event *event = &trace->operators.items[index];
     /* An operator that this one outlasts cannot be its caller. */
@@ -37,10 +57,9 @@ static bool open(linker *links, size_t index) {
         links->stack.count ? links->stack.items[links->stack.count - 1] : (open_operator){0};
     inner.end = event->time.end;
     if (!inner.has_formula) {
-        const char *name = trace->signatures.keys.items[event->signature].data;
-        inner.has_formula = links->kinds[event->signature] != NULL;
+        inner.has_formula = links->kinds[event->signature] && !calls_itself(links, event);
         inner.owner.event = (uint32_t)index + 1;
-        inner.owner.backward |= !inner.has_formula && strstr(name, "Backward");
+        inner.owner.backward |= !inner.has_formula && strstr(name_of(trace, event), "Backward");
     }
     open_operator *top = rf_push(&links->stack);
     if (top)
@@ -63,7 +82,7 @@ static bool find_owners(linker *links) {
             if (event->thread > call->thread ||
                 (event->thread == call->thread && event->time.start > middle))
                 break;
-            if (event->thread == call->thread && event->time.end >= middle && !open(links, next))
+            if (event->thread == call->thread && event->time.end >= middle && !enter(links, next))
                 return false;
         }
         close_before(links, middle);

@@ -129,7 +129,7 @@ static void guess_again(const roof_device *device, rf_op_usage *op) {
     if (!work->formula)
         work->read = work->distinct_read;
     else if (work->precision == RF_FP32 && rf_device_has_tensor(device, RF_TF32) &&
-             rf_family_is_matrix(op->family))
+             rf_family_is_matrix(op->family) && !(op->marks & RF_MARK_FP32_CORES))
         work->precision = RF_TF32;
     else if (op->family == RF_FAMILY_ATTENTION && work->assumed)
         *rf_op_work_argument(work, "causal") =
