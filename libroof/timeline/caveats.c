@@ -18,7 +18,7 @@ void rf_page_caveats(const rf_page *page) {
             rf_report_ledger(page->report), NULL, 0, RF_NO_ITEM,
             "the host launches CUDA graphs, whose kernels the summary leaves out; give the "
             "SQLite export, or record with --cuda-graph-trace=node");
-    if (page->query->input_count == 0)
+    if (rf_page_is_of_profiles(page))
         rf_advice(page->section,
                   "Give the report to 'roofcalc diagnose' for each kernel's findings, and "
                   "add a trace from Nsight Systems here for the time between them.");
@@ -48,10 +48,12 @@ void rf_page_caveats(const rf_page *page) {
                 "nodes, record with --cuda-graph-trace=node.");
 }
 
-void rf_warn_of_rows(const rf_page *page, size_t count, const char *what) {
-    if (count > RF_MOST_ROWS)
-        rf_warn(page->report, "only the first %s of %s %s are listed; the totals count them all",
-                RF_SHOW(RF_MOST_ROWS, COUNT), RF_SHOW(count, COUNT), what);
+void rf_warn_of_rows(const rf_page *page, roof_value *list, size_t count, const char *what) {
+    if (count <= RF_MOST_ROWS)
+        return;
+    rf_assumed(list, "the list is cut short");
+    rf_warn(page->report, "only the first %s of %s %s are listed; the totals count them all",
+            RF_SHOW(RF_MOST_ROWS, COUNT), RF_SHOW(count, COUNT), what);
 }
 
 /* Whether the host called a function with `word` in its name, and none of the work is its. */
@@ -132,8 +134,7 @@ void rf_warn_of_profiles(const roof_profiles *profiles, roof_report *report) {
     size_t joined = 0;
     for (size_t i = 0; i < roof_value_count(results); i++)
         joined += roof_value_count(roof_value_find(roof_value_at(results, i), "kernel_gains"));
-    for (size_t i = 0; i < profiles->warnings.count; i++)
-        rf_warn(report, "%s", profiles->warnings.items[i]);
+    rf_ledger_merge(rf_report_ledger(report), &profiles->ledger);
     if (joined == 0)
         rf_warn(report, "Nsight Compute's output has none of the timeline's top kernels with the "
                         "same registers; is it of the same build of the program?");

@@ -43,8 +43,7 @@ static roof_occupancy_result occupancy_of(const rf_page *page, const rf_kernel_l
 }
 
 static void add_launch(const rf_page *page, roof_value *row, const rf_kernel_usage *kernel,
-                       bool explain) {
-    const rf_kernel_launch *launch = &kernel->launch;
+                       const rf_kernel_launch *launch, bool explain) {
     double blocks = rf_shape_volume(launch->grid), sms = page->device ? page->device->sms : NAN;
     bool known = blocks > 0;
     roof_occupancy_result occupancy = occupancy_of(page, launch);
@@ -101,6 +100,24 @@ static const rf_profile *profile_of(const roof_profiles *profiles, const rf_kern
         }
     }
     return best;
+}
+
+static uint32_t whole_fact(const rf_profile *profile, rf_fact fact) {
+    return (uint32_t)fmin(fmax(0, rf_profile_get(profile, fact)), INT32_MAX);
+}
+
+/* Where Nsight Compute's report is the only input, it tells the shape. */
+static rf_kernel_launch launch_of(const rf_page *page, const rf_kernel_usage *kernel) {
+    const rf_profile *profile =
+        rf_page_is_of_profiles(page) ? profile_of(page->query->profiles, kernel) : NULL;
+    if (!profile)
+        return kernel->launch;
+    return (rf_kernel_launch){0,
+                              profile->grid,
+                              profile->block,
+                              whole_fact(profile, RF_REGISTERS),
+                              whole_fact(profile, RF_STATIC_SHARED),
+                              whole_fact(profile, RF_DYNAMIC_SHARED)};
 }
 
 typedef struct gain {
@@ -182,13 +199,14 @@ void rf_page_kernels(const rf_page *page) {
         rf_text(page->section, "kernels", NULL, NULL);
     rf_at_most(rf_optional(table), page->query->top);
     const char *commands = "";
-    rf_warn_of_rows(page, usage->kernel_count, "kernels");
+    rf_warn_of_rows(page, table, usage->kernel_count, "kernels");
     for (size_t i = 0; i < usage->kernel_count && i < RF_MOST_ROWS; i++) {
         const rf_kernel_usage *kernel = &usage->kernels[i];
         const char *command = rf_page_ncu_command(page, kernel);
         roof_value *row = rf_record(table, NULL, NULL);
         rf_page_tally(row, "Kernel", name_of(page, kernel), &kernel->tally);
-        add_launch(page, row, kernel, shown && i < page->query->top);
+        rf_kernel_launch launch = launch_of(page, kernel);
+        add_launch(page, row, kernel, &launch, shown && i < page->query->top);
         rf_text(row, "ncu_command", NULL, command);
         if (page->extras->kernel_row)
             page->extras->kernel_row(page->extras->context, row, kernel->launch.kernel,

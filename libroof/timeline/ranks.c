@@ -68,10 +68,8 @@ static void add_table(roof_value *summary, const rank *ranks, size_t count, bool
 /* `ranks` is in the order of their numbers. */
 static void doubt_ranks(roof_report *report, const rank *ranks, size_t count) {
     for (const rank *one = ranks; one < ranks + count; one++) {
-        bool repeats =
-            one > ranks && one->number == one[-1].number && rf_text_at(one->section, "file") &&
-            rf_text_at(one[-1].section, "file") &&
-            strcmp(rf_text_at(one->section, "file"), rf_text_at(one[-1].section, "file")) != 0;
+        bool repeats = one > ranks && one->number == one[-1].number &&
+                       rf_number_at(one->section, "gpu") == rf_number_at(one[-1].section, "gpu");
         if (repeats || isnan(rf_number_at(one->section, "rank")))
             rf_warn(report,
                     "the traces are taken as the ranks of one run, but they do not each state a "

@@ -1,4 +1,5 @@
 /* One GPU's result, from its parts. */
+#include "profile/profile.h"
 #include "timeline/findings.h"
 #include "timeline/sections.h"
 
@@ -70,7 +71,6 @@ static const char *usage_sentence(const rf_page *page) {
                      RF_SHOW(usage->compute_busy / usage->span, SHARE), waits);
 }
 
-/* Nsight Compute's report is the only input. */
 static const char *launches_sentence(const rf_page *page) {
     const rf_usage *usage = page->usage;
     const rf_time_tally *top = &usage->kernels[0].tally;
@@ -89,6 +89,8 @@ static void add_identity(const rf_page *page) {
         page->device_is_given || page->device_is_likeness ? page->device->name : NULL;
     if (gpu && gpu->facts.name.length > 0)
         name = rf_phrase(section, "%.*s", RF_STR_ARGS(gpu->facts.name));
+    if (!name && rf_page_is_of_profiles(page))
+        name = page->query->profiles->launches.items[0].device;
     if (page->extras->simulated && name)
         rf_title(section, "%s", name);
     else if (gpu)
@@ -97,6 +99,8 @@ static void add_identity(const rf_page *page) {
                      ? rf_phrase(section, "Rank %.0f of %.0f, ", torch->rank, torch->world_size)
                      : "",
                  gpu->id, name ? ": " : "", name ? name : "");
+    else if (rf_page_is_of_profiles(page))
+        rf_title(section, "The launches in the report%s%s", name ? ", on " : "", name ? name : "");
     else
         rf_title(section, "The whole run%s%s, from its totals", name ? " on " : "",
                  name ? name : "");
@@ -135,7 +139,7 @@ void rf_page_result(const rf_page *page) {
         rf_page_caveats(page);
     rf_page_kernels(page);
     const char *lead = rf_timeline_findings(section, page->usage, page->operators, page->link);
-    if (page->query->input_count == 0 && !page->usage->gpu)
+    if (rf_page_is_of_profiles(page))
         lead = launches_sentence(page);
     rf_headline(section, "%s%s%s%s%s", extras->headline_prefix ? extras->headline_prefix : "",
                 extras->headline_prefix ? " " : "",

@@ -63,6 +63,11 @@ const char *rf_page_baseline(const rf_page *page, roof_value *table);
 void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t count,
                       bool one_file);
 
+/* Whether Nsight Compute's report is the only input. */
+static inline bool rf_page_is_of_profiles(const rf_page *page) {
+    return page->query->input_count == 0 && page->query->profiles && !page->usage->gpu;
+}
+
 static inline double rf_number_at(const roof_value *value, const char *path) {
     return roof_value_number(roof_value_find(value, path));
 }
@@ -73,7 +78,7 @@ static inline const char *rf_text_at(const roof_value *value, const char *path) 
 
 /* caveats.c. The last is for a report that has all its results. */
 void rf_page_caveats(const rf_page *page);
-void rf_warn_of_rows(const rf_page *page, size_t count, const char *what);
+void rf_warn_of_rows(const rf_page *page, roof_value *list, size_t count, const char *what);
 void rf_warn_of_missing_work(rf_host *host, roof_report *report);
 void rf_warn_of_profiles(const roof_profiles *profiles, roof_report *report);
 

@@ -95,12 +95,16 @@ void rf_page_idle(const rf_page *page) {
         return;
     }
     roof_value *table = rf_list(page->section, "gaps", matter ? "Longest gaps" : NULL);
-    rf_at_most(table, page->query->top);
+    rf_at_most(rf_vocabulary(table, cause_ids), page->query->top);
     for (size_t i = 0; i < usage->idle.longest_count; i++)
         any_range = any_range || usage->idle.longest[i].range;
     for (size_t i = 0; i < usage->idle.longest_count; i++)
         add_gap(page, rf_record(table, NULL, NULL), &usage->idle.longest[i], any_range);
 }
+
+static const char *const directions[] = {"h2d", "d2h",    "d2d",   "p2p",
+                                         "h2h", "memset", "other", NULL};
+static const char *const memories[] = {"pageable", "pinned", "mixed", "managed", NULL};
 
 static const char *host_memory_of(const rf_copy_usage *copy) {
     if (rf_works[copy->work].managed)
@@ -115,9 +119,6 @@ static void add_copy(const rf_page *page, roof_value *row, const rf_copy_usage *
     double bandwidth = copy->bytes / copy->time;
     double link_share = work->crosses_link ? bandwidth / page->link : NAN;
     const char *memory = work->crosses_link || work->managed ? host_memory_of(copy) : NULL;
-    static const char *const directions[] = {"h2d", "d2h",    "d2d",   "p2p",
-                                             "h2h", "memset", "other", NULL};
-    static const char *const memories[] = {"pageable", "pinned", "mixed", "managed", NULL};
     rf_vocabulary(rf_text(row, "direction", NULL, work->direction), directions);
     rf_text(row, NULL, "Direction", work->label);
     rf_number(row, "count", "Count", ROOF_UNIT_COUNT, copy->count);
@@ -146,6 +147,7 @@ void rf_page_copies(const rf_page *page) {
     /* PyTorch's libraries clear a few bytes before many a kernel. */
     bool matter = !page->operators || usage->copy_time > usage->span / 100;
     roof_value *table = rf_optional(rf_list(page->section, "copies", matter ? "Copies" : NULL));
+    rf_vocabulary(table, directions);
     for (size_t i = 0; i < usage->copy_count; i++)
         add_copy(page, rf_record(table, NULL, NULL), &usage->copies[i]);
 }
@@ -173,19 +175,26 @@ static bool may_hold_startup(const rf_usage *usage, const rf_call_usage *call) {
     return true;
 }
 
+enum { STARTUP, MAYBE_STARTUP, WAITS, RARELY_SLOW, NO_REMARK };
+static const char *const remarks[] = {[STARTUP] = "start-up",
+                                      [MAYBE_STARTUP] = "probably start-up",
+                                      [WAITS] = "waits for a busy GPU",
+                                      [RARELY_SLOW] = "a rare slow call",
+                                      [NO_REMARK] = NULL};
+
 /* How to read a total that is not what it seems. */
 static const char *remark_on(const rf_usage *usage, const rf_call_usage *call) {
     const rf_time_tally *tally = &call->tally;
     bool traced = !isnan(call->idle);
     double work = usage->kernel_time + fmax(0, usage->copy_time);
     if (traced && call->startup > tally->total / 2)
-        return "start-up";
+        return remarks[STARTUP];
     if (!traced && may_hold_startup(usage, call))
-        return "probably start-up";
+        return remarks[MAYBE_STARTUP];
     if (call->purpose == RF_CALL_SYNC &&
         (traced ? call->idle < tally->total / 10 : tally->total <= work * 1.1))
-        return "waits for a busy GPU";
-    return rf_tally_has_outlier(tally) ? "a rare slow call" : NULL;
+        return remarks[WAITS];
+    return remarks[rf_tally_has_outlier(tally) ? RARELY_SLOW : NO_REMARK];
 }
 
 void rf_page_api(const rf_page *page) {
@@ -202,6 +211,7 @@ void rf_page_api(const rf_page *page) {
         roof_value *row = rf_record(table, NULL, NULL);
         rf_page_tally(row, "Function", fitted(page, call->tally.name), &call->tally);
         rf_optional(rf_number(row, "gpu_idle", "GPU idle", ROOF_UNIT_SECONDS, call->idle));
-        rf_optional(rf_text(row, "remark", "Remark", remark_on(usage, call)));
+        rf_vocabulary(rf_optional(rf_text(row, "remark", "Remark", remark_on(usage, call))),
+                      remarks);
     }
 }

@@ -106,8 +106,10 @@ static void generate_distinct(int kernels) {
     static const char distinct[] =
         "CREATE TEMP VIEW steps AS WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s"
         " LIMIT %d) SELECT i FROM s;"
-        "INSERT INTO StringIds SELECT 100 + i, 'void net::layer_' || i || '<float>(float *, int)' FROM steps;"
-        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, streamId, demangledName, gridX, blockX)"
+        "INSERT INTO StringIds SELECT 100 + i, 'void net::layer_' || i || '<float>(float *, int)' "
+        "FROM steps;"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, streamId, demangledName, gridX, "
+        "blockX)"
         " SELECT i * 9000, i * 9000 + %d, 13, 100 + i, 1024, 256 FROM steps;";
     char sql[sizeof distinct + 32];
     remove(export_path);
@@ -133,8 +135,10 @@ int main(int argc, char **argv) {
     compare_with_nsys(argv[1], MILLION, million.ns);
 
     generate_distinct(MILLION);
-    bench_row("timeline_1m_kernels_bytes",
-              run_ours(argv[1], export_path, MILLION / KERNELS_PER_STEP * EVENTS_PER_STEP, 1).peak_bytes, 500e6, 1);
+    bench_row(
+        "timeline_1m_kernels_bytes",
+        run_ours(argv[1], export_path, MILLION / KERNELS_PER_STEP * EVENTS_PER_STEP, 1).peak_bytes,
+        500e6, 1);
 
     generate(10 * MILLION);
     bench_row("timeline_10m", run_ours(argv[1], export_path, 10 * MILLION, 3).ns, 12 * million.ns,

@@ -30,18 +30,20 @@ static inline trace trace_of_rank(int rank) {
 
 static inline void trace_event(trace *to, const char *category, const char *name, double start,
                                double length, const char *arguments) {
-    rf_buffer_printf(&to->json,
-                     ",\n{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": 7, \"tid\": 7, "
-                     "\"ts\": %.3f, \"dur\": %.3f, \"args\": {\"device\": 0, \"bytes\": 4, "
-                     "\"correlation\": %d%s}}",
-                     category, name, start, length, to->correlation, arguments);
+    rf_buffer_printf(
+        &to->json,
+        ",\n{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": 7, \"tid\": 7, "
+        "\"ts\": %.3f, \"dur\": %.3f, \"args\": {\"device\": 0, \"bytes\": 4, "
+        "\"correlation\": %d%s}}",
+        category, name, start, length, to->correlation, arguments);
 }
 
 /* The host takes 10 to launch it, and it starts as soon as the GPU is free. */
 static inline void trace_launch(trace *to, const char *kernel, double length) {
     bool copy = rf_str_starts(rf_str_of(kernel), "Memcpy");
     to->correlation++;
-    trace_event(to, "cuda_runtime", copy ? "cudaMemcpyAsync" : "cudaLaunchKernel", to->host + 4, 4, "");
+    trace_event(to, "cuda_runtime", copy ? "cudaMemcpyAsync" : "cudaLaunchKernel", to->host + 4, 4,
+                "");
     to->host += 10;
     to->gpu = to->gpu > to->host ? to->gpu : to->host;
     trace_event(to, copy ? "gpu_memcpy" : "kernel", kernel, to->gpu, length, "");

@@ -19,13 +19,18 @@ static void assert_partial(roof_report *report, const char *warning) {
 
 static void clipped_cells_are_refused_or_named(void **state) {
     (void)state;
-    assert_timeline_refused(input_of(COLUMNS " 100000000…            500     8                7  work()\n"),
-                            NULL, "test:4: nsys has clipped this row");
-    assert_timeline_refused(input_of(COLUMNS "       2000            500              400     7  [CUDA…\n"),
-                            NULL, "--format csv");
-    assert_partial(answer(input_of(COLUMNS "       2000            500     8                7  other…\n"), NULL),
-                   "may count as one");
-    roof_report *report = answer(input_of(COLUMNS "       2000            900  327…                7  big()\n"), NULL);
+    assert_timeline_refused(
+        input_of(COLUMNS " 100000000…            500     8                7  work()\n"), NULL,
+        "test:4: nsys has clipped this row");
+    assert_timeline_refused(
+        input_of(COLUMNS "       2000            500              400     7  [CUDA…\n"), NULL,
+        "--format csv");
+    assert_partial(
+        answer(input_of(COLUMNS "       2000            500     8                7  other…\n"),
+               NULL),
+        "may count as one");
+    roof_report *report = answer(
+        input_of(COLUMNS "       2000            900  327…                7  big()\n"), NULL);
     assert_text_at(report, "0.kernels.0.name", "big()");
     assert_unknown_at(report, "0.kernels.0.grid");
     assert_contains(first_warning(report), "shape of a launch");
@@ -37,10 +42,12 @@ static void coarse_times_are_refused_or_named(void **state) {
 #define IN_SECONDS "Start (s),Duration (s),CorrId,Strm,Name\n"
     assert_timeline_refused(input_of(IN_SECONDS "0.5000,0.0000,1,7,f\n0.5001,0.0001,2,7,f\n"), NULL,
                             "rounded to 100 µs");
-    assert_timeline_refused(input_of("Total Time (s),Instances,Name\n0.0001,40,f\n"), NULL, "too coarse");
+    assert_timeline_refused(input_of("Total Time (s),Instances,Name\n0.0001,40,f\n"), NULL,
+                            "too coarse");
     assert_timeline_refused(input_of(GPU_HEADER "1.23457E+11,900,1,7,f\n"), NULL, "spreadsheet");
     assert_partial(answer(input_of(IN_SECONDS "0.5000,0.2500,1,7,f\n"), NULL), "shorter gaps");
-    roof_report *report = answer(input_of("Start (ms),Duration (ms),CorrId,Strm,Name\n5.0000,0.0021,1,7,f\n"), NULL);
+    roof_report *report =
+        answer(input_of("Start (ms),Duration (ms),CorrId,Strm,Name\n5.0000,0.0021,1,7,f\n"), NULL);
     assert_null(first_warning(report));
     roof_report_free(report);
 }
@@ -68,7 +75,7 @@ static void files_that_stop_short_prove_nothing(void **state) {
     assert_partial(first_rows(15, 20), "the last 5 launches");
     report = answer(input_of(GPU_HEADER "1000,5,1,7,f(int)\n2000,5,2,7,f(in"), NULL);
     assert_int_equal(count_at(report, "0.kernels"), 1);
-    assert_partial(report, "cut off");
+    assert_partial(report, "the middle of a line");
     assert_partial(answer(input_of(KERNEL_SUM "60.5,605,1,f\n20.0,200,1,g\n"), NULL), "80.5%");
 }
 
@@ -97,7 +104,8 @@ static void a_pool_that_empties_allocates_in_the_loop(void **state) {
         rf_buffer_printf(&text,
                          "%d,980000,cudaMallocAsync,%d\n%d,5000,cudaLaunchKernel,%d\n"
                          "%d,3000,cudaFreeAsync,%d\n",
-                         i * 2000000, i * 10 - 1, i * 2000000 + 980000, i * 10, i * 2000000 + 990000, i * 10 + 1);
+                         i * 2000000, i * 10 - 1, i * 2000000 + 980000, i * 10,
+                         i * 2000000 + 990000, i * 10 + 1);
     roof_report *report = answer(input_of(text.data), NULL);
     assert_text_at(report, "0.findings.0.id", "allocation-in-loop");
     assert_at(report, "0.findings.0.max_speedup", 7.0 / 4);
@@ -108,7 +116,8 @@ static void a_pool_that_empties_allocates_in_the_loop(void **state) {
 
 static void spinning_collectives_are_not_useful_work(void **state) {
     (void)state;
-    roof_report *report = answer(input_of(GPU_HEADER "1000,4000,1,7,f\n3000,8000,2,8,ncclKernel_AllReduce(int)\n"), NULL);
+    roof_report *report = answer(
+        input_of(GPU_HEADER "1000,4000,1,7,f\n3000,8000,2,8,ncclKernel_AllReduce(int)\n"), NULL);
     assert_at(report, "0.communication_time", 8e-6);
     assert_at(report, "0.exposed_communication_time", 6e-6);
     assert_int_equal(count_at(report, "0.findings"), 1);
@@ -122,9 +131,11 @@ static void instances_of_a_template_get_commands_of_their_own(void **state) {
                                           "400,1,void lib::Entry<lib::Big>(P)\n"
                                           "300,1,void lib::Entry<lib::Small>(P)\n"
                                           "200,1,\"void tile<64, 32>(P)\"\n"
-                                          "100,1,\"void tile<32, 64>(P)\"\n"), NULL);
+                                          "100,1,\"void tile<32, 64>(P)\"\n"),
+                                 NULL);
     assert_string_equal(text_at(report, "0.kernels.1.ncu_command"),
-                        "ncu --set full --kernel-name-base demangled -k 'regex:\\bEntry\\b.*\\bSmall\\b' -c 1 -o Entry-2 ./PROGRAM");
+                        "ncu --set full --kernel-name-base demangled -k "
+                        "'regex:\\bEntry\\b.*\\bSmall\\b' -c 1 -o Entry-2 ./PROGRAM");
     assert_contains(text_at(report, "0.kernels.3.ncu_command"), "\\b32[ul]*\\b.*\\b64[ul]*\\b");
     roof_report_free(report);
 }
@@ -132,7 +143,8 @@ static void instances_of_a_template_get_commands_of_their_own(void **state) {
 static void a_database_in_write_ahead_mode_is_read_from_memory(void **state) {
     (void)state;
     sqlite3 *database = fixture_open(":memory:", 4096);
-    fixture_run(database, "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, demangledName) VALUES (1000, 3000, 10)");
+    fixture_run(database, "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, demangledName) "
+                          "VALUES (1000, 3000, 10)");
     sqlite3_int64 size = 0;
     unsigned char *bytes = sqlite3_serialize(database, "main", &size, 0);
     bytes[18] = bytes[19] = 2;

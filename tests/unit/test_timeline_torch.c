@@ -71,7 +71,8 @@ static const struct {
          VALUE("[0, 0]") "\"1\"",
      2 * 64 * 4 * 32, 4 * (256 + 128 + 512)},
     /* Depthwise, and for the filters alone. */
-    {"aten::convolution_backward", "[1,8,6,6],[1,8,6,6],[8,1,3,3],[],[],[],[],[],[],[],[]", THREE(FP32),
+    {"aten::convolution_backward", "[1,8,6,6],[1,8,6,6],[8,1,3,3],[],[],[],[],[],[],[],[]",
+     THREE(FP32),
      NONE NONE NONE NONE NONE NONE NONE VALUE("False") NONE NONE "\"[False, True, False]\"",
      2 * 288 * 9, 4 * (288 + 288 + 72)},
     {"aten::_flash_attention_backward", "[1,16,2,8],[1,16,2,8],[1,16,2,8],[1,16,2,8]",
@@ -205,7 +206,10 @@ static roof_input *packed_trace(size_t members) {
         const char *start = i ? "{}," : "{\"traceEvents\": [";
         memset(plain, ' ', MIB);
         memcpy(plain, start, strlen(start));
-        z_stream stream = {.next_in = plain, .avail_in = MIB, .next_out = packed[i], .avail_out = sizeof packed[i]};
+        z_stream stream = {.next_in = plain,
+                           .avail_in = MIB,
+                           .next_out = packed[i],
+                           .avail_out = sizeof packed[i]};
         assert_int_equal(deflateInit2(&stream, 9, Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY), Z_OK);
         assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
         sizes[i] = stream.total_out;

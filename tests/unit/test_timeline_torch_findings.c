@@ -35,18 +35,22 @@ static void fp32_products_could_use_tensor_cores(void **state) {
     /* Without shapes, the kernel's name and the two peaks tell. */
     assert_leads(product(NULL, NULL, "ampere_sgemm", 22000), "tensor-cores-unused", 22e-3,
                  22e-3 * 66.9e12 / TF32_PEAK, "allow_tf32");
-    assert_absent(product(TWO(SQUARE), TWO(FP32), "gemm_tf32", 22000), "findings!~tensor-cores-unused");
+    assert_absent(product(TWO(SQUARE), TWO(FP32), "gemm_tf32", 22000),
+                  "findings!~tensor-cores-unused");
     /* Faster than FP32 cores can be, whatever its name. */
     assert_absent(product(TWO(SQUARE), TWO(FP32), "mine", 3000), "findings!~tensor-cores-unused");
-    assert_absent(product("[2,8192]," SQUARE, TWO(FP32), "sgemm", 200), "findings!~tensor-cores-unused");
+    assert_absent(product("[2,8192]," SQUARE, TWO(FP32), "sgemm", 200),
+                  "findings!~tensor-cores-unused");
 }
 
 static void only_slow_products_of_odd_rows_are_unaligned(void **state) {
     (void)state;
     assert_leads(product(SQUARE ",[8192,8191]", TWO(BF16), "gemm", 9000), "unaligned-gemm", 9e-3,
                  SQUARE_FLOPS / BF16_PEAK, "from 8191 to 8192");
-    assert_absent(product(SQUARE ",[8192,8191]", TWO(BF16), "gemm", 1500), "findings!~unaligned-gemm");
-    assert_absent(product("[8191,8192]," SQUARE, TWO(BF16), "gemm", 9000), "findings!~unaligned-gemm");
+    assert_absent(product(SQUARE ",[8192,8191]", TWO(BF16), "gemm", 1500),
+                  "findings!~unaligned-gemm");
+    assert_absent(product("[8191,8192]," SQUARE, TWO(BF16), "gemm", 9000),
+                  "findings!~unaligned-gemm");
     assert_absent(product(TWO(SQUARE), TWO(BF16), "gemm", 9000), "findings!~unaligned-gemm");
 }
 
@@ -149,7 +153,8 @@ static roof_input *rank_with(int rank, double work) {
 static void the_straggler_is_the_rank_that_waits_least(void **state) {
     (void)state;
     roof_report *report = answer(rank_with(1, 1000), rank_with(0, 1900));
-    assert_string_equal(roof_value_text(roof_value_find(roof_report_summary(report), "straggler")), "rank 0");
+    assert_string_equal(roof_value_text(roof_value_find(roof_report_summary(report), "straggler")),
+                        "rank 0");
     assert_at(report, "0.exposed_communication_time", 2000e-6);
     assert_text_at(report, "0.findings.0.id", "exposed-communication");
     assert_int_equal(count_at(report, "0.findings"), 1);

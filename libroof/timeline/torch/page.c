@@ -4,21 +4,28 @@
 
 enum { LONGEST_NAME = 22, LONGEST_SHAPE = 28, CHART_POINTS = 200, CHART_NAMES = 6 };
 
+static const char *const reason_keys[RF_PLACED + 1] = {
+    [RF_UNPLACED_NO_SHAPES] = "no_shapes",
+    [RF_UNPLACED_GRAPH] = "graphs",
+    [RF_UNPLACED_NO_OPERATOR] = "no_operator",
+    [RF_UNPLACED_NO_FORMULA] = "no_formula",
+    [RF_UNPLACED_SHAPES_FALL_SHORT] = "shapes_insufficient",
+    [RF_UNPLACED_NO_ROOF] = "no_roof",
+};
+
 static const struct {
-    const char *key, *words, *remedy;
+    const char *words, *remedy;
 } reasons[RF_PLACED] = {
-    [RF_UNPLACED_NO_SHAPES] = {"no_shapes", "has no recorded shapes",
+    [RF_UNPLACED_NO_SHAPES] = {"has no recorded shapes",
                                "Pass record_shapes=True to torch.profiler.profile."},
-    [RF_UNPLACED_GRAPH] = {"graphs", "runs in CUDA graphs, which hide their operators",
+    [RF_UNPLACED_GRAPH] = {"runs in CUDA graphs, which hide their operators",
                            "Record a few steps with graphs switched off (in vLLM, enforce_eager)."},
-    [RF_UNPLACED_NO_OPERATOR] = {"no_operator", "was launched by no recorded operator",
+    [RF_UNPLACED_NO_OPERATOR] = {"was launched by no recorded operator",
                                  "Record ProfilerActivity.CPU too, and register your own kernels "
                                  "with torch.library.custom_op so that they have names."},
-    [RF_UNPLACED_NO_FORMULA] = {"no_formula", "is in operators that have no formula here"},
-    [RF_UNPLACED_SHAPES_FALL_SHORT] = {"shapes_insufficient",
-                                       "has shapes that do not tell its work"},
-    [RF_UNPLACED_NO_ROOF] = {"no_roof", "needs peaks that are not known for this GPU",
-                             "Give --device."},
+    [RF_UNPLACED_NO_FORMULA] = {"is in operators that have no formula here"},
+    [RF_UNPLACED_SHAPES_FALL_SHORT] = {"has shapes that do not tell its work"},
+    [RF_UNPLACED_NO_ROOF] = {"needs peaks that are not known for this GPU", "Give --device."},
 };
 
 void rf_page_steps(const rf_page *page) {
@@ -42,7 +49,7 @@ void rf_page_steps(const rf_page *page) {
         rf_number(row, "busy", NULL, ROOF_UNIT_SECONDS, rf_seconds(step->work.length));
         rf_boolean(row, "warm_up", NULL, i < steps->warm_up);
     }
-    rf_warn_of_rows(page, steps->count, "steps");
+    rf_warn_of_rows(page, list, steps->count, "steps");
     if (steps->warm_up > 0)
         rf_note(page->section,
                 "The first %s far longer than the rest, and the time of a step leaves %s out. To "
@@ -75,7 +82,9 @@ static void add_row(roof_value *row, const rf_op_usage *op) {
     bool counted = op->status == RF_PLACED || op->status == RF_UNPLACED_NO_ROOF;
     rf_text(row, "name", NULL, op->tally.name);
     rf_text(row, "shape", NULL, op->shape);
-    rf_text(row, "type", NULL, op->work.precision == RF_TF32 ? "tf32" : op->work.type);
+    rf_vocabulary(
+        rf_text(row, "type", NULL, op->work.precision == RF_TF32 ? "tf32" : op->work.type),
+        rf_element_labels);
     rf_number(row, "calls", NULL, ROOF_UNIT_COUNT, calls);
     rf_number(row, "total", NULL, ROOF_UNIT_SECONDS, op->tally.total);
     rf_number(row, "flops", NULL, ROOF_UNIT_FLOPS, counted ? calls * op->cost.flops : NAN);
@@ -86,7 +95,7 @@ static void add_row(roof_value *row, const rf_op_usage *op) {
     rf_number(row, "likely_time", NULL, ROOF_UNIT_SECONDS, calls * op->likely_time);
     rf_number(row, "lost_time", NULL, ROOF_UNIT_SECONDS, rf_op_lost_time(op));
     rf_boolean(row, "assumed", NULL, op->has_work && op->work.assumed);
-    rf_text(row, "unplaced", NULL, op->status == RF_PLACED ? NULL : reasons[op->status].key);
+    rf_vocabulary(rf_text(row, "unplaced", NULL, reason_keys[op->status]), reason_keys);
 }
 
 static void show_row(const rf_page *page, roof_value *row, const rf_op_usage *op) {
@@ -185,7 +194,7 @@ static void add_unplaced(const rf_page *page) {
     const char *text = "";
     for (size_t i = 0; i < RF_PLACED; i++) {
         double share = table->times[i] / table->total;
-        rf_number(record, reasons[i].key, NULL, ROOF_UNIT_SECONDS, table->times[i]);
+        rf_number(record, reason_keys[i], NULL, ROOF_UNIT_SECONDS, table->times[i]);
         if (share >= 0.02)
             text =
                 rf_phrase(page->section, "%s%s%s of the %s %s.%s%s", text, text[0] ? " " : "",
@@ -241,7 +250,7 @@ void rf_page_operators(const rf_page *page) {
         roof_value *list = rf_list(page->section, "operators", NULL);
         for (size_t i = 0; i < count && i < RF_MOST_ROWS; i++)
             add_row(rf_record(list, NULL, NULL), by_time[i].op);
-        rf_warn_of_rows(page, count, "operators");
+        rf_warn_of_rows(page, list, count, "operators");
         show_table(page, by_time, by_time + count, true);
         show_table(page, by_time, by_time + count, false);
         add_unplaced(page);

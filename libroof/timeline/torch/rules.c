@@ -1,5 +1,5 @@
 /* The findings about operators. Each saving is their time less the best that the fix could take. */
-#include "timeline/findings.h"
+#include "timeline/torch/rules.h"
 
 #define TIME(value) RF_SHOW(value, SECONDS)
 
@@ -13,30 +13,17 @@ enum {
     VECTOR_BYTES = 16, /* the fast kernels load rows in pieces of this size */
     PADDING = 64,
     LONGEST_CHAIN = 32,
-    MOST_ATTENTIONS = 64, /* shapes of it */
 };
 
-static const rf_op_usage *ops_end(const rf_op_table *table) {
-    return table->ops.count ? table->ops.items + table->ops.count : table->ops.items;
-}
-
-static double argument(const rf_op_usage *op, const char *name) {
-    rf_op_work work = op->work;
-    return *rf_op_work_argument(&work, name);
-}
-
-/* Of one call. NaN if the device cannot do the work. */
-static double best_time(const rf_op_table *table, const rf_op_work *work) {
+double rf_op_best_time(const rf_op_table *table, const rf_op_work *work) {
     rf_op_cost cost;
     if (!rf_op_work_cost(table->device, work, &cost) || isnan(cost.min_time))
         return NAN;
     return fmax(cost.min_time, BEST_OVER_LIKELY * rf_op_profiled_time(table->device, &cost));
 }
 
-/* Operators that take `time` and could take `best`. Work whose shapes are not known may hide more.
- */
-static rf_verdict verdict_of(const rf_run_case *facts, double time, double best,
-                             double kernels_saved, const char *evidence) {
+rf_verdict rf_operator_verdict(const rf_run_case *facts, double time, double best,
+                               double kernels_saved, const char *evidence) {
     double gaps = rf_gaps_of_kernels(facts->usage, kernels_saved);
     const rf_op_table *table = facts->operators;
     double unseen = table->total - table->times[RF_PLACED] - table->times[RF_UNPLACED_NO_FORMULA];
@@ -47,6 +34,11 @@ static rf_verdict verdict_of(const rf_run_case *facts, double time, double best,
                         unseen > rf_time_at_stake(facts->usage) / 10};
 }
 
+/* A device that has no tensor cores has a peak of 0 for them. */
+static bool lacks_tensor_peaks(const roof_device *device) {
+    return isnan(device->peak_flops[RF_FP16][RF_TENSOR_CORES]);
+}
+
 /* Without its shapes, a product whose kernel is known to use FP32 cores gains as the peaks do. */
 static double best_on_tensor_cores(const rf_op_table *table, const rf_op_usage *op,
                                    rf_precision precision) {
@@ -55,7 +47,7 @@ static double best_on_tensor_cores(const rf_op_table *table, const rf_op_usage *
         bool stuck =
             work.precision == RF_FP32 && !work.depthwise && op->cost.bound == ROOF_BOUND_COMPUTE;
         work.precision = precision;
-        return stuck ? op->tally.calls * best_time(table, &work) : NAN;
+        return stuck ? op->tally.calls * rf_op_best_time(table, &work) : NAN;
     }
     const roof_device *device = table->device;
     double ratio =
@@ -68,7 +60,7 @@ rf_verdict rf_rule_tensor_cores_unused(const rf_run_case *facts) {
     const rf_op_table *table = facts->operators;
     rf_precision precision = rf_device_has_tensor(table->device, RF_TF32) ? RF_TF32 : RF_FP16;
     double time = 0, best = 0, calls = 0;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
+    for (const rf_op_usage *op = table->ops.items; op != rf_ops_end(table); op++) {
         if (op->family > RF_FAMILY_CONVOLUTION || !rf_device_has_tensor(table->device, precision))
             continue;
         double least = best_on_tensor_cores(table, op, precision);
@@ -78,12 +70,13 @@ rf_verdict rf_rule_tensor_cores_unused(const rf_run_case *facts) {
         best += least;
         calls += op->tally.calls;
     }
-    rf_verdict verdict = verdict_of(
+    rf_verdict verdict = rf_operator_verdict(
         facts, time, best, 0,
         rf_phrase(facts->section,
                   "%s matrix products and convolutions take %s on the FP32 cores. On tensor cores, "
                   "in %s, they could take %s.",
                   RF_SHOW(calls, COUNT), TIME(time), rf_precisions[precision].label, TIME(best)));
+    verdict.unchecked |= lacks_tensor_peaks(table->device);
     if (precision == RF_FP16)
         verdict.advice = "This GPU's tensor cores have no TF32, so use mixed precision, with a "
                          "torch.amp.GradScaler for training:\n"
@@ -112,13 +105,13 @@ rf_verdict rf_rule_unaligned_gemm(const rf_run_case *facts) {
     const rf_op_table *table = facts->operators;
     const rf_op_usage *worst = NULL;
     double time = 0, best = 0, odd = 0;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
+    for (const rf_op_usage *op = table->ops.items; op != rf_ops_end(table); op++) {
         rf_op_work work = op->work;
         if (op->family != RF_FAMILY_PRODUCT || op->status != RF_PLACED ||
             work.precision == RF_FP32 || !rf_device_has_tensor(table->device, work.precision) ||
             op->tally.total < CLEARLY_SLOW * op->tally.calls * op->likely_time)
             continue;
-        double size = pad(op, &work), least = op->tally.calls * best_time(table, &work);
+        double size = pad(op, &work), least = op->tally.calls * rf_op_best_time(table, &work);
         if (size == 0 || !(least < op->tally.total))
             continue;
         time += op->tally.total;
@@ -129,9 +122,10 @@ rf_verdict rf_rule_unaligned_gemm(const rf_run_case *facts) {
         }
     }
     if (!worst)
-        return verdict_of(facts, 0, 0, 0, NULL);
+        return lacks_tensor_peaks(table->device) ? (rf_verdict){.unchecked = true}
+                                                 : rf_operator_verdict(facts, 0, 0, 0, NULL);
     double padded = PADDING * ceil(odd / PADDING);
-    rf_verdict verdict = verdict_of(
+    rf_verdict verdict = rf_operator_verdict(
         facts, time, best, 0,
         rf_phrase(facts->section,
                   "Products whose rows are no multiple of %d bytes take %s, and could take %s if "
@@ -145,146 +139,6 @@ rf_verdict rf_rule_unaligned_gemm(const rf_run_case *facts) {
         "  nn.Linear(width, %.0f)  # in place of %.0f",
         odd, padded, PADDING, padded, padded, odd);
     return verdict;
-}
-
-/* Attention that is written out: a product that makes scores, a softmax of them, and a product that
- * uses them. */
-typedef struct attention {
-    double batch, seq, cache, dim, value_dim, forward_calls;
-    rf_precision precision;
-} attention;
-
-static double scores_of(const attention *found) {
-    return found->batch * found->seq * found->cache;
-}
-
-static bool is_placed_product(const rf_op_usage *op) {
-    return op->family == RF_FAMILY_PRODUCT && op->status == RF_PLACED;
-}
-
-static bool streams_scores(const rf_op_usage *op, const attention *found) {
-    return op->has_work && !rf_family_is_matrix(op->family) &&
-           op->work.elements == scores_of(found) && op->work.columns == found->cache;
-}
-
-static bool is_softmax(const rf_op_usage *op) {
-    const char *name = op->tally.name;
-    return op->has_work && op->forward_calls > 0 && !strstr(name, "log_softmax") &&
-           (strstr(name, "softmax") || strcmp(name, "aten::exp") == 0);
-}
-
-/* The forward product whose result, or whose left matrix, is what `softmax` works on. */
-static const rf_op_usage *product_beside(const rf_op_table *table, const rf_op_usage *softmax,
-                                         const char *columns) {
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++)
-        if (is_placed_product(op) && op->forward_calls > 0 &&
-            argument(op, columns) == softmax->work.columns &&
-            argument(op, "batch") * argument(op, "m") * softmax->work.columns ==
-                softmax->work.elements)
-            return op;
-    return NULL;
-}
-
-static size_t find_attentions(const rf_op_table *table, attention *found) {
-    size_t count = 0, tried = 0;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
-        bool known = !is_softmax(op);
-        for (size_t i = 0; !known && i < count; i++)
-            known = streams_scores(op, &found[i]);
-        if (known || tried++ >= MOST_ATTENTIONS)
-            continue;
-        const rf_op_usage *makes = product_beside(table, op, "n");
-        const rf_op_usage *uses = product_beside(table, op, "k");
-        if (makes && uses && argument(makes, "m") == argument(uses, "m"))
-            found[count++] =
-                (attention){argument(makes, "batch"), argument(makes, "m"), op->work.columns,
-                            argument(makes, "k"),     argument(uses, "n"),  op->tally.calls,
-                            uses->work.precision};
-    }
-    return count;
-}
-
-/* Forward or backward, each product has the queries, the keys and a head's width as its sizes. */
-static bool multiplies_for(const rf_op_usage *op, const attention *found) {
-    if (!is_placed_product(op) || argument(op, "batch") != found->batch)
-        return false;
-    double m = argument(op, "m"), n = argument(op, "n"), k = argument(op, "k");
-    double width = m + n + k - found->seq - found->cache;
-    return (width == found->dim || width == found->value_dim) &&
-           m * n * k == found->seq * found->cache * width;
-}
-
-/* The fused kernels read queries, keys and values as they lie, so copies of those go too. */
-static bool belongs_to(const rf_op_usage *op, const attention *found) {
-    double rows = op->work.elements / found->batch / found->dim;
-    bool rearranges = op->family == RF_FAMILY_COPY && op->has_work && !op->work.converts &&
-                      (rows == found->seq || rows == found->cache);
-    return rearranges || streams_scores(op, found) || multiplies_for(op, found);
-}
-
-static const attention *attention_of(const rf_op_usage *op, const attention *found, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (belongs_to(op, &found[i]))
-            return &found[i];
-    return NULL;
-}
-
-/* A mask of queries by keys may be causal, which halves the fused kernel's work. */
-static double best_fused(const rf_op_table *table, const attention *found) {
-    enum { BACKWARD_PRODUCTS = 4 };
-    rf_op_work work = {.precision = found->precision,
-                       .formula = "attention",
-                       .arguments = {{"heads", found->batch},
-                                     {"seq", found->seq},
-                                     {"cache", found->cache},
-                                     {"dim", found->dim},
-                                     {"value_dim", found->value_dim},
-                                     {"causal", 0},
-                                     {"backward", 0}}};
-    double backward_calls = 0;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
-        if (multiplies_for(op, found))
-            backward_calls += (op->tally.calls - op->forward_calls) / BACKWARD_PRODUCTS;
-        if (!streams_scores(op, found))
-            continue;
-        if (op->work.masks && found->seq == found->cache)
-            *rf_op_work_argument(&work, "causal") = 1;
-        /* PyTorch's own slow path widens half precision to FP32, and narrows the scores again. */
-        if (op->work.converts && op->work.written == 2 * op->work.elements &&
-            rf_precisions[work.precision].bytes > 2)
-            work.precision = RF_FP16;
-    }
-    double forward = found->forward_calls * best_time(table, &work);
-    *rf_op_work_argument(&work, "backward") = 1;
-    return forward + backward_calls * best_time(table, &work);
-}
-
-rf_verdict rf_rule_unfused_attention(const rf_run_case *facts) {
-    const rf_op_table *table = facts->operators;
-    attention found[MOST_ATTENTIONS];
-    size_t count = find_attentions(table, found);
-    if (count == 0)
-        return verdict_of(facts, 0, 0, 0, NULL);
-    double time = 0, best = 0, calls = 0;
-    const attention *largest = found;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
-        if (!attention_of(op, found, count))
-            continue;
-        time += op->tally.total;
-        calls += op->tally.calls;
-    }
-    for (size_t i = 0; i < count; i++) {
-        best += best_fused(table, &found[i]);
-        calls -= found[i].forward_calls;
-        largest = scores_of(&found[i]) > scores_of(largest) ? &found[i] : largest;
-    }
-    return verdict_of(
-        facts, time, best, calls,
-        rf_phrase(facts->section,
-                  "Separate kernels make, scale and use %s matrices of %.0fx%.0f scores, and take "
-                  "%s. Fused attention could take %s.",
-                  RF_SHOW(largest->batch, COUNT), largest->seq, largest->cache, TIME(time),
-                  TIME(best)));
 }
 
 /* Kernels that run one after another over tensors of about one size. */
@@ -302,7 +156,7 @@ typedef struct chains {
 /* Fused, a chain must still read what its first kernel reads and write what its last one writes. */
 static void end_chain(const rf_op_table *table, chain *open, chains *all) {
     rf_op_work fused = {.precision = RF_FP32, .read = open->read, .written = open->written};
-    double best = open->links >= 2 ? best_time(table, &fused) : NAN;
+    double best = open->links >= 2 ? rf_op_best_time(table, &fused) : NAN;
     if (best < open->time)
         *all = (chains){all->count + 1, all->calls + (double)open->calls, all->time + open->time,
                         all->best + best};
@@ -336,21 +190,21 @@ static void extend_chain(const rf_op_table *table, const rf_op_call *call, chain
 
 rf_verdict rf_rule_unfused_pointwise(const rf_run_case *facts) {
     const rf_op_table *table = facts->operators;
-    attention found[MOST_ATTENTIONS];
-    size_t count = find_attentions(table, found);
+    rf_written_attention found[RF_MOST_ATTENTIONS];
+    size_t count = rf_find_attentions(table, found);
     chain open = {0};
     chains all = {0};
     for (size_t i = 0; i < table->calls.count; i++) {
         const rf_op_call *call = &table->calls.items[i];
         const rf_op_usage *op = &table->ops.items[call->op];
-        bool fuses = can_fuse(op) && !attention_of(op, found, count);
+        bool fuses = can_fuse(op) && !rf_attention_of(op, found, count);
         if (call->after_break || !fuses)
             end_chain(table, &open, &all);
         if (fuses)
             extend_chain(table, call, &open, &all);
     }
     end_chain(table, &open, &all);
-    return verdict_of(
+    return rf_operator_verdict(
         facts, all.time, all.best, all.calls - all.count,
         rf_phrase(facts->section,
                   "%s elementwise operators and reductions run in %s chains, and take "
@@ -363,7 +217,7 @@ void rf_add_operator_losses(const rf_run_case *facts, rf_verdict *verdict) {
     const rf_op_table *table = facts->operators;
     const rf_op_usage *worst = NULL;
     double lost = 0;
-    for (const rf_op_usage *op = table->ops.items; op != ops_end(table); op++) {
+    for (const rf_op_usage *op = table->ops.items; op != rf_ops_end(table); op++) {
         lost += fmax(0, rf_op_lost_time(op));
         if (rf_op_lost_time(op) > (worst ? rf_op_lost_time(worst) : 0))
             worst = op;

@@ -27,6 +27,10 @@ static const rf_element_type types[] = {
     {"c10::complex<double>", 16, RF_FP64, "complex128"},
 };
 
+const char *const rf_element_labels[] = {
+    "fp64", "fp32",  "tf32",  "bf16",   "fp16",  "fp8",    "fp4",       "int8",       "uint8",
+    "bool", "int16", "int32", "uint32", "int64", "uint64", "complex64", "complex128", NULL};
+
 static const rf_element_type list_types[] = {{"", 4, RF_FP32, NULL}, {"", 2, RF_FP16, NULL}};
 
 static const rf_element_type *type_named(rf_str name) {

@@ -24,6 +24,8 @@ typedef struct rf_element_type {
     const char *label;
 } rf_element_type;
 
+extern const char *const rf_element_labels[]; /* and "tf32"; ends in NULL */
+
 /* One argument. */
 typedef struct rf_operand {
     const rf_element_type *type; /* NULL unless it is a tensor or a list of them */
