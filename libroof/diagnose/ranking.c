@@ -118,6 +118,7 @@ void rf_ranking_add(roof_report *report, rf_standing *standings, size_t count, s
         whole = gather(&rows, standings, count, false);
     if (whole && rows.count && rf_sort(rows.items, rows.count, sizeof *rows.items, by_saving)) {
         add_summary(rf_summary(report), &rows, by_kernel);
+        rows.items[0].best->first = true;
         for (size_t i = 0; i < rows.count && i < top; i++)
             rows.items[i].best->shown = true;
         if (top < count)

@@ -134,6 +134,8 @@ static roof_status add_result(job *work, const rf_standing *standing, roof_error
     if (standing->baseline)
         RF_TRY(diagnose(&work->baseline_gpu, standing->baseline, &before, error));
     roof_value *result = rf_result(work->report);
+    if (standing->first)
+        rf_feature(result);
     rf_case_add(result, &launch, standing->baseline ? &before : NULL, standing->shown);
     if (work->query.baseline && !standing->baseline) {
         rf_number(result, "speedup", NULL, ROOF_UNIT_FACTOR, ROOF_UNKNOWN);

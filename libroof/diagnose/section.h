@@ -21,6 +21,7 @@ typedef struct rf_standing {
     double max_speedup;
     double saving; /* the most time that its fix saves, over all the launches of a summary row */
     bool shown;    /* in full, to people */
+    bool first;    /* the summary names it, so its finding comes first */
 } rf_standing;
 
 /* A name short enough for a title or a table. */
