@@ -38,17 +38,18 @@ void rf_word_divergence(rf_words *words) {
 static const char *const ways_past[RF_ROOF_END] = {
     [RF_MEMORY_THROUGHPUT] = "move fewer bytes, with narrower types or by fusing kernels",
     [RF_COMPUTE_THROUGHPUT] = "execute fewer or cheaper instructions",
-    [RF_DRAM_THROUGHPUT] = "move fewer bytes: fuse the kernel with those around it, use narrower "
-                           "types, or reuse data while it is on the chip",
+    [RF_DRAM_THROUGHPUT] = ("move fewer bytes: fuse the kernel with those around it, use narrower "
+                            "types, or reuse data while it is on the chip"),
     [RF_L2_THROUGHPUT] = "reuse more data within each block",
     [RF_L1_THROUGHPUT] = "reuse more data in registers",
     [RF_SHARED_THROUGHPUT] = "reuse more data in registers",
-    [RF_ISSUE_THROUGHPUT] = "execute fewer instructions: use a cheaper algorithm, unroll loops, or "
-                            "move matrix products to the tensor cores",
+    [RF_ISSUE_THROUGHPUT] =
+        ("execute fewer instructions: use a cheaper algorithm, unroll loops, or "
+         "move matrix products to the tensor cores"),
     [RF_LSU_THROUGHPUT] = "make fewer and wider loads and stores",
     [RF_FMA_THROUGHPUT] = "do fewer FLOPs, or move them to packed FP16 or to the tensor cores",
-    [RF_ALU_THROUGHPUT] = "do less integer work: move index arithmetic out of loops, and use "
-                          "32-bit indices",
+    [RF_ALU_THROUGHPUT] = ("do less integer work: move index arithmetic out of loops, and use "
+                           "32-bit indices"),
     [RF_SFU_THROUGHPUT] = "use fewer divisions, special functions and conversions between types",
     [RF_FP64_THROUGHPUT] = "do fewer operations in double precision",
     [RF_TENSOR_THROUGHPUT] = "use a narrower type, or structured sparsity",

@@ -142,7 +142,6 @@ void roof_profiles_free(roof_profiles *profiles) {
     if (!profiles)
         return;
     free(profiles->launches.items);
-    free(profiles->warnings.items);
     rf_ledger_free(&profiles->ledger);
     rf_arena_free(&profiles->arena);
     free(profiles);

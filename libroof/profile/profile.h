@@ -215,7 +215,6 @@ rf_str rf_profile_stem(const rf_profile *profile);
 
 struct roof_profiles {
     RF_VECTOR(rf_profile) launches;
-    RF_VECTOR(const char *) warnings; /* the ledger's, in words */
     rf_ledger ledger; /* to be merged into the report of whoever uses the profiles */
     rf_arena arena;
 };

@@ -135,16 +135,6 @@ roof_status roof_profiles_read(const roof_input *const *inputs, size_t input_cou
     roof_status status = ncu.status;
     for (size_t i = 0; i < input_count && status == ROOF_OK; i++)
         status = read_input(&ncu, inputs[i]);
-    for (size_t i = 0; status == ROOF_OK && i < ncu.profiles->ledger.entries.count; i++) {
-        rf_buffer text = {0};
-        rf_ledger_describe(&ncu.profiles->ledger.entries.items[i], &text);
-        const char **warning = rf_push(&ncu.profiles->warnings);
-        if (warning)
-            *warning = rf_arena_copy(&ncu.profiles->arena, rf_str_of(rf_buffer_text(&text)));
-        if (!warning || text.failed || ncu.profiles->arena.failed)
-            status = rf_fail_memory(error);
-        rf_buffer_free(&text);
-    }
     rf_map_free(&ncu.names);
     rf_map_free(&ncu.tensor_names);
     free(ncu.metrics.items);
