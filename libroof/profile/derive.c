@@ -66,7 +66,7 @@ static void derive_load_store_pipe(rf_profile *profile) {
     bool l1 = GET(L1_THROUGHPUT) >= 0.9 * memory ||
               (isnan(GET(L1_THROUGHPUT)) &&
                fmax(GET(DRAM_THROUGHPUT), GET(L2_THROUGHPUT)) < 0.9 * memory);
-    if (l1 && fabs(memory - compute) <= 0.002 * memory)
+    if (l1 && fabs(memory - compute) <= 0.01 * memory)
         rf_profile_set(profile, RF_LSU_THROUGHPUT, compute, ROOF_ORIGIN_ESTIMATED);
 }
 
@@ -82,7 +82,8 @@ void rf_profile_derive(rf_profile *profile) {
 
 bool rf_profile_holds_doubles(const rf_profile *profile) {
     rf_str name = rf_str_of(profile->kernel ? profile->kernel : "");
-    if (rf_str_contains(name, "float *") || rf_str_contains(name, "float const*"))
+    if (rf_str_contains(name, "float *") || rf_str_contains(name, "float*") ||
+        rf_str_contains(name, "float const*"))
         return false;
     if (rf_str_contains(name, "double"))
         return true;

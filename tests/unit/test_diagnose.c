@@ -244,6 +244,41 @@ static void rules_by_hand(void **state) {
     }
 }
 
+/* Recorded launches with facts left out at random, as in any list of --metrics. */
+static void partial_profiles_speak_only_of_what_they_have(void **state) {
+    (void)state;
+    static const char *const paths[] = {"tests/data/diagnose/h100.raw.csv",
+                                        "tests/data/diagnose/mechanisms.raw.csv"};
+    uint64_t seed = 3;
+    for (size_t file = 0; file < RF_COUNT(paths); file++) {
+        roof_profiles *whole = read_profiles(input_from(paths[file]));
+        for (size_t round = 0; round < 600; round++) {
+            double values[RF_FACT_COUNT];
+            for (size_t i = 0; i < RF_FACT_COUNT; i++) {
+                values[i] =
+                    roof_profiles_fact(whole, round % roof_profiles_count(whole), rf_fact_keys[i]);
+                if (random_below(&seed, 8) < 1 + round % 4 ||
+                    (rf_facts[i].unit == ROOF_UNIT_SHARE && values[i] > 1))
+                    values[i] = NAN;
+            }
+            roof_profiles *part = NULL;
+            assert_ok(
+                roof_profiles_from_facts("k", rf_fact_keys, values, RF_FACT_COUNT, &part, &error));
+            roof_report *report = report_on(part, NULL);
+            const roof_value *findings = roof_value_find(roof_report_results(report), "0.findings");
+            for (size_t i = 0; i < roof_value_count(findings); i++)
+                for (size_t field = 1; field <= 3; field++) {
+                    const char *text =
+                        roof_value_text(roof_value_at(roof_value_at(findings, i), field));
+                    assert_lacks(text, "unknown");
+                    assert_lacks(text, " nan");
+                }
+            roof_report_free(report);
+        }
+        roof_profiles_free(whole);
+    }
+}
+
 static void what_is_missing_does_not_pass(void **state) {
     (void)state;
     roof_report *report = report_on(profile_of(LOAD(0.9, 0.1) "sector_ratio=1"), NULL);
@@ -419,6 +454,7 @@ int main(void) {
         cmocka_unit_test(recorded_launches),
         cmocka_unit_test(recorded_mechanisms),
         cmocka_unit_test(rules_by_hand),
+        cmocka_unit_test(partial_profiles_speak_only_of_what_they_have),
         cmocka_unit_test(what_is_missing_does_not_pass),
         cmocka_unit_test(names_the_limiter_and_the_cliff),
         cmocka_unit_test(advice_follows_from_the_evidence),

@@ -113,7 +113,7 @@ static void a_cut_or_changed_file_is_refused_or_warned_of(void **state) {
             assert_contains(error.message, "cut short");
     }
     for (int i = 0; i < 40; i++) {
-        bytes[4 + random_below(&seed, (uint32_t)size - 4)] ^= (char)(1 << i % 7);
+        bytes[4 + random_below(&seed, (uint32_t)size - 4)] = (char)random_below(&seed, 256);
         if (read_bytes(bytes, size) != ROOF_OK)
             assert_contains(error.message, "report");
     }

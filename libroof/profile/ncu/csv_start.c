@@ -47,6 +47,7 @@ char rf_ncu_csv_start(rf_str line) {
         return 0;
     for (size_t i = 0; i < RF_COUNT(signs); i++)
         if (has_cell(line, signs[i], &delimiter))
-            return i + 1 < RF_COUNT(signs) || is_details_header(line, delimiter) ? delimiter : 0;
+            return (char)(i + 1 < RF_COUNT(signs) || is_details_header(line, delimiter) ? delimiter
+                                                                                        : 0);
     return 0;
 }

@@ -13,8 +13,8 @@ static const char *const names[RF_SOURCE_COLUMNS] = {
     [LINE] = "Line No|#",
     [TEXT] = "Source",
     [ADDRESS] = "Address",
-    [COUNTERS + RF_COUNTER_SAMPLES] = "# Samples|Warp Stall Sampling (All Samples)|"
-                                      "Warp Stall Sampling (All Cycles)|Sampling Data (All)",
+    [COUNTERS + RF_COUNTER_SAMPLES] = ("# Samples|Warp Stall Sampling (All Samples)|"
+                                       "Warp Stall Sampling (All Cycles)|Sampling Data (All)"),
     [COUNTERS + RF_COUNTER_INSTRUCTIONS] = "Instructions Executed|inst_executed",
     [COUNTERS + RF_COUNTER_LANES] = "Thread Instructions Executed|thread_inst_executed",
     [COUNTERS + RF_COUNTER_SECTORS] =

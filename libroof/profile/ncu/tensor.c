@@ -85,7 +85,7 @@ const rf_metric *rf_ncu_tensor_chart_metric(rf_ncu *ncu) {
     size_t length = 0;
     for (size_t i = open + 1; i + 1 < ncu->chart.length && length < sizeof name; i++) {
         char c = rf_lower(ncu->chart.data[i]);
-        name[length++] = rf_is_letter(c) || rf_is_digit(c) ? c : '_';
+        name[length++] = (char)(rf_is_letter(c) || rf_is_digit(c) ? c : '_');
     }
     return counter_named(ncu, (rf_str){name, length}, true);
 }

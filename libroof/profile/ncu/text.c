@@ -113,6 +113,29 @@ static bool is_title(rf_str line) {
            (name.data[end] != ' ' || rf_str_contains(line, ")x("));
 }
 
+/* Whether a line that is shaped like a row is the profiler's, and of use. */
+static bool is_metric(const text_reader *reader, rf_str line, const rf_ncu_row *found) {
+    rf_ncu *ncu = reader->ncu;
+    if (!found->metric && ncu->by_hand && !reader->has_sections && found->unit.length)
+        rf_ncu_skip_row(ncu, found->label);
+    if (!found->metric ||
+        (found->metric->slot == RF_NCU_DEVICE_NAME && !rf_str_contains(line, "__")))
+        return false;
+    /* In prose, "SM 80" and "Compute 8.6" are no percentages. */
+    if (found->metric->unit == ROOF_UNIT_SHARE && !found->unit.length &&
+        !rf_str_contains(line, "%") && !rf_str_contains(line, "pct")) {
+        if (ncu->by_hand)
+            rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, found->label,
+                           "a figure without a %% sign is not read as a percentage");
+        return false;
+    }
+    /* The program's own "Block Size: 256" is not the profiler's. */
+    if (reader->strict && !reader->in_table && !rf_str_contains(line, "  "))
+        if (rf_str_contains(line, ": ") || rf_str_contains(line, "= "))
+            return false;
+    return true;
+}
+
 static void read_row(text_reader *reader, rf_str line) {
     rf_ncu *ncu = reader->ncu;
     rf_ncu_row found;
@@ -126,22 +149,8 @@ static void read_row(text_reader *reader, rf_str line) {
     }
     if (ncu->open && !ncu->has_rows && (reader->in_table || rf_str_contains(line, "__")))
         ncu->has_rows = true;
-    if (!found.metric && ncu->by_hand && !reader->has_sections && found.unit.length)
-        rf_ncu_skip_row(ncu, found.label);
-    if (!found.metric || (found.metric->slot == RF_NCU_DEVICE_NAME && !rf_str_contains(line, "__")))
+    if (!is_metric(reader, line, &found))
         return;
-    /* In prose, "SM 80" and "Compute 8.6" are no percentages. */
-    if (found.metric->unit == ROOF_UNIT_SHARE && !found.unit.length &&
-        !rf_str_contains(line, "%") && !rf_str_contains(line, "pct")) {
-        if (ncu->by_hand)
-            rf_ledger_skip(&ncu->profiles->ledger, ncu->input, ncu->line, found.label,
-                           "a figure without a %% sign is not read as a percentage");
-        return;
-    }
-    /* The program's own "Block Size: 256" is not the profiler's. */
-    if (reader->strict && !reader->in_table && !rf_str_contains(line, "  "))
-        if (rf_str_contains(line, ": ") || rf_str_contains(line, "= "))
-            return;
     if (!ncu->open || (!reader->strict && rf_ncu_repeats(ncu, found.metric)))
         open_launch(reader, reader->title, rf_str_of(""));
     if (!ncu->first_metric)

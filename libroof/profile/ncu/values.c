@@ -44,9 +44,7 @@ static unit simple_unit(rf_str word) {
     if (bare != NOT_A_UNIT || !word.length)
         return (unit){bare, 0};
     char prefix = rf_lower(word.data[0]);
-    if (rf_str_take(&word, "µ") || rf_str_take(&word, "μ"))
-        prefix = 'u';
-    else if (rf_str_take(&word, "micro"))
+    if (rf_str_take(&word, "µ") || rf_str_take(&word, "μ") || rf_str_take(&word, "micro"))
         prefix = 'u';
     else if (!rf_str_take(&word, "milli") && !rf_str_take(&word, "nano"))
         word = rf_str_skip(word, 1);

@@ -141,24 +141,37 @@ static void read_names(rf_ncu_report *report, rf_str table, rf_buffer *first_nam
     }
 }
 
-static void read_block(file *in, rf_str header, rf_buffer *first_name) {
-    enum { SESSION = 3, NAMES, PAYLOAD_SIZE, PROCESS, SESSION_DEVICES = 6 };
+/* Of the session's details, only the GPUs are read. */
+static void read_session(rf_ncu_report *report, rf_str session) {
+    enum { DEVICES = 6 };
+    for (rf_wire field = {session, &report->damaged}; rf_wire_next(&field);)
+        if (field.number == DEVICES)
+            rf_ncu_report_device(report, field.bytes);
+}
+
+/* Stores the number of messages of each kind, and returns the payload's size. */
+static uint64_t read_header(file *in, rf_str header, rf_buffer *first_name, uint64_t *counts) {
+    enum { SESSION = 3, NAMES, PAYLOAD_SIZE, PROCESS };
     rf_ncu_report *report = &in->report;
-    uint64_t counts[KIND_COUNT] = {0}, left = 0;
+    uint64_t size = 0;
     for (rf_wire field = {header, &report->damaged}; going(in) && rf_wire_next(&field);) {
         for (size_t kind = 0; kind < KIND_COUNT; kind++)
             counts[kind] = field.number == kinds[kind].count ? field.integer : counts[kind];
         if (field.number == NAMES && !in->has_names)
             read_names(report, field.bytes, first_name);
         else if (field.number == PAYLOAD_SIZE)
-            left = field.integer;
+            size = field.integer;
         else if (field.number == PROCESS)
             report->process = rf_wire_find(field.bytes, 1, &report->damaged).integer;
-        for (rf_wire part = {field.bytes, &report->damaged};
-             field.number == SESSION && rf_wire_next(&part);)
-            if (part.number == SESSION_DEVICES)
-                rf_ncu_report_device(report, part.bytes);
+        else if (field.number == SESSION)
+            read_session(report, field.bytes);
     }
+    return size;
+}
+
+static void read_block(file *in, rf_str header, rf_buffer *first_name) {
+    rf_ncu_report *report = &in->report;
+    uint64_t counts[KIND_COUNT] = {0}, left = read_header(in, header, first_name, counts);
     rf_str message;
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         for (uint64_t i = 0; i < counts[kind] && read_message(in, false, &message); i++) {
