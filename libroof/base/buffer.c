@@ -26,6 +26,9 @@ void rf_buffer_putc(rf_buffer *buffer, char c) {
 }
 
 void rf_buffer_repeat(rf_buffer *buffer, const char *text, size_t times) {
+    static const rf_str SPACES = {"                                ", 32};
+    for (; times && text[0] == ' ' && !text[1]; times -= rf_str_head(SPACES, times).length)
+        rf_buffer_add(buffer, rf_str_head(SPACES, times));
     for (size_t i = 0; i < times && !buffer->failed; i++)
         rf_buffer_puts(buffer, text);
 }

@@ -87,16 +87,25 @@ bool rf_str_word(rf_str *rest, rf_str *word) {
     return end > start;
 }
 
+/* The length of the printable ASCII that `text` starts with, which takes a column a byte. */
+static size_t plain_length(rf_str text) {
+    size_t length = 0;
+    while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~')
+        length++;
+    return length;
+}
+
 size_t rf_str_width(rf_str text) {
-    size_t width = 0;
+    size_t width = plain_length(text);
+    text = rf_str_skip(text, width);
     while (text.length)
         width += rf_code_width(rf_utf8_take(&text));
     return width;
 }
 
 rf_str rf_str_fit(rf_str text, size_t columns) {
-    size_t width = 0;
-    for (rf_str rest = text; rest.length;) {
+    size_t width = plain_length(rf_str_head(text, columns));
+    for (rf_str rest = rf_str_skip(text, width); rest.length;) {
         size_t length = text.length - rest.length;
         width += rf_code_width(rf_utf8_take(&rest));
         if (width > columns)

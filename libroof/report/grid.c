@@ -79,6 +79,23 @@ static const char *cell_text(rf_arena *arena, const roof_value *field, bool with
     return text;
 }
 
+/* The rows of a long table are alike, and many repeat a value of the row above. */
+static const roof_value *counterpart_near(const roof_value *record, const roof_value *example,
+                                          size_t *place) {
+    if (*place >= record->count || record->items[*place]->key != example->key || !example->key)
+        for (*place = 0; *place < record->count; ++*place)
+            if (is_same_field(record->items[*place], example))
+                break;
+    return *place < record->count ? record->items[*place] : NULL;
+}
+
+static bool look_alike(const roof_value *a, const roof_value *b) {
+    return a && b &&
+           (a == b ||
+            (a->type == ROOF_TYPE_NUMBER && b->type == a->type && a->unit == b->unit &&
+             a->number == b->number && !a->details && !b->details && !a->remark && !b->remark));
+}
+
 rf_grid rf_grid_of_rows(rf_arena *arena, const roof_value *list, const char *keys) {
     size_t most = rf_details_of(list)->most_rows;
     size_t count = most && most < list->count ? most : list->count;
@@ -92,9 +109,13 @@ rf_grid rf_grid_of_rows(rf_arena *arena, const roof_value *list, const char *key
     for (size_t column = 0; grid.rows && column < set.count; column++) {
         const roof_value *example = set.fields[column];
         grid.cells[column] = example->label ? example->label : example->key;
-        for (size_t i = 0; i < count; i++) {
-            const roof_value *field = counterpart(list->items[i], example);
-            grid.cells[(i + 1) * set.count + column] = cell_text(arena, field, !keys);
+        const roof_value *above = NULL;
+        for (size_t i = 0, place = 0; i < count; i++) {
+            const roof_value *field = counterpart_near(list->items[i], example, &place);
+            grid.cells[(i + 1) * set.count + column] = look_alike(field, above)
+                                                           ? grid.cells[i * set.count + column]
+                                                           : cell_text(arena, field, !keys);
+            above = field;
             if (roof_value_type(field) == ROOF_TYPE_NUMBER)
                 grid.numeric[column] = true;
         }

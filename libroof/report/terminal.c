@@ -45,7 +45,8 @@ void rf_terminal_cell(rf_terminal *terminal, rf_color color, const char *text, s
     size_t padding = width - rf_str_width(shown) - cut;
     rf_buffer_repeat(terminal->out, " ", align_right ? padding : 0);
     write_text(terminal, color, shown);
-    write_text(terminal, color, rf_str_of(cut ? "…" : ""));
+    if (cut)
+        write_text(terminal, color, rf_str_of("…"));
     rf_buffer_repeat(terminal->out, " ", align_right ? 0 : padding);
 }
 

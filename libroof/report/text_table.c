@@ -66,7 +66,9 @@ static void write_row(rf_terminal *terminal, const rf_grid *grid, const column_s
             const column *c = &set->columns[i];
             rf_str part = line < MOST_CELL_LINES ? rf_take_wrapped(&rests[i], c->width) : rests[i];
             char text[CELL_BYTES];
-            rf_format(text, sizeof text, "%.*s", RF_STR_ARGS(rf_str_head(part, sizeof text)));
+            part = rf_str_head(part, sizeof text - 1);
+            memcpy(text, part.data, part.length);
+            text[part.length] = '\0';
             rf_buffer_repeat(terminal->out, " ", GAP);
             rf_terminal_cell(terminal, row ? RF_PLAIN : RF_MUTED, text, c->width,
                              grid->numeric[c->index]);
