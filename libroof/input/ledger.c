@@ -80,7 +80,8 @@ void rf_ledger_gap(rf_ledger *ledger, const roof_input *input, size_t line, rf_s
 void rf_ledger_doubt(rf_ledger *ledger, const roof_input *input, size_t line, const char *text) {
     if (!ledger || ledger->doubt)
         return;
-    ledger->doubt = rf_arena_printf(&ledger->arena, "%s:%zu: %s", input->name, line, text);
+    ledger->doubt = line ? rf_arena_printf(&ledger->arena, "%s:%zu: %s", input->name, line, text)
+                         : rf_arena_printf(&ledger->arena, "%s: %s", input->name, text);
     ledger->failed = ledger->failed || ledger->arena.failed;
 }
 
