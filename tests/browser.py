@@ -10,7 +10,7 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ DRIVER = shutil.which("chromedriver")
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync"] + ["--no-sandbox"] * (os.geteuid() == 0)
 TAB, ENTER, ESCAPE, RIGHT, DOWN = "\ue004", "\ue007", "\ue00c", "\ue014", "\ue015"
-PATIENCE = 60
+PATIENCE = 30
 
 # The lowest contrast between any visible text and what lies behind it, and the smallest text in pixels.
 LEGIBILITY = """
@@ -67,13 +67,16 @@ class Browser:
     def evaluate(self, script: str, *arguments: object) -> Any:
         return self.send("/execute/sync", script=script, args=arguments)
 
-    def wait(self, script: str, *arguments: object) -> Any:
+    def until(self, holds: Callable[[], Any], what: str = "") -> Any:
         deadline = time.monotonic() + PATIENCE
-        while not (value := self.evaluate(script, *arguments)):
+        while not (value := holds()):
             if time.monotonic() > deadline:
-                raise AssertionError(f"never true: {script} {arguments}\n{self.shown('body')[:2000]}")
+                raise AssertionError(f"it never came: {what}\n{self.shown('body')[:2000]}")
             time.sleep(0.02)
         return value
+
+    def wait(self, script: str, *arguments: object) -> Any:
+        return self.until(lambda: self.evaluate(script, *arguments), f"{script} {arguments}")
 
     def element(self, selector: str) -> str:
         found = self.wait("return document.querySelector(arguments[0])", selector)

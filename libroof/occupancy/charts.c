@@ -31,7 +31,7 @@ static int32_t most_of(const rf_answer *answer, roof_limiter resource) {
 /* The last amount at which the occupancy is what it is at `from`. */
 static int32_t end_of_step(const rf_answer *answer, roof_limiter resource, int32_t from) {
     if (resource == ROOF_LIMITER_WARPS)
-        return rf_block_warps(from) * RF_WARP_THREADS;
+        return rf_block_warps(from) * RF_WARP_SIZE;
     roof_launch launch = rf_launch_with(answer->launch, resource, from);
     int32_t loss = rf_cliffs_of(answer->device, &launch, resource).loss.at;
     return loss > from ? loss - 1 : most_of(answer, resource);

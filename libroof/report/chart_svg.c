@@ -18,13 +18,13 @@ static void lay_out(rf_plot *plot) {
     const rf_axis *y = &plot->chart->y;
     bool narrow = is_narrow(plot);
     rf_box *area = &plot->map.area;
-    *area = (rf_box){.y = narrow ? 26 : 12, .height = !y->log ? 180 : narrow ? 280 : 380};
+    *area = (rf_box){.y = narrow ? 26 : 12, .height = !y->log ? 210 : narrow ? 280 : 380};
     double ticks[RF_MOST_TICKS], widest = 0;
     for (size_t i = ticks_of(plot, false, ticks); i-- > 0;)
         widest = fmax(widest,
                       rf_svg_text_width(rf_quantity_show(ticks[i], y->unit).text, RF_LABEL_FONT));
     plot->gutter = narrow ? 0 : rf_chart_gutter(plot->chart);
-    area->x = ceil(fmin(widest, plot->width / 3)) + (narrow ? 4 : 42);
+    area->x = ceil(fmin(widest, plot->width / 3)) + (narrow ? 11 : 42);
     area->width = plot->width - area->x - fmax(plot->gutter, narrow ? 8 : 28);
     plot->legend = (rf_legend){narrow ? 0 : area->x, plot->width, area->y + area->height + 46};
 }

@@ -4,7 +4,7 @@
 #include "report/document.h"
 #include "report/escape.h"
 
-enum { TAB_COLUMNS = 80, FEW_COLUMNS = 3, SHORT_CELL = 24 };
+enum { TAB_COLUMNS = 80, PHONE_COLUMNS = 46, CELL_GAP = 2, SHORT_CELL = 24 };
 
 static const unsigned char THEME[] = {
 #include "report/theme.css.inc"
@@ -44,13 +44,24 @@ static void write_marked(rf_buffer *out, rf_str text) {
     rf_escape_xml(out, text);
 }
 
+/* Without the indent that marks it as code. */
+static void write_code(rf_buffer *out, rf_str code) {
+    rf_str indent = rf_str_head(code, strspn(code.data, " ")), line;
+    while (rf_str_split(&code, '\n', &line)) {
+        for (size_t i = 0; i < indent.length; i++)
+            rf_str_take(&line, " ");
+        rf_escape_xml(out, line);
+        rf_buffer_puts(out, code.length ? "\n" : "");
+    }
+}
+
 /* `before` and `after` go around the first passage. */
 static void write_prose(rf_buffer *out, const char *before, const char *text, const char *after) {
     rf_str rest = rf_str_of(text ? text : ""), passage;
     bool is_code = false;
     for (; rf_take_passage(&rest, &passage, &is_code); before = "<p>", after = "</p>\n") {
         rf_buffer_puts(out, is_code ? "<pre>" : before);
-        (is_code ? rf_escape_xml : write_marked)(out, passage);
+        (is_code ? write_code : write_marked)(out, passage);
         rf_buffer_puts(out, is_code ? "</pre>\n" : after);
     }
 }
@@ -81,11 +92,28 @@ static void write_list(rf_document *document, const char *const *items, size_t c
     rf_buffer_puts(document->out, numbered ? "</ol>\n" : "</ul>\n");
 }
 
+/* Whether it is too wide for a phone, even with its headings wrapped. */
+static bool is_wide(const rf_grid *grid) {
+    size_t total = 0;
+    for (size_t column = 0; column < grid->columns; column++) {
+        size_t widest = 0;
+        rf_str heading = rf_str_of(rf_grid_cell(grid, 0, column)), word;
+        while (rf_str_word(&heading, &word))
+            widest = word.length > widest ? word.length : widest;
+        for (size_t row = 1; row < grid->rows; row++) {
+            size_t width = rf_str_width(rf_str_of(rf_grid_cell(grid, row, column)));
+            widest = width > widest ? width : widest;
+        }
+        total += widest + CELL_GAP;
+    }
+    return total > PHONE_COLUMNS;
+}
+
 /* On a phone a wide table becomes a card for each row, where a cell needs its column's name. */
-static void write_cell(rf_buffer *out, const rf_grid *grid, size_t row, size_t column) {
+static void write_cell(rf_buffer *out, const rf_grid *grid, size_t row, size_t column, bool wide) {
     rf_str text = rf_str_of(rf_grid_cell(grid, row, column));
     rf_buffer_puts(out, row ? "<td" : "<th scope=\"col\"");
-    if (row && grid->columns > FEW_COLUMNS)
+    if (row && wide)
         write_between(out, " data-label=\"", rf_str_of(rf_grid_cell(grid, 0, column)), "\"");
     write_between(out,
                   grid->numeric[column]             ? " class=\"number\">"
@@ -96,12 +124,12 @@ static void write_cell(rf_buffer *out, const rf_grid *grid, size_t row, size_t c
 
 static void write_table(rf_document *document, const rf_grid *grid) {
     rf_buffer *out = document->out;
-    rf_buffer_printf(out, "<div class=\"scroll\"><table%s>\n",
-                     grid->columns > FEW_COLUMNS ? " class=\"wide\"" : "");
+    bool wide = is_wide(grid);
+    rf_buffer_printf(out, "<div class=\"scroll\"><table%s>\n", wide ? " class=\"wide\"" : "");
     for (size_t row = 0; row < grid->rows; row++) {
         rf_buffer_puts(out, "<tr>");
         for (size_t column = 0; column < grid->columns; column++)
-            write_cell(out, grid, row, column);
+            write_cell(out, grid, row, column, wide);
         rf_buffer_puts(out, "</tr>\n");
     }
     rf_buffer_puts(out, "</table></div>\n");

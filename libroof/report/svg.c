@@ -10,7 +10,7 @@ enum { LEGEND_FONT = 12, LEGEND_ROW = 20, LEGEND_GAP = 6, SAMPLE_HEIGHT = 12 };
 static const char *const COLORS[] = {
     [RF_PLAIN] = "#1f2328", [RF_BOLD] = "#1f2328",   [RF_MUTED] = "#59636e",
     [RF_FAINT] = "#e1e5ea", [RF_BLUE] = "#0072b2",   [RF_ORANGE] = "#b86e00",
-    [RF_GREEN] = "#008a65", [RF_PURPLE] = "#b8589a", [RF_CYAN] = "#2a8cc4",
+    [RF_GREEN] = "#008a65", [RF_PURPLE] = "#b8589a", [RF_CYAN] = "#3a9fd9",
     [RF_RED] = "#d1400f",
 };
 

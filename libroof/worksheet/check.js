@@ -53,13 +53,13 @@ function countsOther(word, unit) {
  */
 function scaleOf(suffix, unit) {
   if (!suffix) return 1;
-  if (unit === "s") return TIMES.find(([spelling]) => spelling.test(suffix))?.[1] ?? NaN;
-  if (unit === "share") return /^(%|percent)$/.test(suffix) ? 0.01 : NaN;
+  if (unit === "s") return TIMES.find(([spelling]) => spelling.test(suffix))?.[1] ?? Number.NaN;
+  if (unit === "share") return /^(%|percent)$/.test(suffix) ? 0.01 : Number.NaN;
   const spelling = SPELLINGS[unit];
-  if (!spelling) return /^[a-z]/.test(suffix) ? 1 : NaN;
+  if (!spelling) return /^[a-z]/.test(suffix) ? 1 : Number.NaN;
   if (spelling.test(suffix)) return 1;
   const prefixed = /^([kmgtp])(i?)(.*)$/.exec(suffix);
-  if (!prefixed || !spelling.test(prefixed[3])) return NaN;
+  if (!prefixed || !spelling.test(prefixed[3])) return Number.NaN;
   return (prefixed[2] ? 1024 : 1000) ** ("kmgtp".indexOf(prefixed[1]) + 1);
 }
 
@@ -72,7 +72,7 @@ function numberOf(text, mark) {
   const [whole, ...fraction] = text.split(mark);
   const grouped = /^[1-9]\d{0,2}([., ]\d{3})+$/.test(whole);
   const plain = [grouped ? whole.replace(/[., ]/g, "") : whole, ...fraction].join(".");
-  return whole.includes(".") && !grouped ? NaN : Number(plain);
+  return whole.includes(".") && !grouped ? Number.NaN : Number(plain);
 }
 
 /**
@@ -247,5 +247,7 @@ for (const sheet of document.querySelectorAll("article")) {
 addEventListener("beforeprint", () => {
   const closed = [...document.querySelectorAll("details")].filter((details) => !details.open);
   for (const details of closed) details.open = true;
-  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
+  addEventListener("afterprint", () => {
+    for (const details of closed) details.open = false;
+  }, { once: true });
 });

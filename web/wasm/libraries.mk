@@ -4,9 +4,9 @@
 PACKAGES := libyaml gsl sqlite3 yajl zlib libzstd lz4 libiberty
 
 libyaml := $(addprefix libyaml/src/,api reader scanner parser loader emitter writer dumper)
-gsl := $(addprefix gsl/,cdf/tdistinv cdf/tdist cdf/gauss cdf/gaussinv fit/linear rng/rng rng/taus sort/sortvec \
+gsl := $(addprefix gsl/,cdf/tdistinv cdf/tdist cdf/gauss cdf/gaussinv fit/linear rng/rng rng/inline rng/taus sort/sortvec \
 	randist/tdist randist/gauss err/error err/stream sys/infnan sys/fdiv sys/coerce complex/math complex/inline \
-	$(addprefix specfunc/,gamma beta log exp psi trig zeta elementary))
+	$(addprefix specfunc/,gamma gamma_inc erfc expint beta log exp psi trig zeta elementary))
 yajl := $(addprefix yajl/src/yajl,$(addprefix _,alloc buf encode gen lex parser tree)) yajl/src/yajl
 zlib := $(addprefix zlib/,adler32 crc32 inffast inflate inftrees zutil)
 libzstd := $(addprefix libzstd/lib/,$(addprefix common/,entropy_common error_private fse_decompress xxhash zstd_common) \
@@ -23,6 +23,9 @@ libzstd/%.o: FLAGS := -DZSTD_DISABLE_ASM -DZSTD_TRACE=0 -DZSTD_LEGACY_SUPPORT=0 
 sqlite3/%.o: FLAGS := -DSQLITE_OS_OTHER -DSQLITE_THREADSAFE=0 -DSQLITE_TEMP_STORE=3 -DSQLITE_DEFAULT_MEMSTATUS=0 \
 	$(addprefix -DSQLITE_OMIT_,LOAD_EXTENSION JSON WAL DEPRECATED SHARED_CACHE DATETIME_FUNCS UTF16)
 libiberty/%.o: FLAGS := -Ilibiberty/include -DIN_GLIBCPP_V3 -DHAVE_STDLIB_H -DHAVE_STRING_H -DHAVE_LIMITS_H -DHAVE_ALLOCA_H
+
+# The sources go once the archive is made, and their absence then calls for no work.
+.SECONDARY:
 
 libraries.a: $(OBJECTS)
 	$(AR) qcS $@.part $^
