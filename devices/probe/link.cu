@@ -1,8 +1,6 @@
 // Blocking copies of many sizes. A line through them gives the link's latency and bandwidth.
 #include "probe.cuh"
 
-#include <algorithm>
-#include <cmath>
 #include <vector>
 
 static const size_t LARGEST = size_t(256) << 20;
@@ -10,11 +8,7 @@ static const size_t LARGEST = size_t(256) << 20;
 static void measure_copies(const char *quantity, void *to, const void *from) {
     for (size_t bytes = 1024; bytes <= LARGEST; bytes *= 2) {
         auto copy = [&] { CHECK(cudaMemcpy(to, from, bytes, cudaMemcpyDefault)); };
-        // Other programs share the host's memory and links, so take the quietest of a few spells.
-        double time = INFINITY;
-        for (int spell = 0; spell < 5; spell++)
-            time = std::min(time, median_of(3, [&] { return wall_time(copy); }));
-        report_timing(quantity, double(bytes), time);
+        report_timing(quantity, double(bytes), median_of(11, [&] { return wall_time(copy); }));
     }
 }
 
