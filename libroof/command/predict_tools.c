@@ -123,8 +123,10 @@ static const roof_input *source_beside(rf_cmd_call *call, const char *path, rf_s
 }
 
 /* What goes wrong here comes up again in the prediction, which reports it. */
-static void look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
+void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
                       const char *tag, roof_predict_query *query) {
+    if (rf_cmd_status(call) != ROOF_OK || query->grid.x == 0 || devices.count == 0)
+        return;
     int32_t capability = devices.items[0]->compute_capability;
     bool binary = rf_input_is(query->ptx, "binary");
     bool all_given = query->registers > 0 && query->spill_stores >= 0 && query->spill_loads >= 0;
@@ -142,15 +144,17 @@ static void look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list de
     roof_input_free(extracted);
 }
 
-void rf_predict_prepare(rf_cmd_call *call, const char *path, rf_cmd_words flags,
+bool rf_is_cuda_source(const roof_input *input) {
+    return rf_input_is(input, "cuda") || rf_str_ends(rf_str_of(input->name), ".cu");
+}
+
+void rf_predict_load(rf_cmd_call *call, const char *path, rf_cmd_words flags,
                         rf_cmd_device_list devices, const char *tag, roof_predict_query *query) {
     query->ptx = rf_cmd_input(call, path);
-    if (query->ptx && (rf_input_is(query->ptx, "cuda") || rf_str_ends(rf_str_of(path), ".cu"))) {
+    if (query->ptx && rf_is_cuda_source(query->ptx)) {
         query->source = query->source ? query->source : query->ptx;
         query->ptx = compile(call, path, flags, devices, tag);
     } else if (flags.count > 0) {
         rf_cmd_fail(call, "%s is for nvcc, but %s is not CUDA source", flags.items[0], path);
     }
-    if (rf_cmd_status(call) == ROOF_OK && query->grid.x > 0 && devices.count > 0)
-        look_into(call, path, devices, tag, query);
 }

@@ -19,10 +19,16 @@ bool rf_names_architecture(rf_cmd_words flags);
 /* What to build for, with all of the device's instructions: "sm_80", "sm_90a". */
 const char *rf_nvcc_target(rf_cmd_call *call, const roof_device *device);
 
-/* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with
- * `flags`. For a launch it adds the source, unless that is set, and what ptxas says. `tag` tells
- * the call's temporary files from those of others. */
-void rf_predict_prepare(rf_cmd_call *call, const char *path, rf_cmd_words flags,
-                        rf_cmd_device_list devices, const char *tag, roof_predict_query *query);
+bool rf_is_cuda_source(const roof_input *input);
+
+/* In these two, `tag` tells the temporary files from those of other launches. */
+
+/* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with `flags`. */
+void rf_predict_load(rf_cmd_call *call, const char *path, rf_cmd_words flags,
+                     rf_cmd_device_list devices, const char *tag, roof_predict_query *query);
+
+/* For a launch, adds what ptxas says and, unless it is set, the source that lies beside the file. */
+void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
+                          const char *tag, roof_predict_query *query);
 
 #endif

@@ -5,7 +5,7 @@
 
 typedef struct reader {
     rf_simulation *simulation;
-    rf_program_kernel *kernel;
+    bool has_read;
 } reader;
 
 static bool give(const rf_allocation *allocation, rf_recorded_memory *memory) {
@@ -24,7 +24,7 @@ static bool find_variable(void *context, rf_str symbol, rf_recorded_memory *memo
 
 static bool read_contents(void *context, uint64_t address, void *to, size_t size) {
     reader *r = context;
-    r->kernel->reads_contents = true;
+    r->has_read = true;
     return rf_read_contents(r->simulation, address, to, size);
 }
 
@@ -34,17 +34,12 @@ static void add_option(rf_buffer *line, const char *option, const char *value) {
 }
 
 static const char *command_for(rf_simulation *s, const rf_predicted_launch *launch,
-                               const rf_recording *recording) {
+                               const rf_arguments *arguments) {
     const rf_program_kernel *kernel = s->kernels.items[launch->kernel];
     const rf_dry_run_setup *setup = &s->setup;
     bool in_program = kernel->file == s->files.items[0] && !strstr(kernel->file->path, ".so");
     rf_buffer line = {0}, text = {0};
-    rf_arguments arguments;
-    if (rf_arguments_of(&kernel->flow, NULL, recording, &arguments, NULL) == ROOF_OK)
-        rf_arguments_write(&kernel->program, &arguments, &text);
-    else
-        s->arena.failed = true;
-    rf_arguments_free(&arguments);
+    rf_arguments_write(&kernel->program, arguments, &text);
     rf_buffer_puts(&line, "roofcalc");
     add_option(&line, "predict",
                kernel->source ? kernel->source->name
@@ -68,6 +63,19 @@ static const char *command_for(rf_simulation *s, const rf_predicted_launch *laun
     rf_buffer_free(&line);
     rf_buffer_free(&text);
     return command;
+}
+
+/* Only the arguments show which buffers the kernel reaches through others, and so may change. */
+static void use_arguments(rf_simulation *s, rf_predicted_launch *launch, const rf_recording *recording) {
+    rf_arguments arguments;
+    if (rf_arguments_of(&s->kernels.items[launch->kernel]->flow, NULL, recording, &arguments, NULL) == ROOF_OK)
+        launch->command = command_for(s, launch, &arguments);
+    else
+        s->arena.failed = true;
+    for (size_t i = 0; i < arguments.buffers.count; i++)
+        if (arguments.buffers.items[i].indirect && arguments.buffers.items[i].stored)
+            rf_contents_unknown(rf_allocation_at(s, arguments.buffers.items[i].recorded.address));
+    rf_arguments_free(&arguments);
 }
 
 /* Those that differ only in their numbers are the same warning. */
@@ -99,7 +107,7 @@ static int32_t whole_or_unknown(double value) {
 
 roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
     rf_program_kernel *kernel = s->kernels.items[launch.kernel];
-    reader r = {s, kernel};
+    reader r = {s};
     rf_recording recording = {(const uint8_t *)s->payload.data, &r, find_allocation, find_variable,
                               read_contents};
     rf_stream_launch in_stream = {&recording, launch.warm, NAN};
@@ -127,7 +135,9 @@ roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
         return rf_fail_memory(s->error);
     }
     launch.time = status == ROOF_OK ? in_stream.time : NAN;
-    launch.command = command_for(s, &launch, &recording);
+    launch.has_contents = r.has_read;
+    kernel->reads_contents |= r.has_read;
+    use_arguments(s, &launch, &recording);
     if (status == ROOF_OK)
         learn(s, kernel, &launch);
     else

@@ -3,6 +3,7 @@
 
 #include "base/demangle.h"
 #include "input/ledger.h"
+#include "predict/tuning.h"
 #include "report/bars.h"
 #include "timeline/timeline.h"
 
@@ -39,22 +40,6 @@ static const roof_value *predicted(const rf_predicted_launch *launch, const char
                   : NULL;
 }
 
-/* For programs only. The keys are literals, and so outlive both reports. */
-static void copy_value(roof_value *parent, const char *key, const roof_value *value) {
-    roof_type type = roof_value_type(value);
-    if (type == ROOF_TYPE_LIST || type == ROOF_TYPE_RECORD) {
-        roof_value *copy = (type == ROOF_TYPE_LIST ? rf_list : rf_record)(parent, key, NULL);
-        for (size_t i = 0; i < roof_value_count(value); i++)
-            copy_value(copy, roof_value_key(roof_value_at(value, i)), roof_value_at(value, i));
-    } else if (type == ROOF_TYPE_NUMBER) {
-        rf_number(parent, key, NULL, roof_value_unit(value), roof_value_number(value));
-    } else if (type == ROOF_TYPE_BOOLEAN) {
-        rf_boolean(parent, key, NULL, roof_value_number(value) != 0);
-    } else {
-        rf_text(parent, key, NULL, roof_value_text(value));
-    }
-}
-
 static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t shape) {
     static const char *const copied[] = {"bottleneck", "assumptions", "findings"};
     writer *w = context;
@@ -63,7 +48,7 @@ static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t
     (void)shape;
     rf_number(row, "likely_time", NULL, ROOF_UNIT_SECONDS, total / count);
     for (size_t i = 0; i < RF_COUNT(copied); i++)
-        copy_value(row, copied[i], predicted(launch, copied[i]));
+        rf_copy_predicted(row, copied[i], predicted(launch, copied[i]));
     rf_text(row, "predict_command", NULL, launch ? launch->command : NULL);
     if (launch && w->rows++ < KERNELS_EXPLAINED && total >= WORTH_EXPLAINING * w->kernel_time)
         w->top[w->top_count++] = launch;
@@ -89,22 +74,15 @@ static const char *text_at(const rf_predicted_launch *launch, const char *path) 
     return text ? text : "";
 }
 
-static void explain_kernels(const writer *w, roof_value *section) {
-    for (size_t i = 0; i < w->top_count; i++) {
-        const rf_predicted_launch *launch = w->top[i];
-        const char *name = short_name(section, w->simulation->kernels.items[launch->kernel]->name);
-        const char *assumed = text_at(launch, "assumptions.0");
-        const char *found =
-            !predicted(launch, "findings.0")
-                ? "Nothing was found to fix."
-                : rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
-                            text_at(launch, "findings.0.evidence"),
-                            text_at(launch, "findings.0.advice"));
-        (i == 0 ? rf_advice
-                : rf_note)(section, "In %s: %s%s%s%s\n  %s", name, found,
-                           assumed[0] ? "\nThe prediction rests on an assumption (" : "", assumed,
-                           assumed[0] ? ")." : "", launch->command);
-    }
+static void explain_kernel(const rf_predicted_launch *launch, const char *name, bool leads, roof_value *section) {
+    const char *found = "Nothing was found to fix.", *assumed = "";
+    if (predicted(launch, "findings.0"))
+        found = rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
+                          text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
+    if (predicted(launch, "assumptions.0"))
+        assumed = rf_phrase(section, "The prediction rests on an assumption (%s). ", text_at(launch, "assumptions.0"));
+    (leads ? rf_advice : rf_note)(section, "Kernel %s: %s\n%sThis predicts the launch on its own, %s:\n  %s", name, found, assumed,
+                                  launch->has_contents ? "but without the data that the host copied in" : "with the counts for each line", launch->command);
 }
 
 static const char *ending_of(const roof_value *section, int32_t exit_status) {
@@ -206,16 +184,27 @@ static void add_result(void *context, roof_value *section) {
         rf_ledger_gap(rf_report_ledger(w->report), NULL, 0, RF_NO_ITEM,
                       "%s, so the answer covers its calls until then", ending);
     add_incidents(w, section);
-    explain_kernels(w, section);
+    for (size_t i = 0; i < w->top_count; i++)
+        explain_kernel(w->top[i], short_name(section, w->simulation->kernels.items[w->top[i]->kernel]->name), i == 0, section);
     rf_note(section, "%s", NOTHING_COMPUTED);
     add_caveats(w, section);
 }
 
-static bool has_unknown_work(const rf_simulation *s) {
+static bool has_incident(const rf_simulation *s, rf_incident_kind kind) {
     for (size_t i = 0; i < s->incidents.count; i++)
-        if (s->incidents.items[i].kind >= RF_INCIDENT_UNSERVED)
+        if (s->incidents.items[i].kind == kind)
             return true;
     return false;
+}
+
+static bool has_unknown_work(const rf_simulation *s) {
+    return has_incident(s, RF_INCIDENT_UNSERVED) || has_incident(s, RF_INCIDENT_UNPREDICTED);
+}
+
+static const char *faults_of(const rf_simulation *s) {
+    return has_incident(s, RF_INCIDENT_FAILURE)   ? " Some of the program's calls would fail; see the warnings."
+           : has_incident(s, RF_INCIDENT_WARNING) ? " A kernel may have a bug; see the warnings."
+                                                  : "";
 }
 
 /* With nothing to lay out in time, the reasons are the answer. */
@@ -223,9 +212,9 @@ static void add_empty_result(writer *w) {
     roof_value *section = rf_result(w->report);
     const char *name = w->simulation->device->name;
     rf_title(section, "%s", name);
-    rf_headline(section, has_unknown_work(w->simulation)
+    rf_headline(section, "%s%s", has_unknown_work(w->simulation)
                              ? "The time of all the program's work on the GPU is unknown."
-                             : "The program gave the GPU no work.");
+                             : "The program gave the GPU no work.", faults_of(w->simulation));
     rf_text(section, "device", NULL, name);
     rf_number(section, "span", NULL, ROOF_UNIT_SECONDS, NAN);
     rf_list(section, "kernels", NULL);
@@ -258,7 +247,7 @@ roof_status rf_simulation_report(rf_simulation *s, int32_t exit_status, roof_rep
                                  .kernel_gain = give_gain,
                                  .result = add_result,
                                  .context = &w,
-                                 .headline_prefix = prefix,
+                                 .headline_prefix = rf_phrase(rf_summary(report), "%s%s", prefix, faults_of(s)),
                                  .simulated = true};
     return rf_timeline_add_results(report, &s->run, s->device, &query, &extras, error);
 }

@@ -27,6 +27,7 @@ typedef struct rf_predicted_launch {
     roof_shape grid, block;
     uint32_t dynamic_shared;
     bool warm;
+    bool has_contents; /* it rests on what the host copied in */
     double time;         /* NaN if it is not known */
     double total, count; /* over the launches that it stands for */
     roof_report *report; /* NULL if there is no prediction */

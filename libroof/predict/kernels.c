@@ -4,7 +4,9 @@
 #include "predict/predict.h"
 #include "predict/tuning.h"
 
-enum { MOST_NAMED = 6, NAME_COLUMNS = 120, SHORT_NAME = 60, MOST_LISTED_INSTRUCTIONS = 2000000 };
+enum { MOST_NAMED = 6, NAME_COLUMNS = 120, SHORT_NAME = 60 };
+/* A listing reads this much code to tell pointers from numbers, and then goes by declarations. */
+enum { MOST_READ_INSTRUCTIONS = 500000 };
 
 typedef enum match { NO_MATCH, PART, PLAIN, SIGNATURE, SYMBOL } match;
 
@@ -221,15 +223,14 @@ const char *rf_kernel_name_to_type(const rf_module *module, const rf_function *k
     return name;
 }
 
-static void describe(listing *l, const rf_flow *flow, candidate kernel, rf_arena *scratch) {
-    const rf_program *program = flow->program;
-    const rf_parameter_use *uses = rf_parameter_uses(flow, scratch);
+static void describe(listing *l, const rf_program *program, const rf_parameter_use *uses, candidate kernel, rf_arena *scratch) {
     roof_value *result = rf_result(l->report);
     rf_str symbol = kernel.function->name;
     rf_buffer parameters = {0};
     rf_buffer command = {0};
     if (uses) {
-        rf_signature(program, uses, NULL, false, &parameters);
+        const roof_input *source = l->query->source;
+ rf_signature(program, uses, source ? rf_parameter_names(program, source, scratch) : NULL, false, &parameters);
         write_command(l, program, rf_arena_copy(scratch, name_to_type(l, kernel)), uses, &command);
     }
     rf_title(result, "%s", kernel.demangled);
@@ -238,9 +239,8 @@ static void describe(listing *l, const rf_flow *flow, candidate kernel, rf_arena
     rf_textf(result, "target", NULL, "%s",
              rf_arena_copy(scratch, program->module->units.items[kernel.function->unit].target));
     rf_text(result, "parameters", "Parameters", rf_buffer_text(&parameters));
-    rf_str source =
-        rf_module_file(program->module, kernel.function->unit, program->code.items[0].file);
-    rf_text(result, "source", NULL, source.length ? rf_arena_copy(scratch, source) : NULL);
+    rf_str file = rf_module_file(program->module, kernel.function->unit, program->code.count > 0 ? program->code.items[0].file : 0);
+    rf_text(result, "source", NULL, file.length ? rf_arena_copy(scratch, file) : NULL);
     rf_text(result, "command", NULL, rf_buffer_text(&command));
     rf_note(result, " %s", rf_buffer_text(&command));
     scratch->failed |= parameters.failed || command.failed;
@@ -248,22 +248,36 @@ static void describe(listing *l, const rf_flow *flow, candidate kernel, rf_arena
     rf_buffer_free(&command);
 }
 
+/* For a kernel whose code is not read: C++ names its pointers, and otherwise any 64-bit integer may
+ * be one. */
+static const rf_parameter_use *declared_uses(candidate kernel, rf_arena *arena) {
+    rf_parameter_use *uses = rf_arena_new(arena, rf_parameter_use, kernel.function->parameters + 1);
+    rf_str types = rf_parameter_types(kernel.demangled);
+    for (size_t i = 0; uses && i < kernel.function->parameters; i++) {
+        rf_str type = rf_take_parameter_type(&types);
+        uses[i] = type.length == 0 || rf_str_ends(type, "*") ? RF_PARAMETER_POINTER : RF_PARAMETER_NUMBER;
+    }
+    return uses;
+}
+
 static roof_status list_kernel(listing *l, const rf_module *module, candidate kernel,
                                roof_error *error) {
-    rf_program program;
+    rf_program program = {0};
     rf_flow flow = {0};
-    roof_status status = rf_program_decode(module, kernel.function, &program, error);
+    roof_status status = l->instructions < MOST_READ_INSTRUCTIONS
+                             ? rf_program_decode(module, kernel.function, &program, error)
+                             : ROOF_ERROR_LIMIT;
     if (status == ROOF_OK)
         status = rf_flow_analyse(&program, &flow, error);
     if (status == ROOF_OK)
-        describe(l, &flow, kernel, &flow.arena);
+        describe(l, &program, rf_parameter_uses(&flow, &flow.arena), kernel, &flow.arena);
+    if (status == ROOF_ERROR_LIMIT) {
+        describe(l, &(rf_program){.module = module, .kernel = kernel.function}, declared_uses(kernel, &flow.arena), kernel, &flow.arena);
+        status = ROOF_OK;
+    }
     if (status == ROOF_OK && flow.arena.failed)
         status = rf_fail_memory(error);
     l->instructions += program.code.count + 100;
-    if (status == ROOF_OK && l->instructions > MOST_LISTED_INSTRUCTIONS)
-        status =
-            rf_fail_limit(error, module->input->name, 0,
-                          "there is too much code to list it all; name a kernel with --kernel");
     rf_flow_free(&flow);
     rf_program_free(&program);
     return status;
@@ -296,8 +310,7 @@ roof_status rf_list_kernels(const rf_module *module, const roof_predict_query *q
     for (size_t i = 0; status == ROOF_OK && i < named.list.count; i++)
         status = list_kernel(&l, module, named.list.items[i], error);
     rf_headline(rf_summary(report),
-                "To predict a launch, fill in the capitals. _ is a buffer; write f32[N] for one of "
-                "N floats, to have its bounds checked.");
+                "To predict a launch, take its command and replace the words in capitals. Each _ is a buffer; write f32[N] in its place for one of N floats, to have its bounds checked.");
     rf_map_free(&l.plain_names);
     free_candidates(&named);
     free_candidates(&every);

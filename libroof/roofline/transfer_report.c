@@ -39,15 +39,15 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
     double pageable = transfer->count * rf_path_time(copies->pageable, transfer->bytes);
     switch (likely_cause(copies)) {
     case SMALL:
-        rf_note(section,
-                "Likely cause: the copy is small. Each costs %s before a byte moves, so only those "
+        rf_advice(section,
+                "The likely cause is that the copy is small. Each costs %s before a byte moves, so only those "
                 "well over %s come near the link's rate. Gather small copies into one.",
                 RF_SHOW(copies->path.latency, SECONDS),
                 RF_SHOW(half_rate_size(copies->path), BYTES));
         break;
     case PAGEABLE:
-        rf_note(section,
-                "Likely cause: pageable memory, which the driver stages through a buffer and "
+        rf_advice(section,
+                "The likely cause is pageable memory, which the driver stages through a buffer and "
                 "which takes about %s. Pin it with cudaMallocHost or cudaHostRegister.%s",
                 RF_SHOW(pageable, SECONDS),
                 transfer->pageable
@@ -55,8 +55,8 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
                     : " If it is pinned already, the time includes a wait for earlier work.");
         break;
     case SYNCHRONOUS:
-        rf_note(section,
-                "Likely cause: a synchronous copy that waited for earlier work, since even "
+        rf_advice(section,
+                "The likely cause is a synchronous copy that waited for earlier work, since even "
                 "pageable memory takes only about %s. Use cudaMemcpyAsync on a stream of its own, "
                 "and time it with events. If that is so already, check the link's width with "
                 "nvidia-smi -q.",
@@ -78,20 +78,20 @@ static void note_fixes(roof_value *section, const rf_copies *copies) {
     /* Copies that beat the model have that much less to save. */
     double now = fmin(cost->likely_time, copies->transfer.time);
     if (copies->transfer.pageable && now > WORTHWHILE * cost->pinned_time)
-        rf_note(section, "Pinned memory would take %s.", saving(section, now, cost->pinned_time));
+        rf_advice(section, "Pinned memory would take %s.", saving(section, now, cost->pinned_time));
     if (copies->transfer.count > 1 && now > WORTHWHILE * cost->batched_time)
-        rf_note(section, "One copy of %s would take %s.", RF_SHOW(copies->total_bytes, BYTES),
+        rf_advice(section, "One copy of %s would take %s.", RF_SHOW(copies->total_bytes, BYTES),
                 saving(section, now, cost->batched_time));
     else if (copies->transfer.count > 1 && !isnan(cost->likely_time))
-        rf_note(section, "Batching these copies would save little.");
+        rf_advice(section, "Batching these copies would save little.");
     if (cost->serial_time > WORTHWHILE * cost->overlapped_time)
-        rf_note(section,
+        rf_advice(section,
                 "In %s chunks, copied from pinned memory with cudaMemcpyAsync on streams of their "
                 "own, copies and kernel together would take %s.",
                 RF_SHOW(cost->chunks, COUNT),
                 saving(section, cost->serial_time, cost->overlapped_time));
     else if (!isnan(cost->overlapped_time))
-        rf_note(section, "Overlapping the copies with the kernel would save %s.",
+        rf_advice(section, "Overlapping the copies with the kernel would save %s.",
                 cost->overlapped_time < cost->serial_time ? "little" : "nothing");
 }
 
@@ -115,7 +115,7 @@ static void add_fields(roof_value *result, const rf_copies *copies) {
     rf_optional(rf_text(result, "link", "Link", link[0] ? link : NULL));
     rf_number(result, "peak_bandwidth", "Peak, one way", ROOF_UNIT_BYTES_PER_SECOND,
               cost->peak_bandwidth);
-    rf_number(result, "min_time", "Least time", ROOF_UNIT_SECONDS, cost->min_time);
+    rf_number(result, "min_time", "Floor", ROOF_UNIT_SECONDS, cost->min_time);
     rf_remark(modelled(result, "likely_time", "Likely time", cost->likely_time, assumed),
               "from %s ceilings", assumed ? "assumed" : "measured");
     rf_boolean(result, "ceilings_assumed", NULL, assumed);
@@ -155,7 +155,7 @@ static void add_path_step(roof_value *result, const char *name, double count, rf
 static void add_steps(roof_value *result, const rf_copies *copies) {
     const roof_transfer *transfer = &copies->transfer;
     const roof_transfer_result *cost = &copies->cost;
-    rf_step(result, "least time = all the bytes / peak = %s / %s = %s",
+    rf_step(result, "floor = all the bytes / peak = %s / %s = %s",
             RF_SHOW(copies->total_bytes, BYTES), RF_SHOW(cost->peak_bandwidth, BYTES_PER_SECOND),
             RF_SHOW(cost->min_time, SECONDS));
     if (!isnan(transfer->time))
@@ -205,7 +205,7 @@ static void add_bars(roof_value *section, const rf_copies *copies) {
             rf_bar(bars, rows[i].label, rows[i].time, rows[i].color, NULL);
 }
 
-static const char *subject(const roof_value *section, const roof_transfer *transfer) {
+static const char *description_of(const roof_value *section, const roof_transfer *transfer) {
     const char *count = "";
     if (transfer->count > 1)
         count = rf_phrase(section, "%s copies of ", RF_SHOW(transfer->count, COUNT));
@@ -224,8 +224,8 @@ static void add_answer(roof_value *result, const rf_copies *copies) {
         measured =
             rf_phrase(result, " The measured %s uses %s of the link.",
                       RF_SHOW(copies->transfer.time, SECONDS), RF_SHOW(cost->link_share, SHARE));
-    rf_title(result, "%s, on %s", subject(result, &copies->transfer), copies->device->name);
-    rf_headline(result, "At best %s%s.%s", RF_SHOW(cost->min_time, SECONDS), likely, measured);
+    rf_title(result, "%s, on %s", description_of(result, &copies->transfer), copies->device->name);
+    rf_headline(result, "%s at least %s%s.%s", copies->transfer.count > 1 ? "The copies take" : "The copy takes", RF_SHOW(cost->min_time, SECONDS), likely, measured);
     note_cause(result, copies);
     note_fixes(result, copies);
     add_bars(result, copies);
@@ -236,7 +236,7 @@ static roof_status build(const roof_device *const *devices, size_t device_count,
     RF_TRY(rf_check_devices(devices, device_count, error));
     roof_value *summary = device_count > 1 ? rf_summary(report) : NULL;
     rf_bars *bars = rf_bars_add(summary, "Likely time", ROOF_UNIT_SECONDS, ROOF_UNKNOWN);
-    double least = INFINITY;
+    rf_copies fastest = {.cost.likely_time = INFINITY};
     for (size_t i = 0; i < device_count; i++) {
         rf_copies copies;
         RF_TRY(rf_copies_compute(devices[i], transfer, &copies, error));
@@ -253,13 +253,15 @@ static roof_status build(const roof_device *const *devices, size_t device_count,
             break;
         }
         rf_title(result, "%s", devices[i]->name);
-        rf_title(summary, "%s", subject(summary, &copies.transfer));
+        rf_title(summary, "%s", description_of(summary, &copies.transfer));
         rf_bar(bars, devices[i]->name, copies.cost.likely_time, rf_series_color(i), NULL);
-        if (copies.cost.likely_time < least) {
-            least = copies.cost.likely_time;
-            rf_headline(summary, "Likely fastest on %s, at %s.", devices[i]->name,
-                        RF_SHOW(least, SECONDS));
-        }
+        fastest = copies.cost.likely_time < fastest.cost.likely_time ? copies : fastest;
+    }
+    if (fastest.device) {
+        rf_headline(summary, "Copying is likely fastest on %s, where it takes %s.", fastest.device->name,
+                    RF_SHOW(fastest.cost.likely_time, SECONDS));
+        note_cause(summary, &fastest);
+        note_fixes(summary, &fastest);
     }
     rf_layout_side_by_side(report);
     return ROOF_OK;

@@ -51,6 +51,7 @@ typedef struct rf_device_buffer {
     const rf_tensor_map *map;    /* if that is what it holds */
     rf_recorded_memory recorded; /* zeros unless it is a running program's */
     bool stored;                 /* the kernel may change those contents */
+    bool indirect; /* it is reached through a pointer in memory */
 } rf_device_buffer;
 
 /* It points into the program. */
@@ -95,6 +96,10 @@ void rf_arguments_write(const rf_program *program, const rf_arguments *arguments
 const rf_str *rf_parameter_names(const rf_program *program, const roof_input *source,
                                  rf_arena *arena);
 
+/* "float const*, int" of "void f<int>(float const*, int)"; and each of those in turn. */
+rf_str rf_parameter_types(const char *demangled);
+rf_str rf_take_parameter_type(rf_str *types);
+
 /* signature.c */
 
 typedef enum rf_parameter_use {
@@ -117,7 +122,8 @@ typedef struct rf_effects {
     uint8_t *parameters;    /* by byte: a set of rf_byte_use */
     bool *stored_variables; /* by the program's globals */
     bool follows_pointers;  /* that it loads from memory */
-    bool stores_anywhere;   /* through such a pointer */
+    bool stores_indirectly; /* through such a pointer */
+    bool stores_anywhere;   /* through one that it keeps in local or shared memory */
 } rf_effects;
 
 /* What a kernel may do with its parameters. The arrays are the arena's; false if memory ran out. */

@@ -65,10 +65,14 @@ static bool read_declarations(rf_str list, bool python, size_t count, rf_str *na
     return found == count || (python && found + 2 == count);
 }
 
-/* Whether the text before a name makes it the name of a kernel. */
-static bool introduces_kernel(rf_str before, bool python) {
+/* Whether the text around a name declares a kernel. A macro may hide the __global__ of a definition. */
+static bool declares_kernel(rf_str before, rf_str list, bool python) {
     if (python)
         return rf_str_ends(rf_str_trim(before), "def");
+    for (rf_str declaration; take_declaration(&list, &declaration);)
+        continue;
+    if (rf_str_take(&list, ")") && rf_str_starts(rf_str_trim(list), "{"))
+        return true;
     size_t start = before.length;
     while (start > 0 && !strchr(";{}", before.data[start - 1]))
         start--;
@@ -90,7 +94,7 @@ static void names_from_source(const rf_program *program, const roof_input *sourc
         rf_str list = rf_str_trim(rf_str_skip(text, start + strlen(name)));
         memset(found, 0, count * sizeof *found);
         if ((start > 0 && in_identifier(at[-1])) || !rf_str_take(&list, "(") ||
-            !introduces_kernel(rf_str_head(text, start), python) ||
+            !declares_kernel(rf_str_head(text, start), list, python) ||
             !read_declarations(list, python, count, found))
             continue;
         for (size_t i = 0; i < count; i++) {
@@ -137,4 +141,19 @@ const rf_str *rf_parameter_names(const rf_program *program, const roof_input *so
             names[i] = name_from_dwarf(
                 dwarf, rf_parameter(program->module, program->kernel, i)->name, arena);
     return arena->failed ? NULL : names;
+}
+
+rf_str rf_parameter_types(const char *demangled) {
+    size_t end = strlen(demangled), start = end;
+    for (int depth = 0; start > 0 && (depth > 0 || start == end);) {
+        start--;
+        depth += (demangled[start] == ')') - (demangled[start] == '(');
+    }
+    return end > start + 1 ? (rf_str){demangled + start + 1, end - start - 2} : rf_str_of("");
+}
+
+rf_str rf_take_parameter_type(rf_str *types) {
+    rf_str type;
+    take_declaration(types, &type);
+    return type;
 }

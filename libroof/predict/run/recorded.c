@@ -35,7 +35,7 @@ typedef struct recorder {
     rf_arguments *arguments;
     const char *name; /* for new buffers */
     rf_type element;
-    bool stored;
+    bool stored, indirect;
 } recorder;
 
 /* Turns a word that points into the program's device memory into an address of the interpreter. */
@@ -54,31 +54,14 @@ static void adopt(const recorder *r, uint8_t *word) {
             return;
         bool whole = (memory.bytes | (address - memory.address)) % rf_type_bytes(r->element) == 0;
         *added = (rf_device_buffer){r->name, .element = whole ? r->element : (rf_type){0},
-                                    .recorded = memory};
+                                    .recorded = memory, .indirect = r->indirect};
         rf_size_buffer(arguments, added, memory.bytes);
     }
     arguments->buffers.items[index].stored |= r->stored;
     rf_put_bits(word, rf_buffer_base(index) + address - memory.address, 8);
 }
 
-/* The list of types in "void f<int>(float const*, int)". */
-static rf_str parameter_types(const char *demangled) {
-    size_t end = strlen(demangled), start = end;
-    for (int depth = 0; start > 0 && (depth > 0 || start == end);) {
-        start--;
-        depth += (demangled[start] == ')') - (demangled[start] == '(');
-    }
-    return end > start + 1 ? (rf_str){demangled + start + 1, end - start - 2} : rf_str_of("");
-}
-
-static rf_type take_pointed_type(rf_str *types) {
-    size_t length = 0;
-    for (int depth = 0; length < types->length && (depth > 0 || types->data[length] != ',');) {
-        char c = types->data[length++];
-        depth += (c == '<' || c == '(') - (c == '>' || c == ')');
-    }
-    rf_str type = rf_str_trim(rf_str_head(*types, length));
-    *types = rf_str_skip(*types, length + 1);
+static rf_type pointed_type(rf_str type) {
     for (size_t i = 0; i < RF_COUNT(element_types); i++) {
         rf_str rest = type;
         if (rf_str_take(&rest, element_types[i][0]) &&
@@ -91,7 +74,7 @@ static rf_type take_pointed_type(rf_str *types) {
 static void record_parameters(const rf_program *program, const rf_effects *effects,
                               rf_arguments *arguments) {
     rf_arena *arena = &arguments->arena;
-    rf_str types = parameter_types(rf_demangle(arena, program->kernel->name));
+    rf_str types = rf_parameter_types(rf_demangle(arena, program->kernel->name));
     for (size_t i = 0; i < program->kernel->parameters; i++) {
         uint64_t start = program->parameter_offsets[i];
         const rf_declaration *parameter = rf_parameter(program->module, program->kernel, i);
@@ -101,7 +84,7 @@ static void record_parameters(const rf_program *program, const rf_effects *effec
             if (effects->parameters[at] || !parameter->is_array)
                 arguments->parameters[at] = arguments->recording->parameters[at];
         recorder r = {arguments, rf_arena_printf(arena, "argument %zu", i + 1),
-                      take_pointed_type(&types)};
+                      pointed_type(rf_take_parameter_type(&types))};
         for (uint64_t at = (start + 7) / 8 * 8; at + 8 <= end; at += 8) {
             r.stored = effects->stores_anywhere || effects->parameters[at] & RF_BYTE_STORED;
             adopt(&r, arguments->parameters + at);
@@ -125,7 +108,7 @@ static void record_constant(const rf_placed *variable, const rf_effects *effects
         return;
     memset(arguments->constants_known + start, 1, (size_t)(end - start));
     recorder r = {arguments, rf_demangle(&arguments->arena, declaration->name),
-                  .stored = effects->stores_anywhere};
+                  .stored = effects->stores_indirectly, .indirect = true};
     for (uint64_t at = (start + 7) / 8 * 8; at + 8 <= end; at += 8)
         adopt(&r, arguments->constants + at);
 }
@@ -136,7 +119,7 @@ static void record_pointed_to(const rf_effects *effects, rf_arguments *arguments
     for (size_t i = 0; i < arguments->buffers.count; i++) {
         rf_device_buffer buffer = arguments->buffers.items[i];
         recorder r = {arguments, "a buffer that another points to",
-                      .stored = effects->stores_anywhere};
+                      .stored = effects->stores_indirectly, .indirect = true};
         uint64_t start = (buffer.recorded.known_from + 7) / 8 * 8;
         uint8_t word[8];
         for (uint64_t at = start; buffer.element.kind == RF_NO_TYPE &&

@@ -1,0 +1,214 @@
+// Uses CUDA as programs do, one scenario a run, for tests/test_dry_run.py.
+#include <cuda.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+const int N = 1 << 22;
+
+__global__ void scale(float *x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        x[i] *= 2;
+}
+
+__global__ void gather(float *out, const float *in, const int *index) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[index[i]];
+}
+
+__constant__ int trips;
+__managed__ int counter;
+
+__global__ void repeat(float *x) {
+    for (int i = 0; i < trips; i++)
+        x[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x] + 1;
+}
+
+struct Rows {
+    char tag;
+    float **rows;
+    double factor;
+    int count;
+};
+
+__global__ void follow(Rows r, const __grid_constant__ CUtensorMap map, const void **seen) {
+    r.rows[blockIdx.x % r.count][threadIdx.x] *= r.factor + r.tag;
+    *seen = &map;
+}
+
+template <typename T> static T *on_device(const std::vector<T> &values) {
+    T *device;
+    cudaMalloc(&device, values.size() * sizeof(T));
+    cudaMemcpy(device, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+    return device;
+}
+
+static float *floats(size_t count) {
+    float *device;
+    cudaMalloc(&device, count * sizeof(float));
+    return device;
+}
+
+static void say(const char *key, double value) {
+    std::printf("%s=%.9g\n", key, value);
+}
+
+template <typename Work> static void time_by_events(const char *key, cudaStream_t stream, Work work) {
+    cudaEvent_t start, stop;
+    float milliseconds = 0;
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+    cudaEventRecord(start, stream);
+    work();
+    cudaEventRecord(stop, stream);
+    cudaEventSynchronize(stop);
+    cudaEventElapsedTime(&milliseconds, start, stop);
+    say(key, milliseconds / 1e3);
+}
+
+static void properties() {
+    cudaDeviceProp p;
+    cudaFuncAttributes attributes;
+    int blocks, least_grid, block;
+    cudaGetDeviceProperties(&p, 0);
+    cudaFuncGetAttributes(&attributes, scale);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, scale, 256, 0);
+    cudaOccupancyMaxPotentialBlockSize(&least_grid, &block, scale);
+    say("sms", p.multiProcessorCount);
+    say("major", p.major);
+    say("l2", p.l2CacheSize);
+    say("opt_in", p.sharedMemPerBlockOptin);
+    say("blocks_per_sm", p.maxBlocksPerMultiProcessor);
+    say("clusters", p.clusterLaunch);
+    say("registers", attributes.numRegs);
+    say("blocks", blocks);
+    say("block", block);
+    scale<<<least_grid, block>>>(floats(N), N);
+}
+
+static void timers() {
+    float *x = floats(16 * N);
+    scale<<<1, 1>>>(x, 1);
+    cudaDeviceSynchronize();
+    auto start = std::chrono::steady_clock::now();
+    time_by_events("events", 0, [&] {
+        for (int i = 0; i < 100; i++)
+            scale<<<16 * N / 256, 256>>>(x, 16 * N);
+    });
+    say("chrono", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+static void indices(int stride) {
+    std::vector<int> index(N);
+    for (size_t i = 0; i < N; i++)
+        index[i] = i * stride % N;
+    gather<<<N / 256, 256>>>(floats(N), floats(N), on_device(index));
+}
+
+static void symbols() {
+    float *x = floats(32);
+    int back = 0;
+    repeat<<<1, 32>>>(x);
+    for (int count : {10000, 40000}) {
+        cudaMemcpyToSymbol(trips, &count, sizeof count);
+        time_by_events(count == 10000 ? "short" : "long", 0, [&] { repeat<<<1, 32>>>(x); });
+    }
+    cudaMemcpyFromSymbol(&back, trips, sizeof back);
+    counter = back;
+    say("back", counter);
+}
+
+static void structs() {
+    CUtensorMap map;
+    cuuint64_t sizes[] = {64, 128}, strides[] = {256};
+    cuuint32_t box[] = {32, 8}, steps[] = {1, 1};
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, floats(64 * 128), sizes, strides, box, steps, {}, {}, {}, {});
+    Rows rows = {1, on_device<float *>({floats(32), floats(16)}), 0.5, 2};
+    follow<<<2, 32>>>(rows, map, (const void **)floats(2));
+}
+
+static void mistakes() {
+    float *x = floats(1000), *huge, host[2000];
+    scale<<<4, 256>>>(x, 1024);
+    scale<<<1, 2048>>>(x, 1000); // too many threads
+    say("launch", cudaGetLastError());
+    say("copy", cudaMemcpy(host, x, sizeof host, cudaMemcpyDeviceToHost));
+    say("allocation", cudaMalloc(&huge, size_t(1) << 40));
+}
+
+static void graph() {
+    cudaStream_t stream;
+    cudaGraph_t captured;
+    cudaGraphExec_t executable;
+    float *x = floats(32);
+    auto launch_all = [&] {
+        for (int i = 0; i < 50; i++)
+            scale<<<1, 32, 0, stream>>>(x, 32);
+    };
+    cudaStreamCreate(&stream);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    launch_all();
+    cudaStreamEndCapture(stream, &captured);
+    cudaGraphInstantiate(&executable, captured);
+    time_by_events("graph", stream, [&] { cudaGraphLaunch(executable, stream); });
+    time_by_events("stream", stream, launch_all);
+}
+
+static void many() {
+    float *x = floats(size_t(8) << 30);
+    for (int i = 1; i <= 1000; i++)
+        scale<<<64, 256>>>(x, 16 * i);
+}
+
+static void threads() {
+    auto work = [] { scale<<<N / 256, 256, 0, cudaStreamPerThread>>>(floats(N), N); };
+    std::thread first(work), second(work);
+    first.join();
+    second.join();
+}
+
+static void start() {
+    scale<<<4, 256>>>(floats(1024), 1024);
+}
+
+static void unserved() {
+    CUdeviceptr pointer;
+    start();
+    cuMemAlloc(&pointer, 1024);
+}
+
+static void wait_forever() {
+    float *x = floats(1), result = 0;
+    while (result == 0) {
+        scale<<<1, 1>>>(x, 1);
+        cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost);
+    }
+}
+
+int main(int, char **argv) {
+    std::map<std::string, void (*)()> scenarios = {
+        {"properties", properties},
+        {"timers", timers},
+        {"ordered", [] { indices(1); }},
+        {"scattered", [] { indices(4099); }},
+        {"symbols", symbols},
+        {"structs", structs},
+        {"mistakes", mistakes},
+        {"graph", graph},
+        {"many", many},
+        {"threads", threads},
+        {"unserved", unserved},
+        {"forever", wait_forever},
+        {"crash", [] { start(), std::abort(); }},
+        {"fail", [] { start(), std::exit(3); }},
+    };
+    scenarios.at(argv[1])();
+    return cudaDeviceSynchronize();
+}
