@@ -35,13 +35,18 @@ void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t add
                        uint64_t bytes) {
     rf_recorded_memory *memory = &allocation->memory;
     uint64_t from = address - memory->address, to = from + bytes;
-    bool first = allocation->version == 0;
+    /* One range is kept. It spans a gap only where nothing has been computed that could lie in it. */
+    bool apart = allocation->computed && (from > memory->known_to || to < memory->known_from);
+    bool first = allocation->version == 0 || apart;
+    if (apart && bytes < memory->known_to - memory->known_from)
+        return;
     memory->known_from = first || from < memory->known_from ? from : memory->known_from;
     memory->known_to = first || to > memory->known_to ? to : memory->known_to;
     allocation->version = ++s->versions;
 }
 
 void rf_contents_unknown(rf_allocation *allocation) {
+    allocation->computed = true;
     allocation->version = allocation->memory.known_from = allocation->memory.known_to = 0;
 }
 
