@@ -61,6 +61,15 @@ class Product {
         return cold_time(gpu, [&] { launch(); }) - reported("launch_cost");
     }
 
+    // With no pause, so that the clock settles where the power limit holds it.
+    double sustained_time(int calls) const {
+        auto start = std::chrono::steady_clock::now();
+        for (int i = 0; i < calls; i++)
+            launch();
+        CHECK(cudaDeviceSynchronize());
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+    }
+
     bool supported;
 
   private:
@@ -114,6 +123,12 @@ static void measure_product(const Gpu &gpu, cublasLtHandle_t library, const char
         return;
     Product best(gpu, library, types, size_t(best_n));
     report(quantity, [&] { return 2 * best_n * best_n * best_n / best.time(); });
+    if (types.in != CUDA_R_16BF)
+        return;
+    double flops = 2 * best_n * best_n * best_n;
+    int calls = 1 + int(0.1 * best_rate / flops);
+    best.sustained_time(5 * calls);
+    report("sustained_gemm_flops", [&] { return flops / best.sustained_time(calls); });
 }
 
 void measure_gemm(const Gpu &gpu) {

@@ -60,6 +60,7 @@ measured:
   gemm_bf16_flops: 809.5 TFLOP/s
   gemm_fp8_flops: 1503 TFLOP/s
   gemm_int8_flops: 1499 TFLOP/s
+  sustained_gemm_flops: 718 TFLOP/s  # by tests/data/model/measure.py, at 700 W
   launch_cost: 3.589 us
   launch_interval: 3.414 us
   empty_kernel_time: 802.4 ns

@@ -42,6 +42,8 @@
     ROW(GEMM_FP8_FLOPS, "gemm_fp8_flops", FLOPS_PER_SECOND, GEMM_FP8, "FP8 matrix product") \
     ROW(GEMM_FP4_FLOPS, "gemm_fp4_flops", FLOPS_PER_SECOND, GEMM_FP4, "FP4 matrix product") \
     ROW(GEMM_INT8_FLOPS, "gemm_int8_flops", FLOPS_PER_SECOND, GEMM_INT8, "INT8 matrix product") \
+    ROW(SUSTAINED_GEMM_FLOPS, "sustained_gemm_flops", FLOPS_PER_SECOND, GEMM_BF16, \
+        "BF16 matrix products for a second") \
     ROW(LAUNCH_COST, "launch_cost", SECONDS, NONE, "A one-element kernel, timed by events") \
     ROW(LAUNCH_INTERVAL, "launch_interval", SECONDS, NONE, "Between launches, back to back") \
     ROW(EMPTY_KERNEL_TIME, "empty_kernel_time", SECONDS, NONE, "An empty kernel in a graph") \

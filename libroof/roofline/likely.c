@@ -1,8 +1,6 @@
 #include "roofline/likely.h"
 
-/* A kernel ends before its last writes reach DRAM. Counters on an H100 show 16 to 20 MB of them
- * left in its 50 MiB of L2. */
-static const double LINGERING_SHARE_OF_L2 = 1.0 / 3;
+#include "roofline/dram.h"
 
 /* No arithmetic hides an SM's first loads and last stores: about one 128 x 128 tile of FP32. */
 static const double RAMP_BYTES_PER_SM = 128 * 128 * 4;
@@ -28,47 +26,26 @@ static double time_at(double amount, rf_ceiling rate, rf_likely *likely) {
     return amount / rate.value;
 }
 
-/* A user's calibration may have measured the usual mix alone. */
-static rf_ceiling dram_ceiling(const roof_device *device, rf_ceiling_id id) {
-    rf_ceiling own = device->ceilings[id], usual = device->ceilings[RF_DRAM_BANDWIDTH];
-    return isnan(own.value) || (usual.measured && !own.measured) ? usual : own;
-}
-
-/* Turning the bus round costs time, so the bandwidth depends on the share of writes. The bytes are
- * split between the two measured mixes on either side of theirs. */
-static double dram_time(const roof_device *device, double read, double written, rf_likely *likely) {
-    static const struct {
-        double writes;
-        rf_ceiling_id id;
-    } mixes[] = {{0, RF_DRAM_READ_BANDWIDTH},
-                 {1.0 / 3, RF_DRAM_BANDWIDTH},
-                 {0.5, RF_DRAM_COPY_BANDWIDTH},
-                 {1, RF_DRAM_WRITE_BANDWIDTH}};
-    double bytes = read + written, writes = bytes == 0 ? 0 : written / bytes;
-    size_t i = 1;
-    while (writes > mixes[i].writes)
-        i++;
-    double upper = bytes * (writes - mixes[i - 1].writes) / (mixes[i].writes - mixes[i - 1].writes);
-    return time_at(bytes - upper, dram_ceiling(device, mixes[i - 1].id), likely) +
-           time_at(upper, dram_ceiling(device, mixes[i].id), likely);
-}
-
 /* Tiles are read in short strided runs, which miss the best rate of a stream of reads. */
 static void add_memory(const roof_device *device, const rf_effort *effort, rf_likely *likely) {
     double written = isnan(effort->written) ? 0 : effort->written;
-    double lingering = device->l2_size > 0 ? LINGERING_SHARE_OF_L2 * device->l2_size : 0;
-    lingering = fmin(lingering, written);
-    likely->dram_bytes = effort->read + written - lingering;
+    double read = effort->read + effort->refetched;
+    double lingering = rf_dram_lingering(device, read, written);
+    likely->dram_bytes = read + written - lingering;
     if (effort->matrix || isnan(effort->written))
         likely->dram_time =
             time_at(likely->dram_bytes, device->ceilings[RF_DRAM_BANDWIDTH], likely);
     else
-        likely->dram_time = dram_time(device, effort->read, written - lingering, likely);
+        likely->dram_time = rf_dram_time(device, read, written - lingering, &likely->assumed);
     if (!isnan(device->ceilings[RF_L2_BANDWIDTH].value)) {
         likely->l2_bytes = effort->reread + lingering;
         likely->l2_time = time_at(likely->l2_bytes, device->ceilings[RF_L2_BANDWIDTH], likely);
     }
     likely->memory = longer(likely->dram_time + likely->l2_time, effort->cache_time);
+    rf_ceiling scattered = device->ceilings[RF_L2_SCATTERED_READ_BANDWIDTH];
+    if (!isnan(scattered.value))
+        likely->scattered_time = time_at(effort->scattered, scattered, likely);
+    likely->memory = longer(likely->memory, likely->scattered_time);
 }
 
 /* The last wave of tiles leaves SMs idle, and a product of very few pieces always does. */
@@ -104,4 +81,30 @@ rf_likely rf_likely_time(const roof_device *device, const rf_peak *peak, const r
     likely.time =
         longer(likely.launch + longer(likely.memory, likely.math) + likely.ramp, min_time);
     return likely;
+}
+
+double rf_graph_latency(const roof_device *device, const rf_effort *effort) {
+    double round_trip = device->ceilings[RF_DRAM_LATENCY].value / device->clock;
+    double start = device->ceilings[RF_EMPTY_KERNEL_TIME].value;
+    return effort->launches * (start + effort->round_trips * round_trip);
+}
+
+/* Near the ridge, loads and arithmetic hide each other only in part: products in a graph on an H100
+ * take 1.26 times the longer of the two where they are equal, which a norm of order 3 gives. */
+static double overlapped(double a, double b) {
+    return cbrt(a * a * a + b * b * b);
+}
+
+double rf_likely_graph_time(const roof_device *device, const rf_effort *effort,
+                            const rf_likely *alone) {
+    const rf_ceiling *ceilings = device->ceilings;
+    double bytes = effort->read + effort->written + effort->refetched;
+    double memory = bytes / ceilings[RF_DRAM_BANDWIDTH].value, math = alone->math;
+    if (!effort->matrix && bytes < ceilings[RF_L2_USABLE_SIZE].value)
+        memory = effort->read / ceilings[RF_L2_BANDWIDTH].value +
+                 effort->written / ceilings[RF_L2_WRITE_BANDWIDTH].value;
+    double slowed = ceilings[RF_GEMM_BF16_FLOPS].value / ceilings[RF_SUSTAINED_GEMM_FLOPS].value;
+    if (effort->matrix && slowed > 1)
+        math *= slowed;
+    return rf_graph_latency(device, effort) + overlapped(memory, math);
 }

@@ -48,7 +48,7 @@ static roof_cores cores_of(const roof_device *device, const rf_op_request *reque
     return tensor ? ROOF_CORES_TENSOR : ROOF_CORES_CUDA;
 }
 
-static rf_effort effort_of(const rf_scope *scope, bool matrix) {
+static rf_effort effort_of(const rf_scope *scope, const rf_operator *op) {
     return (rf_effort){
         .launches = rf_scope_value(scope, "launches", 1),
         .read = rf_scope_value(scope, "read", ROOF_UNKNOWN),
@@ -58,7 +58,10 @@ static rf_effort effort_of(const rf_scope *scope, bool matrix) {
         .instructions = rf_scope_value(scope, "instructions", 0),
         .tiles = rf_scope_value(scope, "tiles", 0),
         .pieces = rf_scope_value(scope, "pieces", 0),
-        .matrix = matrix,
+        .refetched = rf_scope_value(scope, "refetched", 0),
+        .scattered = rf_scope_value(scope, "scattered", 0),
+        .round_trips = op->round_trips > 0 ? op->round_trips : 2,
+        .matrix = op->matrix,
     };
 }
 
@@ -66,7 +69,7 @@ roof_status rf_operation_compute(const roof_device *device, const rf_op_request 
                                  double size, rf_operation *operation, roof_error *error) {
     const rf_scope *scope = &operation->scope;
     RF_TRY(rf_op_evaluate(request, size, &operation->scope, error));
-    rf_effort effort = effort_of(scope, request->shape.op->matrix);
+    rf_effort effort = effort_of(scope, request->shape.op);
     roof_kernel kernel = roof_kernel_init();
     kernel.name = request->shape.op->name;
     kernel.precision = request->given.precision;
@@ -82,6 +85,12 @@ roof_status rf_operation_compute(const roof_device *device, const rf_op_request 
     if (operation->tiled)
         effort.read = ROOF_UNKNOWN; /* how many of the loads reach DRAM */
     rf_place_model(&operation->place, &effort);
+    if (!request->shape.op->collective)
+        return ROOF_OK;
+    RF_TRY(rf_exchange_compute(device, scope, &operation->exchange, error));
+    roof_roofline_result *roofline = &operation->place.roofline;
+    roofline->min_time = fmax(roofline->min_time, operation->exchange.min_time);
+    roofline->likely_time = fmax(roofline->min_time, operation->exchange.likely_time);
     return ROOF_OK;
 }
 

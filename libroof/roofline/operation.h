@@ -4,7 +4,7 @@
 
 #include <roof/operator.h>
 
-#include "roofline/formula.h"
+#include "roofline/operator_links.h"
 #include "roofline/place.h"
 #include "roofline/shape.h"
 
@@ -21,6 +21,7 @@ typedef struct rf_operation {
     rf_scope scope; /* `size`, then each parameter, then the rules that applied */
     bool tiled;     /* the bytes are a textbook kernel's loads, of which caches would serve many */
     rf_place place;
+    rf_exchange exchange; /* of a collective, whose two times are also in `place.roofline` */
 } rf_operation;
 
 /* `size` is the value of the parameters that sweep. The first needs no device, and fills only the

@@ -2,7 +2,7 @@
 
 #include "roofline/operation.h"
 
-static const rf_op_cost UNKNOWN_COST = {NAN, NAN, NAN, NAN, NAN, NAN};
+static const rf_op_cost UNKNOWN_COST = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 static roof_status fill_shape(const char *name, const rf_op_argument *arguments, rf_op_shape *shape,
                               roof_error *error) {
@@ -42,7 +42,13 @@ roof_status rf_operator_cost(const roof_device *device, const char *name, rf_pre
     const rf_place *place = &operation.place;
     if (device && rf_operation_compute(device, &request, NAN, &operation, NULL) == ROOF_OK) {
         cost->min_time = place->roofline.min_time;
-        cost->likely_time = place->likely.time;
+        cost->likely_time = place->roofline.likely_time;
+        cost->graph_time = rf_likely_graph_time(device, &place->effort, &place->likely);
+        cost->graph_latency = rf_graph_latency(device, &place->effort);
+        if (request.shape.op->collective) {
+            cost->graph_time = cost->likely_time;
+            cost->graph_latency = operation.exchange.latency;
+        }
         cost->launch_time = place->likely.launch;
         cost->peak_flops = place->peak.flops;
         cost->bound = place->roofline.bound;

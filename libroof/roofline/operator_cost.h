@@ -22,6 +22,8 @@ typedef struct rf_op_cost {
     double min_time;
     double likely_time; /* of one call between two events, from a cold cache */
     double launch_time; /* the part of that which is launching, and which a profiler mostly omits */
+    double graph_time;  /* likely, as one of many kernels in a CUDA graph */
+    double graph_latency; /* the part of that which no amount of work changes */
     double peak_flops;
     roof_bound bound;
     bool assumed; /* a ceiling behind the likely time was not measured on this product */

@@ -54,7 +54,9 @@ static roof_status build(const char *name, roof_report *report, roof_error *erro
         RF_TRY(rf_operator_find(name, &op, error));
         roof_value *result = add_operator(report, op, true);
         rf_headline(result, "Computes %s, on %s.", op->summary,
-                    op->matrix ? "tensor cores where the precision has them" : "CUDA cores");
+                    op->collective ? "the links between GPUs"
+                    : op->matrix   ? "tensor cores where the precision has them"
+                                   : "CUDA cores");
         rf_note(result,
                 "`size` is the bytes of an element. For example:\n roofcalc op %s %s -d h100",
                 op->name, op->example);

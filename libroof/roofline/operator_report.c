@@ -37,7 +37,7 @@ static const char *swept_names(const job *j) {
     return rf_keep(rf_summary(j->report), &text);
 }
 
-static const char *subject(const job *j) {
+static const char *request_title(const job *j) {
     return rf_phrase(rf_summary(j->report), "%s %s, %s%s", j->request.shape.op->name,
                      shape_text(j, ROOF_UNKNOWN), rf_precisions[j->request.precision].label,
                      j->request.given.precision ? "" : " (default)");
@@ -63,7 +63,7 @@ static void add_parameters(const job *j, roof_value *result, const rf_scope *sco
         }
         if (variable->formula && strcmp(parameter->name, "backward") != 0)
             rf_buffer_printf(&defaults, "%s%s=%s", defaults.length ? " " : "", parameter->name,
-                             format ? format : rf_phrase(result, "%.0f", variable->value));
+                             format ? format : rf_phrase(result, "%.15g", round(10 * variable->value) / 10));
     }
     const char *text = rf_keep(rf_summary(j->report), &defaults);
     if (text[0] && view != RF_VIEW_ROW)
@@ -102,7 +102,17 @@ static roof_value *add_result(const job *j, const rf_operation *operation, doubl
     rf_text(result, "shape", NULL, shape_text(j, size));
     if (j->request.shape.sweeps)
         rf_number(result, "size", swept_names(j), ROOF_UNIT_COUNT, size);
+    if (j->request.shape.op->collective) {
+        rf_exchange_fields(result, &operation->place, &operation->exchange, view);
+        add_parameters(j, result, &operation->scope, view == RF_VIEW_ALONE ? view : RF_VIEW_ROW);
+        add_formulas(j, result, operation);
+        rf_exchange_steps(result, &operation->exchange);
+        return result;
+    }
     rf_roofline_fields(result, &operation->place, view);
+    rf_text(result, "ceiling_source", NULL,
+            operation->place.device->ceiling_source[0] ? operation->place.device->ceiling_source
+                                                       : NULL);
     rf_number(result, "working_set", NULL, ROOF_UNIT_BYTES, operation->place.working_set);
     add_parameters(j, result, &operation->scope,
                    operation->place.device == j->devices[0] ? view : RF_VIEW_ROW);
@@ -128,31 +138,66 @@ static roof_value *add_result(const job *j, const rf_operation *operation, doubl
 static void note_tiles(roof_value *section, const rf_operation *operation) {
     if (operation->tiled)
         rf_note(section, "As in textbooks, every load of a tile is counted as DRAM traffic. Caches "
-                         "serve many of them, so a real kernel can beat the least time; `roofcalc "
+                         "serve many of them, so a real kernel can beat the floor; `roofcalc "
                          "predict` models that.");
+}
+
+/* The next narrower way to store an element of `bytes`, or NULL. */
+static const char *narrower_than(double bytes, bool weights) {
+    if (bytes > 2)
+        return "bf16";
+    if (bytes > 1)
+        return weights ? "int8" : "fp8";
+    return bytes > 0.5 && weights ? "int4" : NULL;
+}
+
+static const char *fewer_bytes(const job *j, const rf_operation *operation) {
+    const rf_operator *op = j->request.shape.op;
+    const roof_value *summary = rf_summary(j->report);
+    if (operation->tiled)
+        return "A larger tile loads each element fewer times.";
+    const rf_parameter *format = op->parameters;
+    while (format->name && format->kind != RF_FORMAT)
+        format++;
+    const char *name = op->narrower ? format->name : "size";
+    const char *type = narrower_than(rf_scope_value(&operation->scope, name, 0),
+                                     strcmp(name, "weights") == 0);
+    if (type && op->narrower)
+        return rf_phrase(summary, "%s Or store %s in a narrower type (%s=%s).", op->advice,
+                         op->narrower, name, type);
+    return type ? rf_phrase(summary, "%s Or use a narrower type (--precision %s).", op->advice, type)
+                : op->advice;
+}
+
+/* Whose measurements stand behind a likely time. */
+static void note_ceilings(roof_value *section, const rf_place *place) {
+    const roof_device *device = place->device;
+    if (!isnan(place->roofline.likely_time) && device->ceiling_source[0])
+        rf_note(section, "Source of the achievable rates of %s: %s", device->name,
+                device->ceiling_source);
 }
 
 static roof_status report_shape(const job *j, roof_error *error) {
     rf_place places[RF_MAX_ROOFLINE_DEVICES];
     bool alone = j->device_count == 1;
-    const char *advice = j->request.shape.op->advice;
+    const char *advice = NULL;
     for (size_t i = 0; i < j->device_count; i++) {
         rf_operation operation;
         RF_TRY(rf_operation_compute(j->devices[i], &j->request, ROOF_UNKNOWN, &operation, error));
         places[i] = operation.place;
         roof_value *result =
             add_result(j, &operation, ROOF_UNKNOWN, alone ? RF_VIEW_ALONE : RF_VIEW_COLUMN);
-        rf_title(result, "%s%s%s", alone ? subject(j) : "", alone ? ", on " : "",
+        rf_title(result, "%s%s%s", alone ? request_title(j) : "", alone ? ", on " : "",
                  j->devices[i]->name);
-        if (operation.tiled)
-            advice = "A larger tile loads each element fewer times.";
+        advice = fewer_bytes(j, &operation);
         if (i == 0)
             note_tiles(alone ? result : rf_summary(j->report), &operation);
         if (alone)
             rf_roofline_answer(result, &places[i], advice);
+        note_ceilings(alone ? result : rf_summary(j->report), &places[i]);
     }
     if (!alone) {
-        rf_title(rf_summary(j->report), "%s", subject(j));
+        rf_title(rf_summary(j->report), "%s", request_title(j));
         rf_roofline_compare(j->report, places, j->device_count, advice);
     }
     return ROOF_OK;
@@ -209,14 +254,16 @@ static void summarise_sweep(const job *j, const rf_place *places, size_t count) 
     rf_buffer text = {0};
     for (size_t i = 0; i < j->device_count; i++)
         add_flips(j, &places[i], flips, &text);
-    rf_title(summary, "%s", subject(j));
+    rf_title(summary, "%s", request_title(j));
     rf_headline(summary, "%s", rf_keep(rf_summary(j->report), &text));
     for (size_t i = 0; i < j->device_count; i++)
         rf_note(summary, "%s peaks at %s (%s), with its ridge at %s.", places[i].device->name,
                 RF_SHOW(places[i].peak.flops, FLOPS_PER_SECOND), places[i].peak.label,
                 RF_SHOW(places[i].roofline.ridge, FLOPS_PER_BYTE));
     rf_roofline_caveats(summary, places, count);
-    const char *title = subject(j);
+    for (size_t i = 0; i < j->device_count; i++)
+        note_ceilings(summary, &places[i]);
+    const char *title = request_title(j);
     if (j->device_count == 1)
         title = rf_phrase(summary, "%s, on %s", title, places->device->name);
     rf_sweep_chart(summary, title, places, count, j->device_count);
@@ -244,17 +291,51 @@ static roof_status sweep(const job *j, rf_place *places, size_t count, roof_erro
     return ROOF_OK;
 }
 
+/* A collective has no place on the roofline, so each size and device is simply a row. */
+static roof_status report_collective(const job *j, size_t count, roof_error *error) {
+    const rf_op_shape *shape = &j->request.shape;
+    roof_value *section = rf_summary(j->report);
+    double size = shape->sweeps ? shape->range.first : ROOF_UNKNOWN;
+    rf_operation operation, fastest;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && i % j->device_count == 0)
+            size = rf_range_next(shape->range, size);
+        RF_TRY(rf_operation_compute(j->devices[i % j->device_count], &j->request, size, &operation,
+                                    error));
+        roof_value *result = add_result(j, &operation, size, count > 1 ? RF_VIEW_ROW : RF_VIEW_ALONE);
+        section = count > 1 ? section : result;
+        rf_exchange_warn(j->report, operation.place.device, &operation.exchange);
+        if (i % j->device_count == 0 || operation.exchange.likely_time < fastest.exchange.likely_time)
+            fastest = operation;
+    }
+    rf_title(section, "%s%s%s", request_title(j), j->device_count > 1 ? "" : ", on ",
+             j->device_count > 1 ? "" : j->devices[0]->name);
+    const char *lead = j->device_count > 1
+                           ? rf_phrase(section, "%s is fastest. It", fastest.place.device->name)
+                           : "It";
+    if (shape->sweeps)
+        lead = rf_phrase(section, "%s, at %s=%.0f,", lead, swept_names(j), size);
+    rf_exchange_answer(section, lead, &fastest.place, &fastest.exchange, shape->op->advice);
+    if (count > 1)
+        rf_layout_rows(j->report, shape->sweeps ? "size device link sent_bytes min_time likely_time"
+                                                : "device link sent_bytes min_time likely_time");
+    return ROOF_OK;
+}
+
 static roof_status build(job *j, const roof_operator *op, roof_error *error) {
     RF_TRY(rf_check_devices(j->devices, j->device_count, error));
     RF_TRY(rf_op_request_read(op, &j->request, error));
+    bool collective = j->request.shape.op->collective;
     if (!j->request.shape.sweeps)
-        return report_shape(j, error);
+        return collective ? report_collective(j, j->device_count, error) : report_shape(j, error);
     if (!isnan(j->request.given.time))
         return rf_fail(error, "a measured time belongs to one shape, not to a range");
     size_t count = rf_range_count(j->request.shape.range) * j->device_count;
     if (count > RF_MAX_PLACES)
         return rf_fail_limit(error, NULL, 0, "a report has at most %d results (sizes x devices)",
                              RF_MAX_PLACES);
+    if (collective)
+        return report_collective(j, count, error);
     rf_place *places = calloc(count, sizeof *places);
     if (!places)
         return rf_fail_memory(error);

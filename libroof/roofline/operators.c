@@ -13,15 +13,28 @@
 #define BACKWARD \
     { "backward", "1 for the backward pass alone", "0", RF_SWITCH }
 
-#define FUSE "Fuse it with the kernels before and after it, or use a narrower precision."
+#define SEVERAL \
+    { "gpus >= 2", "it takes at least 2 GPUs" }
+
+#define FUSE "Fuse it with the kernels before and after it."
+#define OVERLAP "Overlap it with computation on another stream, or send fewer bytes."
 
 /* One block of 1,024 threads sums four elements each. More blocks leave partial sums to add. */
 #define SECOND_STAGE \
     { "launches", "2", "n > 4096" }
 
-/* A row's statistics must be complete before its first result can be. */
+/* A row's statistics must be complete before its first result can be. A short row waits in
+ * registers or L1. From 16 KiB, the rows that are resident together overflow L2. */
 #define SECOND_PASS \
-    { "reread", "rows * cols * size" }
+    {"refetched", "rows * cols * size", "cols * size >= 16384"}, \
+        {"reread", "rows * cols * size", "floor(cols * size / 8192) == 1"}
+
+/* Narrow weights are widened in registers before they are multiplied. */
+#define WIDENING(elements) \
+    { "instructions", "2 * " elements, "weights < size" }
+
+#define GPUS \
+    { "gpus", "GPUs that take part", "8" }
 
 /* clang-format off */
 const rf_operator rf_operators[] = {
@@ -56,10 +69,15 @@ const rf_operator rf_operators[] = {
       {"launches", "2", "n > 4096 * outputs * outputs"}},
      .advice = FUSE, .aliases = "sum"},
 
-    /* Maximum, subtract, exponential, sum, divide. Backward: y (dy - the sum of y dy). */
+    /* Maximum, subtract, exponential, sum, divide. Backward: y (dy - the sum of y dy).
+     * Here and in the norms, `instructions` are the issue slots that PyTorch's kernels take: a warp
+     * to a short row, then a block that holds the row in registers, then a block that loops. */
     {"softmax", "softmax of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
      {{"flops", "(5 - backward) * rows * cols"}, {"read", "(1 + backward) * rows * cols * size"},
-      {"written", "rows * cols * size"}, SECOND_PASS},
+      {"written", "rows * cols * size"}, SECOND_PASS,
+      {"instructions", "52 * rows * cols", "cols <= 2048"},
+      {"instructions", "108 * rows * cols", "cols <= 9216"},
+      {"instructions", "70 * rows * cols"}},
      .advice = FUSE},
 
     /* One for the mean, three for the variance, four to normalise, scale and shift. Backward reads
@@ -67,14 +85,16 @@ const rf_operator rf_operators[] = {
     {"layernorm", "layer norm of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
      {{"flops", "(8 + 5 * backward) * rows * cols"},
       {"read", "(2 * rows + 1) * cols * size", "backward"}, {"read", "(rows + 2) * cols * size"},
-      {"written", "(rows + 2 * backward) * cols * size"}, SECOND_PASS},
+      {"written", "(rows + 2 * backward) * cols * size"}, SECOND_PASS,
+      {"instructions", "rows * (36 * cols + 36000)"}},
      .advice = FUSE},
 
     /* Square, sum, normalise, scale. */
     {"rmsnorm", "RMS norm of each row", "rows=16384 cols=4096", {ROWS, COLS, BACKWARD},
      {{"flops", "(4 + 5 * backward) * rows * cols"},
       {"read", "((1 + backward) * rows + 1) * cols * size"},
-      {"written", "(rows + backward) * cols * size"}, SECOND_PASS},
+      {"written", "(rows + backward) * cols * size"}, SECOND_PASS,
+      {"instructions", "rows * (24 * cols + 18000)"}},
      .advice = FUSE},
 
     {"gemv", "y = A x", "m=8192 n=8192",
@@ -84,8 +104,7 @@ const rf_operator rf_operators[] = {
       WEIGHTS("A")},
      {{"flops", "2 * batch * m * n"}, {"read", "batch * (m * n * weights + n * size)"},
       {"written", "batch * m * size"}},
-     .advice = "Multiply many vectors at once, as a gemm, or store the matrix narrower "
-               "(weights=int8)."},
+     .advice = "Multiply many vectors at once, as a gemm.", .narrower = "the matrix"},
 
     /* Libraries prefer tiles of about 128 x 128, cut no piece smaller than about 64 x 64 x 512,
      * and pad the edges to fit. A few rows or columns go to kernels that treat them as vectors. */
@@ -108,13 +127,13 @@ const rf_operator rf_operators[] = {
       {"working_set", "batch * (m * k * size + k * n * weights) + written", "tile"},
       {"padded_flops", "flops", "backward"},
       {"padded_flops", "2 * batch * 64 * ceil(m / 64) * 64 * ceil(n / 64) * k", "min(m, n) > 4"},
+      WIDENING("batch * n * k"),
       {"tiles", "0", "backward"},
       {"tiles", "batch * ceil(m / 128) * ceil(n / 128)", "min(m, n) > 4"},
       {"pieces", "batch * ceil(m / 64) * ceil(n / 64) * ceil(k / 512)", "min(m, n) > 4"}},
      {{"tile * backward == 0", "tile is for the forward pass"}},
-     .advice = "Raise the smallest of m, n and k (batch more tokens), or store B narrower "
-               "(weights=int8).",
-     .matrix = true, .aliases = "matmul"},
+     .advice = "Raise the smallest of m, n and k, for example by batching more tokens.",
+     .narrower = "B", .matrix = true, .round_trips = 10, .aliases = "matmul"},
 
     /* A stride longer than the kernel skips input. */
     {"conv2d", "2-D convolution", "batch=32 c=64 k=64 height=56 kernel=3",
@@ -145,14 +164,14 @@ const rf_operator rf_operators[] = {
      {{"min(out_height, out_width) >= 1", "the kernel is larger than the padded input"},
       {"in_channels % groups + out_channels % groups == 0",
        "groups must divide in_channels and out_channels"}},
-     .advice = "Fuse it with the normalisation and activation after it, or use a narrower "
-               "precision.",
-     .matrix = true, .aliases = "conv"},
+     .advice = "Fuse it with the normalisation and activation after it.",
+     .matrix = true, .round_trips = 10, .aliases = "conv"},
 
     /* FLOPs are those of the two products, as attention papers count them. Unfused, all scores are
      * computed whatever the mask, then written and read before the softmax and again after it.
      * Under a mask the `early` queries see fewer than `span` keys. Backward has four products, and
-     * a fused kernel computes the scores again. */
+     * a fused kernel computes the scores again. A mask costs each query about two more tiles of
+     * keys, since the tiles that it crosses are computed whole and blocks end unevenly. */
     {"attention", "softmax(Q K') V", "batch=4 heads=32 seq=2048 dim=128",
      {{"batch", "sequences", "1"},
       {"heads", "query heads"},
@@ -186,22 +205,87 @@ const rf_operator rf_operators[] = {
       {"working_set", "(1 + backward) * (q_bytes + kv_bytes + out_bytes + score_bytes)"},
       {"launches", "3 + 2 * backward", "fused == 0"},
       {"launches", "3", "backward"},
-      {"instructions", "(5 + 15 * backward) * scores"}},
+      {"padding", "batch * heads * seq * min(256, seq - 1)", "(causal + window) * fused"},
+      {"padding", "0"},
+      {"padded_flops", "flops * (1 + padding / scores)"},
+      {"instructions", "(5 + 15 * backward) * (scores + padding)"}},
      {{"heads % kv_heads == 0", "kv_heads must divide heads"},
       {"min(1, causal + window) * seq <= cache", "causal attention needs a cache of at least seq"}},
-     .advice = "Keep it fused, share keys and values between heads (kv_heads), or store them "
-               "narrower (kv_precision=fp8).",
-     .matrix = true},
+     .advice = "Keep it fused, and share keys and values between heads (kv_heads).",
+     .narrower = "the keys and values", .matrix = true, .round_trips = 19},
+
+    /* The way up from the latent vector is folded into the queries and the output, so every head
+     * scores the same cache, and reads it as its values too. Heads are padded to a tile. */
+    {"latent_attention", "decoding against a compressed cache", "batch=64 heads=128 cache=4096",
+     {{"batch", "sequences, each with one new token", "1"},
+      {"heads", "query heads"},
+      {"cache", "tokens attended to", .aliases = "kv_seq"},
+      {"rank", "elements of the latent vector", "512", .aliases = "kv_lora_rank"},
+      {"rope", "elements of the key that holds the position", "64", RF_TALLY},
+      {"kv_precision", "precision of the cache", "size", RF_FORMAT}},
+     {{"flops", "2 * batch * heads * cache * (2 * rank + rope)"},
+      {"read", "batch * (rank + rope) * (heads * size + cache * kv_precision)"},
+      {"written", "batch * heads * rank * size"},
+      {"padded_flops", "flops * 64 * ceil(heads / 64) / heads"},
+      {"instructions", "5 * batch * heads * cache"}},
+     .advice = "Keep all the heads of a sequence on one GPU, so that its cache is read once.",
+     .narrower = "the cache", .matrix = true, .round_trips = 19, .aliases = "mla"},
+
+    /* With even routing, an expert is missed by all the tokens with a chance of (1 - active /
+     * experts) ^ tokens. Each expert's rows are padded to a tile of 64. */
+    {"experts", "each token times its experts' matrices", "tokens=32 experts=128 active=8 n=k=2048",
+     {{"tokens", "rows of the input", .aliases = "m"},
+      {"experts", "matrices"},
+      {"active", "matrices that each token goes through", .aliases = "top_k"},
+      {"n", "columns of a matrix"},
+      {"k", "rows of a matrix"},
+      WEIGHTS("the matrices"),
+      {"touched", "matrices that any token goes through",
+       "experts * (1 - pow(1 - active / experts, tokens))"},
+      BACKWARD},
+     {{"rows", "tokens * active"},
+      {"flops", "2 * (1 + backward) * rows * n * k"},
+      {"read", "touched * n * k * weights + (tokens * k + backward * rows * n) * size"},
+      {"written", "(touched * n + tokens) * k * size", "backward"},
+      {"written", "rows * n * size"},
+      {"launches", "2", "backward"},
+      {"padded_flops", "flops * max(rows + 32 * touched, 64 * touched) / rows"},
+      WIDENING("touched * n * k")},
+     {{"active <= experts", "active is more than experts"},
+      {"touched <= experts", "touched is more than experts"}},
+     .advice = "Batch more tokens, so that each expert that is read serves more of them.",
+     .narrower = "the matrices", .matrix = true, .round_trips = 10, .aliases = "moe"},
+
+    /* Each token decays the state, adds to it and reads it out. Over a sequence, libraries do that
+     * with matrix products on chunks of about 128 tokens, and pass each chunk's state through DRAM. */
+    {"scan", "the recurrence of Mamba or linear attention", "batch=64 seq=1 width=4096 state=524288",
+     {{"batch", "sequences", "1"},
+      {"seq", "new tokens in a sequence; 1 for decoding"},
+      {"width", "elements that a token writes"},
+      {"state", "elements of a sequence's state"},
+      {"inputs", "elements that a token reads", "width"},
+      {"state_precision", "precision of the state", "size", RF_FORMAT}},
+     {{"flops", "4 * batch * seq * state"},
+      {"read", "batch * (seq * inputs * size + state * state_precision)"},
+      {"written", "batch * (seq * width * size + state * state_precision)"},
+      {"refetched", "2 * read + batch * ceil(seq / 128) * 12 * state", "seq > 1"},
+      {"launches", "5", "seq > 1"}},
+     .advice = "Fuse it with the convolution before it and the norm after it.",
+     .narrower = "the state", .matrix = true, .round_trips = 4},
 
     {"stencil", "a weighted sum of each cell's neighbours", "n=512^3 points=7",
      {{"n", "cells in the grid", .aliases = "cells"},
       {"points", "cells read for each: 5 in 2-D, 7 or 27 in 3-D", "5"}},
      {{"flops", "(2 * points - 1) * n"}, {"read", "n * size"}, {"written", "n * size"}},
-     .advice = "Take several time steps on a tile before writing it, or use a narrower precision."},
+     .advice = "Take several time steps on a tile before writing it."},
 
-    {"transpose", "B = A'", "rows=8192 cols=8192", {ROWS, COLS},
-     {{"flops", "0"}, {"read", "rows * cols * size"}, {"written", "rows * cols * size"}},
-     .advice = "Avoid the transpose: let the next kernel read the matrix as it lies."},
+    /* PyTorch's copy walks the output, so each lane reads a sector of its own from L2. */
+    {"transpose", "B = A'", "rows=8192 cols=8192",
+     {ROWS, COLS, {"tiled", "1 for a kernel that goes through shared memory", "0", RF_SWITCH}},
+     {{"flops", "0"}, {"read", "rows * cols * size"}, {"written", "rows * cols * size"},
+      {"scattered", "rows * cols * min(32, min(rows, cols) * size)", "tiled == 0"}},
+     .advice = "Let the next kernel read the matrix as it lies, or transpose tiles in shared "
+               "memory (tiled=1)."},
 
     {"spmv", "y = A x, with A sparse (CSR)", "rows=1e7 nnz=27e7",
      {{"rows", "rows of A", .aliases = "m"},
@@ -213,6 +297,36 @@ const rf_operator rf_operators[] = {
       {"written", "rows * size"}},
      {{"nnz <= rows * cols", "nnz is more than rows times cols"}},
      .advice = "Multiply many vectors at once, or use a blocked format with fewer indices."},
+
+    /* `n` is the whole array. In a ring each GPU sends `sent` bytes in `hops` steps. A switch that
+     * sums can lower that to `least_sent`. */
+    {"allreduce", "the sum over GPUs, to each of them", "n=1e8 gpus=8",
+     {ELEMENTS, GPUS,
+      {"direct", "1 for an engine's kernel that reads all GPUs at once", "0", RF_SWITCH}},
+     {{"flops", "n * (gpus - 1) / gpus"}, {"read", "n * size"}, {"written", "n * size"},
+      {"sent", "2 * n * size * (gpus - 1) / gpus"}, {"least_sent", "n * size"},
+      {"hops", "2", "direct"}, {"hops", "2 * (gpus - 1)"}},
+     {SEVERAL}, .advice = OVERLAP, .collective = true},
+
+    {"allgather", "each GPU's part, to all of them", "n=1e8 gpus=8", {ELEMENTS, GPUS},
+     {{"flops", "0"}, {"read", "n * size / gpus"}, {"written", "n * size * (gpus - 1) / gpus"},
+      {"sent", "written"}, {"hops", "gpus - 1"}},
+     {SEVERAL}, .advice = OVERLAP, .collective = true},
+
+    {"reducescatter", "the sum over GPUs, a part to each", "n=1e8 gpus=8", {ELEMENTS, GPUS},
+     {{"flops", "n * (gpus - 1) / gpus"}, {"read", "n * size"}, {"written", "n * size / gpus"},
+      {"sent", "n * size * (gpus - 1) / gpus"}, {"hops", "gpus - 1"}},
+     {SEVERAL}, .advice = OVERLAP, .collective = true},
+
+    {"alltoall", "a part of each GPU's array to each other", "n=1e8 gpus=8", {ELEMENTS, GPUS},
+     {{"flops", "0"}, {"read", "n * size"}, {"written", "n * size"},
+      {"sent", "n * size * (gpus - 1) / gpus"}, {"hops", "2"}},
+     {SEVERAL}, .advice = OVERLAP, .collective = true},
+
+    {"broadcast", "one GPU's array, to all the others", "n=1e8 gpus=8", {ELEMENTS, GPUS},
+     {{"flops", "0"}, {"read", "n * size"}, {"written", "0"}, {"sent", "n * size"},
+      {"hops", "gpus - 1"}},
+     {SEVERAL}, .advice = OVERLAP, .collective = true},
 
     {0},
 };

@@ -26,8 +26,9 @@ typedef struct rf_parameter {
  * of an element) and earlier rules. Of the rules for one name, the first whose `when` holds counts.
  *
  * Every operator defines `flops`, `read` and `written`, and may define `working_set`. For the
- * likely time it may define `launches`, `reread`, `padded_flops`, `tiles`, `pieces` and
- * `instructions`, which rf_effort describes. */
+ * likely time it may define `launches`, `reread`, `refetched`, `scattered`, `padded_flops`, `tiles`,
+ * `pieces` and `instructions`, which rf_effort describes. A collective also defines `sent` and
+ * `hops`, and may define `least_sent`. */
 typedef struct rf_rule {
     const char *name, *formula;
     const char *when; /* NULL: always */
@@ -43,8 +44,11 @@ typedef struct rf_operator {
     rf_parameter parameters[RF_MAX_PARAMETERS + 1];
     rf_rule rules[RF_MAX_RULES + 1];
     rf_demand demands[RF_MAX_DEMANDS + 1];
-    const char *advice; /* how to move fewer bytes */
-    bool matrix;        /* a matrix product, which tensor cores can do */
+    const char *advice;   /* how to move fewer bytes, other than by a narrower type */
+    const char *narrower; /* what its RF_FORMAT parameter stores, if narrowing that is the way */
+    bool matrix;          /* a matrix product, which tensor cores can do */
+    bool collective;      /* it moves data between GPUs */
+    double round_trips;   /* as in rf_effort; 0 for the usual two, a load and a store */
     const char *aliases;
 } rf_operator;
 
