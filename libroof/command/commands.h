@@ -4,7 +4,7 @@
 
 #include "command/command.h"
 
-extern const rf_command rf_roofline_command, rf_op_command, rf_transfer_command,
+extern const rf_command rf_roofline_command, rf_op_command, rf_model_command, rf_transfer_command,
     rf_occupancy_command, rf_coalesce_command, rf_banks_command, rf_timeline_command,
     rf_diagnose_command, rf_predict_command, rf_dry_run_command, rf_devices_command,
     rf_calibrate_command, rf_worksheet_command, rf_grade_command, rf_help_command;

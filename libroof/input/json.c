@@ -79,8 +79,8 @@ rf_json_stream *rf_json_stream_new(const char *name, rf_json_handler *handler, v
     rf_json_stream *stream = malloc(sizeof *stream);
     if (!stream)
         return NULL;
-    *stream = (rf_json_stream){yajl_alloc(&CALLBACKS, NULL, stream), name, handler, context,
-                               .line = 1};
+    *stream =
+        (rf_json_stream){yajl_alloc(&CALLBACKS, NULL, stream), name, handler, context, .line = 1};
     yajl_config(stream->parser, yajl_dont_validate_strings, 1);
     yajl_config(stream->parser, yajl_allow_comments, 1);
     return stream;
@@ -129,7 +129,8 @@ static const char *likely_cause(const rf_json_stream *stream, const char *compla
 
 roof_status rf_json_stream_feed(rf_json_stream *stream, rf_str bytes, roof_error *error) {
     stream->error = error;
-    yajl_status status = yajl_parse(stream->parser, (const unsigned char *)bytes.data, bytes.length);
+    yajl_status status =
+        yajl_parse(stream->parser, (const unsigned char *)bytes.data, bytes.length);
     if (status == yajl_status_client_canceled)
         return stream->status;
     if (status == yajl_status_ok) {

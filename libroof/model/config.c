@@ -2,19 +2,17 @@
 
 #include "base/number.h"
 
-const char *const rf_setting_keys[RF_CFG_COUNT] = {
-    "",
+const char *const rf_setting_keys[RF_CFG_COUNT] = {"",
 #define KEYS(id, least, most, keys) keys,
-    RF_SETTINGS(KEYS)
+                                                   RF_SETTINGS(KEYS)
 #undef KEYS
 };
 
 static const struct {
     double least, most;
-} RANGES[RF_CFG_COUNT] = {
-    {0, 0},
+} RANGES[RF_CFG_COUNT] = {{0, 0},
 #define RANGE(id, least, most, keys) {least, most},
-    RF_SETTINGS(RANGE)
+                          RF_SETTINGS(RANGE)
 #undef RANGE
 };
 

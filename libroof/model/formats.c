@@ -42,7 +42,8 @@ static rf_number_format integers(double bits, double group) {
     if (!(bits >= 1 && bits <= 8 && bits == floor(bits)))
         return (rf_number_format){0};
     const char *const *name = names[(size_t)bits - 1];
-    return (rf_number_format){name[0], name[1], group >= 1 ? GROUPED(bits, group) : bits / 8, RF_BF16};
+    return (rf_number_format){name[0], name[1], group >= 1 ? GROUPED(bits, group) : bits / 8,
+                              RF_BF16};
 }
 
 /* One of the config_groups of compressed-tensors. */
@@ -77,9 +78,9 @@ static rf_number_format quantised_format(const rf_json *scheme) {
     }
     /* bitsandbytes scales blocks of 64 by an FP32, or by a byte with double quantisation. */
     if (is_true(scheme, "load_in_4bit"))
-        return (rf_number_format){"int4", "4-bit",
-                                  0.5 + (is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0,
-                                  RF_BF16};
+        return (rf_number_format){
+            "int4", "4-bit", 0.5 + (is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0,
+            RF_BF16};
     if (is_true(scheme, "load_in_8bit"))
         return format_of(RF_INT8);
     double bits = fmax(rf_json_number(scheme, "bits"), rf_json_number(scheme, "w_bit"));
@@ -92,8 +93,8 @@ static rf_number_format quantised_format(const rf_json *scheme) {
         bits = 4;
     else if (HAS(method, "fp8", "int8", "w8a8"))
         return format_of(HAS(method, "fp8") ? RF_FP8 : RF_INT8);
-    return integers(bits, fmax(rf_json_number(scheme, "group_size"),
-                               rf_json_number(scheme, "q_group_size")));
+    return integers(
+        bits, fmax(rf_json_number(scheme, "group_size"), rf_json_number(scheme, "q_group_size")));
 }
 
 static unsigned both(rf_module module) {
@@ -203,7 +204,8 @@ roof_status rf_formats_read(rf_model_builder *builder, rf_ledger *ledger, roof_e
     else
         rf_ledger_gap(ledger, config->input, 0, RF_NO_ITEM,
                       "%s is not understood, so the weights are counted as %s unless --weights "
-                      "says otherwise", scheme->key, model->weights.label);
+                      "says otherwise",
+                      scheme->key, model->weights.label);
     const rf_json *cache = rf_json_get(scheme, "kv_cache_scheme");
     const char *algorithm = rf_json_string(scheme, "kv_cache_quant_algo");
     if (rf_json_number(cache, "num_bits") == 8 || (cache && HAS(cache->text, "fp8")) ||

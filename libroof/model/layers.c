@@ -28,7 +28,8 @@ static rf_layer by_rule(const rf_config *config, double index) {
     rf_layer_layout layout = (rf_layer_layout)RF_CFG(config, LAYOUT);
     if (layout == RF_RECURRENT_ONLY)
         return (rf_layer){.recurs = true};
-    double period = RF_CFG(config, WINDOW_PERIOD), last = rf_setting_or(config, RF_CFG_LAST_SPARSE, -1);
+    double period = RF_CFG(config, WINDOW_PERIOD),
+           last = rf_setting_or(config, RF_CFG_LAST_SPARSE, -1);
     rf_layer layer = {0};
     layer.attends =
         every(RF_CFG(config, ATTENTION_STEP), index + 1, 0) &&
@@ -38,7 +39,8 @@ static rf_layer by_rule(const rf_config *config, double index) {
                      index >= RF_CFG(config, FIRST_WINDOWED) &&
                      !(period > 0 && every(period, index + 1, 0));
     layer.sparse = RF_CFG(config, EXPERTS) > 1 && index >= RF_CFG(config, FIRST_SPARSE) &&
-                   (last < 0 || index <= last) && every(RF_CFG(config, SPARSE_STEP), index + 1, 0) &&
+                   (last < 0 || index <= last) &&
+                   every(RF_CFG(config, SPARSE_STEP), index + 1, 0) &&
                    every(RF_CFG(config, SPARSE_PERIOD), index, RF_CFG(config, SPARSE_OFFSET));
     layer.dense = !layer.sparse;
     return layer;
@@ -65,10 +67,9 @@ static const rf_json *find_list(job *j, const char *keys) {
 static roof_status check_length(const job *j, const rf_json *list) {
     if (length_of(list) == j->count)
         return ROOF_OK;
-    return rf_fail_at(j->error, j->config->input->name, 0,
-                      "%.*s lists %zu layers, but %.*s is %zu", RF_STR_ARGS(j->key),
-                      length_of(list), RF_STR_ARGS(rf_setting_key(j->config, RF_CFG_LAYERS)),
-                      j->count);
+    return rf_fail_at(j->error, j->config->input->name, 0, "%.*s lists %zu layers, but %.*s is %zu",
+                      RF_STR_ARGS(j->key), length_of(list),
+                      RF_STR_ARGS(rf_setting_key(j->config, RF_CFG_LAYERS)), j->count);
 }
 
 static void set_mixer(rf_layer *layer, rf_layer from) {
@@ -121,7 +122,8 @@ static void set_dense_if(rf_layer *layer, bool dense) {
 
 enum { SWITCHES = -1 };
 
-/* `first` is the number of the first layer in a list of layers, or SWITCHES for a 0 or 1 for each. */
+/* `first` is the number of the first layer in a list of layers, or SWITCHES for a 0 or 1 for each.
+ */
 static roof_status apply_numbers(job *j, const char *keys, int first,
                                  void (*set)(rf_layer *, bool)) {
     const rf_json *list = find_list(j, keys);

@@ -13,7 +13,8 @@ rf_deployment rf_deployment_of(const rf_model *model, const roof_device *device)
 rf_number_format rf_part_format(const rf_deployment *deployment, const rf_part *part) {
     const rf_model *model = deployment->model;
     bool own = deployment->weights.bytes == model->weights.bytes;
-    bool spared = part->module == RF_MODULE_NEVER || (own ? part->spared : part->module == RF_MODULE_HEAD);
+    bool spared =
+        part->module == RF_MODULE_NEVER || (own ? part->spared : part->module == RF_MODULE_HEAD);
     return spared && deployment->weights.bytes < 2 ? model->plain : deployment->weights;
 }
 
@@ -47,7 +48,8 @@ double rf_kv_bytes_per_token(const rf_deployment *deployment) {
     return values * deployment->kv.bytes;
 }
 
-/* The input and the output of the widest operator are alive together, beside the residual stream. */
+/* The input and the output of the widest operator are alive together, beside the residual stream.
+ */
 rf_memory_need rf_memory_of(const rf_deployment *deployment) {
     const rf_model *model = deployment->model;
     double size = fmax(2, deployment->weights.bytes), batch = deployment->batch;
@@ -60,8 +62,8 @@ rf_memory_need rf_memory_of(const rf_deployment *deployment) {
         need.weights +=
             part.count * (matrix * rf_part_format(deployment, &part).bytes + part.vectors * size);
         need.kv += part.count * batch * kept * cached_values(&part) * deployment->kv.bytes;
-        need.state +=
-            part.count * batch * part.state * (part.kind == RF_PART_SCAN ? model->state_bytes : size);
+        need.state += part.count * batch * part.state *
+                      (part.kind == RF_PART_SCAN ? model->state_bytes : size);
         if (part.kind != RF_PART_LOOKUP && !part.last_token)
             widest = fmax(widest, fmax(1, part.active) * (part.n + part.k));
     }

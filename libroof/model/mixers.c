@@ -42,15 +42,17 @@ static roof_status add_latent(rf_model_builder *builder, roof_error *error) {
     add_product(builder, name, heads * dim, q_rank > 0 ? q_rank : CFG(WIDTH), RF_SPLIT_N, 0);
     add_product(builder, name, heads * CFG(NOPE_DIM), rank, RF_SPLIT_N, 0);
     add_product(builder, name, heads * value_dim, rank, RF_SPLIT_N, 0);
-    add_pointwise(builder, "RoPE and cache", (heads + 1) * rope + rank, (heads + 1) * rope + rank, 0);
+    add_pointwise(builder, "RoPE and cache", (heads + 1) * rope + rank, (heads + 1) * rope + rank,
+                  0);
     if (CFG(INDEX_KEYS) > 0) {
         NEED(RF_CFG_INDEX_HEADS, RF_CFG_INDEX_DIM, RF_CFG_Q_RANK);
         add_indexer(builder);
     }
-    rf_part_add(builder, (rf_part){"attention", rope, rank + rope, .heads = heads, .kv_heads = heads,
-                                   .dim = dim, .value_dim = value_dim, .window = CFG(INDEX_KEYS),
-                                   .saved = heads * (2 * dim + value_dim), .kind = RF_PART_LATENT,
-                                   .split = RF_SPLIT_N});
+    rf_part_add(builder,
+                (rf_part){"attention", rope, rank + rope, .heads = heads, .kv_heads = heads,
+                          .dim = dim, .value_dim = value_dim, .window = CFG(INDEX_KEYS),
+                          .saved = heads * (2 * dim + value_dim), .kind = RF_PART_LATENT,
+                          .split = RF_SPLIT_N});
     rf_product_out(builder, "output projection", RF_MODULE_MIXER, heads * value_dim, CFG(QKV_BIAS));
     return ROOF_OK;
 }
@@ -77,10 +79,17 @@ static roof_status shape_attention(const rf_model_builder *builder, bool windowe
     double heads = CFG(HEADS), dim = CFG_OR(HEAD_DIM, floor(CFG(WIDTH) / heads));
     double window = !windowed ? 0 : CFG(CHUNK) > 0 ? CFG(CHUNK) : CFG(WINDOW);
     dim = windowed ? dim : CFG_OR(GLOBAL_HEAD_DIM, dim);
-    *part = (rf_part){"attention", .heads = heads, .kv_heads = kv_heads_of(builder, windowed),
-                      .dim = dim, .value_dim = CFG_OR(VALUE_DIM, dim), .window = window,
-                      .kept = window, .kind = RF_PART_ATTENTION, .split = RF_SPLIT_N,
-                      .borrowed = rf_shares_cache(builder), .chunked = window > 0 && CFG(CHUNK) > 0};
+    *part = (rf_part){"attention",
+                      .heads = heads,
+                      .kv_heads = kv_heads_of(builder, windowed),
+                      .dim = dim,
+                      .value_dim = CFG_OR(VALUE_DIM, dim),
+                      .window = window,
+                      .kept = window,
+                      .kind = RF_PART_ATTENTION,
+                      .split = RF_SPLIT_N,
+                      .borrowed = rf_shares_cache(builder),
+                      .chunked = window > 0 && CFG(CHUNK) > 0};
     if (window > 0)
         part->name = "windowed attention";
     part->vectors = CFG(SINKS) == 1 || (CFG(SINKS) == 2 && windowed) ? heads : 0;
@@ -90,7 +99,8 @@ static roof_status shape_attention(const rf_model_builder *builder, bool windowe
         return ROOF_OK;
     rf_setting divisor = uneven ? RF_CFG_HEADS : RF_CFG_KV_HEADS;
     rf_setting whole = uneven ? RF_CFG_WIDTH : RF_CFG_HEADS;
-    return rf_fail_at(error, config->input->name, 0, "%.*s is %.0f, which does not divide %.*s, %.0f",
+    return rf_fail_at(error, config->input->name, 0,
+                      "%.*s is %.0f, which does not divide %.*s, %.0f",
                       RF_STR_ARGS(rf_setting_key(config, divisor)), uneven ? heads : part->kv_heads,
                       RF_STR_ARGS(rf_setting_key(config, whole)), config->values[whole]);
 }
@@ -104,8 +114,9 @@ roof_status rf_attention_add(rf_model_builder *builder, bool windowed, roof_erro
     double queries = attention.heads * attention.dim, out = attention.heads * attention.value_dim;
     bool own_values = windowed || CFG(KEYS_ARE_VALUES) == 0;
     double keys_and_values =
-        attention.borrowed ? 0
-                           : attention.kv_heads * (attention.dim + own_values * attention.value_dim);
+        attention.borrowed
+            ? 0
+            : attention.kv_heads * (attention.dim + own_values * attention.value_dim);
     double qkv = queries + keys_and_values, bias = CFG_OR(QKV_BIAS, CFG(BIAS));
     rf_product_in(builder, "QKV projection", RF_MODULE_MIXER, qkv + CFG(OUTPUT_GATE) * out, bias);
     add_pointwise(builder, "RoPE and cache", qkv, qkv, qk_norm_weights(builder, &attention));
@@ -128,9 +139,15 @@ static recurrence mamba(const rf_model_builder *builder) {
     double rank = CFG_OR(STEP_RANK, ceil(CFG(WIDTH) / 16));
     if (CFG(LAYOUT) == RF_RECURRENT_ONLY)
         inner = CFG_OR(MLP_WIDTH, inner);
-    return (recurrence){2 * inner, inner, inner, inner * state,
+    return (recurrence){2 * inner,
+                        inner,
+                        inner,
+                        inner * state,
                         inner * (state + 2) + CFG(STEP_NORMS) * (rank + 2 * state),
-                        CFG_OR(MAMBA_BIAS, CFG(BIAS)), inner, rank + 2 * state, rank};
+                        CFG_OR(MAMBA_BIAS, CFG(BIAS)),
+                        inner,
+                        rank + 2 * state,
+                        rank};
 }
 
 static recurrence mamba2(const rf_model_builder *builder) {
@@ -138,8 +155,12 @@ static recurrence mamba2(const rf_model_builder *builder) {
     double inner = CFG_OR(MAMBA_WIDTH, heads * CFG(MAMBA_HEAD_DIM));
     inner = inner > 0 ? inner : CFG_OR(EXPAND, 2) * CFG(WIDTH);
     double convolved = inner + 2 * CFG_OR(MAMBA_GROUPS, 1) * state;
-    return (recurrence){inner + convolved + heads, convolved, inner, inner * state,
-                        3 * heads + CFG_OR(MAMBA_NORM, 1) * inner, CFG_OR(MAMBA_BIAS, CFG(BIAS))};
+    return (recurrence){inner + convolved + heads,
+                        convolved,
+                        inner,
+                        inner * state,
+                        3 * heads + CFG_OR(MAMBA_NORM, 1) * inner,
+                        CFG_OR(MAMBA_BIAS, CFG(BIAS))};
 }
 
 static recurrence gated_delta(const rf_model_builder *builder) {
@@ -152,8 +173,14 @@ static recurrence gated_delta(const rf_model_builder *builder) {
 /* Its two gates each pass through a head's width. */
 static recurrence kimi_delta(const rf_model_builder *builder) {
     double heads = CFG(LINEAR_HEADS), dim = CFG(LINEAR_DIM), inner = heads * dim;
-    return (recurrence){3 * inner + heads, 3 * inner, inner, inner * dim, inner + heads + dim,
-                        .low_rank = CFG(WIDTH), .low_rank_in = 2 * dim, .low_rank_out = 2 * dim};
+    return (recurrence){3 * inner + heads,
+                        3 * inner,
+                        inner,
+                        inner * dim,
+                        inner + heads + dim,
+                        .low_rank = CFG(WIDTH),
+                        .low_rank_in = 2 * dim,
+                        .low_rank_out = 2 * dim};
 }
 
 static recurrence lightning(const rf_model_builder *builder) {
@@ -199,8 +226,9 @@ roof_status rf_recurrence_add(rf_model_builder *builder, roof_error *error) {
         add_product(builder, name, r.inner, r.low_rank_out, RF_SPLIT_N, 0);
     }
     if (r.state > 0)
-        rf_part_add(builder, (rf_part){"scan", r.inner, r.in - r.inner, .state = r.state,
-                                       .saved = r.in, .kind = RF_PART_SCAN, .split = RF_SPLIT_BOTH});
+        rf_part_add(builder,
+                    (rf_part){"scan", r.inner, r.in - r.inner, .state = r.state, .saved = r.in,
+                              .kind = RF_PART_SCAN, .split = RF_SPLIT_BOTH});
     add_pointwise(builder, "activations", 2 * r.inner, r.inner, r.vectors);
     rf_product_out(builder, name, RF_MODULE_MIXER, r.inner, r.bias);
     return ROOF_OK;

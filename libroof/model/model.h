@@ -52,11 +52,11 @@ typedef struct rf_part {
     rf_part_kind kind;
     rf_module module;
     rf_split split;
-    bool spared;       /* the checkpoint leaves it unquantised */
-    bool borrowed;     /* its matrix or its cache is another part's */
-    bool chunked;      /* the window restarts every `window` tokens */
-    bool last_token;   /* only the last token of a prompt goes through it */
-    double count;      /* how many the model has */
+    bool spared;     /* the checkpoint leaves it unquantised */
+    bool borrowed;   /* its matrix or its cache is another part's */
+    bool chunked;    /* the window restarts every `window` tokens */
+    bool last_token; /* only the last token of a prompt goes through it */
+    double count;    /* how many the model has */
 } rf_part;
 
 enum { RF_MAX_PARTS = 96 };
@@ -69,7 +69,7 @@ typedef struct rf_model {
     double layers, width, vocabulary, heads;
     double positions; /* the longest context that it was made for, or unknown */
     double parameters, active_parameters;
-    double lookup_parameters; /* in tables that no product uses */
+    double lookup_parameters;            /* in tables that no product uses */
     rf_number_format weights, kv, plain; /* the config's; `plain` is of what is not quantised */
     double state_bytes;                  /* of a value of a recurrent state */
     bool has_other_towers;               /* vision or audio, which is not counted */

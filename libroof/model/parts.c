@@ -18,7 +18,8 @@ static bool same_part(const rf_part *a, const rf_part *b) {
 
 void rf_part_add(rf_model_builder *builder, rf_part part) {
     rf_model *model = builder->model;
-    part.spared = builder->spared[builder->layer] & rf_spared_bit(part.module, part.split == RF_SPLIT_K);
+    part.spared =
+        builder->spared[builder->layer] & rf_spared_bit(part.module, part.split == RF_SPLIT_K);
     size_t i = 0;
     while (i < model->part_count && !same_part(&model->parts[i], &part))
         i++;
@@ -91,7 +92,8 @@ static void add_whole_product(rf_model_builder *builder, const char *name, doubl
     rf_part_add(builder, (rf_part){name, n, k, vectors, .kind = RF_PART_PRODUCT});
 }
 
-/* One kernel picks each token's experts, one groups the tokens by expert, and one sums the results. */
+/* One kernel picks each token's experts, one groups the tokens by expert, and one sums the results.
+ */
 static void add_routing(rf_model_builder *builder, double input) {
     double experts = CFG(EXPERTS), active = CFG(ACTIVE_EXPERTS);
     double vectors = CFG(ROUTER_BIAS) * experts + CFG(EXPERTS_BESIDE_MLP) * (CFG(WIDTH) + experts);
@@ -189,9 +191,10 @@ static void add_head(rf_model_builder *builder) {
     double vocabulary = CFG(VOCABULARY), width = CFG_OR(EMBEDDING_WIDTH, CFG(WIDTH));
     if (CFG_OR(PRE_NORM, 1) > 0)
         add_norm(builder);
-    rf_part_add(builder, (rf_part){"logits", vocabulary, width, CFG(HEAD_BIAS) * vocabulary,
-                                   .saved = width, .kind = RF_PART_PRODUCT, .module = RF_MODULE_HEAD,
-                                   .split = RF_SPLIT_N, .last_token = true});
+    rf_part_add(builder,
+                (rf_part){"logits", vocabulary, width, CFG(HEAD_BIAS) * vocabulary, .saved = width,
+                          .kind = RF_PART_PRODUCT, .module = RF_MODULE_HEAD, .split = RF_SPLIT_N,
+                          .last_token = true});
     rf_part_add(builder,
                 (rf_part){"logits", 1, vocabulary, .kind = RF_PART_POINTWISE, .last_token = true});
 }

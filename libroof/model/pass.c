@@ -110,7 +110,8 @@ static void add_product(job *j, const rf_part *part, double tokens) {
                                               {"active", part->active}, {"n", part->n},
                                               {"k", part->k}, {"weights", format.bytes}));
     add(j, part->name, part, cost);
-    double activations = tokens * (part->k + part->active * part->n) * rf_precisions[precision].bytes;
+    double activations =
+        tokens * (part->k + part->active * part->n) * rf_precisions[precision].bytes;
     add_model_bytes(j, part, cost.bytes - activations, part->active * matrix);
 }
 
@@ -135,10 +136,11 @@ static void add_attention(job *j, const rf_part *part) {
         values = part->kv_heads * (part->dim + part->value_dim);
         add(j, part->name, part,
             cost_of(j, "attention", j->activations,
-                    RF_OP_ARGUMENTS({"batch", batch}, {"heads", heads}, {"kv_heads", part->kv_heads},
-                                    {"seq", seq}, {"cache", context}, {"dim", part->dim},
-                                    {"value_dim", part->value_dim}, {"window", part->window},
-                                    {"causal", 1}, {"kv_precision", kv})));
+                    RF_OP_ARGUMENTS({"batch", batch}, {"heads", heads},
+                                    {"kv_heads", part->kv_heads}, {"seq", seq}, {"cache", context},
+                                    {"dim", part->dim}, {"value_dim", part->value_dim},
+                                    {"window", part->window}, {"causal", 1},
+                                    {"kv_precision", kv})));
     }
     double cache = seq == 1 ? batch * seen * values * kv : 0;
     add_model_bytes(j, part, cache, cache);

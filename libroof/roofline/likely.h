@@ -24,7 +24,7 @@ typedef struct rf_effort {
 typedef struct rf_likely {
     double time, launch, memory, math, ramp;
     double dram_bytes, dram_time, l2_bytes, l2_time, scattered_time; /* the parts of `memory` */
-    double rate, busy_share, instruction_time;       /* of `math` */
+    double rate, busy_share, instruction_time;                       /* of `math` */
     bool assumed; /* a ceiling was not measured on this product */
 } rf_likely;
 

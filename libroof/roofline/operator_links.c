@@ -17,7 +17,8 @@ rf_exchange rf_exchange_route(const roof_device *device, double gpus) {
     rf_exchange exchange = {RF_ROUTE_PCIE, device->link, gpus, device->link_bandwidth};
     double joined = device->gpu_link_bandwidth > 0 ? device->gpu_link_gpus : 0;
     if (device->gpu_link_bandwidth > 0 && !(gpus > joined)) {
-        exchange = (rf_exchange){RF_ROUTE_GPU_LINK, device->gpu_link, gpus, device->gpu_link_bandwidth};
+        exchange =
+            (rf_exchange){RF_ROUTE_GPU_LINK, device->gpu_link, gpus, device->gpu_link_bandwidth};
         /* A mesh has a link to each other GPU, and those to GPUs that take no part lie idle. */
         if (strstr(device->gpu_link, "Infinity") && joined > 1)
             exchange.bandwidth *= (gpus - 1) / (joined - 1);
@@ -38,7 +39,8 @@ roof_status rf_exchange_compute(const roof_device *device, const rf_scope *scope
     if (!(exchange->bandwidth > 0))
         return rf_fail(error,
                        "%s has no known link to other GPUs; give gpu_link_bandwidth or link in a "
-                       "device file", device->name);
+                       "device file",
+                       device->name);
     exchange->sent = rf_scope_value(scope, "sent", 0);
     exchange->least_sent = rf_scope_value(scope, "least_sent", exchange->sent);
     exchange->min_time = exchange->least_sent / exchange->bandwidth;
@@ -63,11 +65,13 @@ void rf_exchange_warn(roof_report *report, const roof_device *device, const rf_e
     if (exchange->route == RF_ROUTE_NETWORK)
         rf_warn(report,
                 "That many %s GPUs take several machines. The network is assumed to give each GPU "
-                "an adapter as fast as its host link.", device->name);
+                "an adapter as fast as its host link.",
+                device->name);
     else if (exchange->route == RF_ROUTE_PCIE && exchange->gpus > 2)
         rf_warn(report,
                 "These %s GPUs communicate through PCIe, where the speed depends on the machine "
-                "and can be several times lower than assumed.", device->name);
+                "and can be several times lower than assumed.",
+                device->name);
 }
 
 void rf_exchange_fields(roof_value *result, const rf_place *place, const rf_exchange *exchange,
@@ -91,8 +95,8 @@ void rf_exchange_fields(roof_value *result, const rf_place *place, const rf_exch
     rf_optional(rf_number(result, "time", "Measured", ROOF_UNIT_SECONDS, time));
     rf_optional(rf_number(result, "bus_bandwidth", "Bus bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
                           exchange->sent / time));
-    rf_optional(rf_number(result, "roof_share", "Share of the roof", ROOF_UNIT_SHARE,
-                          r->min_time / time));
+    rf_optional(
+        rf_number(result, "roof_share", "Share of the roof", ROOF_UNIT_SHARE, r->min_time / time));
 }
 
 void rf_exchange_steps(roof_value *section, const rf_exchange *exchange) {
@@ -116,8 +120,9 @@ void rf_exchange_answer(roof_value *section, const char *lead, const rf_place *p
         measured = rf_phrase(section, "\nThe measured %s is %s the likely time.",
                              RF_SHOW(place->kernel.time, SECONDS),
                              RF_SHOW(place->kernel.time / r->likely_time, FACTOR));
-    rf_headline(section, "%s is limited by the %s of %s. The likely time is %s, and the floor %s.%s",
-                lead, by_latency ? "latency" : "bandwidth", exchange->link,
+    rf_headline(section,
+                "%s is limited by the %s of %s. The likely time is %s, and the floor %s.%s", lead,
+                by_latency ? "latency" : "bandwidth", exchange->link,
                 RF_SHOW(r->likely_time, SECONDS), RF_SHOW(r->min_time, SECONDS), measured);
     rf_advice(section, "%s",
               by_latency ? "Send fewer, larger messages: gather small arrays into one." : advice);

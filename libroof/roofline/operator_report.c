@@ -63,7 +63,8 @@ static void add_parameters(const job *j, roof_value *result, const rf_scope *sco
         }
         if (variable->formula && strcmp(parameter->name, "backward") != 0)
             rf_buffer_printf(&defaults, "%s%s=%s", defaults.length ? " " : "", parameter->name,
-                             format ? format : rf_phrase(result, "%.15g", round(10 * variable->value) / 10));
+                             format ? format
+                                    : rf_phrase(result, "%.15g", round(10 * variable->value) / 10));
     }
     const char *text = rf_keep(rf_summary(j->report), &defaults);
     if (text[0] && view != RF_VIEW_ROW)
@@ -160,13 +161,14 @@ static const char *fewer_bytes(const job *j, const rf_operation *operation) {
     while (format->name && format->kind != RF_FORMAT)
         format++;
     const char *name = op->narrower ? format->name : "size";
-    const char *type = narrower_than(rf_scope_value(&operation->scope, name, 0),
-                                     strcmp(name, "weights") == 0);
+    const char *type =
+        narrower_than(rf_scope_value(&operation->scope, name, 0), strcmp(name, "weights") == 0);
     if (type && op->narrower)
         return rf_phrase(summary, "%s Or store %s in a narrower type (%s=%s).", op->advice,
                          op->narrower, name, type);
-    return type ? rf_phrase(summary, "%s Or use a narrower type (--precision %s).", op->advice, type)
-                : op->advice;
+    return type
+               ? rf_phrase(summary, "%s Or use a narrower type (--precision %s).", op->advice, type)
+               : op->advice;
 }
 
 /* Whose measurements stand behind a likely time. */
@@ -302,10 +304,12 @@ static roof_status report_collective(const job *j, size_t count, roof_error *err
             size = rf_range_next(shape->range, size);
         RF_TRY(rf_operation_compute(j->devices[i % j->device_count], &j->request, size, &operation,
                                     error));
-        roof_value *result = add_result(j, &operation, size, count > 1 ? RF_VIEW_ROW : RF_VIEW_ALONE);
+        roof_value *result =
+            add_result(j, &operation, size, count > 1 ? RF_VIEW_ROW : RF_VIEW_ALONE);
         section = count > 1 ? section : result;
         rf_exchange_warn(j->report, operation.place.device, &operation.exchange);
-        if (i % j->device_count == 0 || operation.exchange.likely_time < fastest.exchange.likely_time)
+        if (i % j->device_count == 0 ||
+            operation.exchange.likely_time < fastest.exchange.likely_time)
             fastest = operation;
     }
     rf_title(section, "%s%s%s", request_title(j), j->device_count > 1 ? "" : ", on ",

@@ -26,8 +26,9 @@
 /* A row's statistics must be complete before its first result can be. A short row waits in
  * registers or L1. From 16 KiB, the rows that are resident together overflow L2. */
 #define SECOND_PASS \
-    {"refetched", "rows * cols * size", "cols * size >= 16384"}, \
-        {"reread", "rows * cols * size", "floor(cols * size / 8192) == 1"}
+    {"refetched", "rows * cols * size", "cols * size >= 16384"}, { \
+        "reread", "rows * cols * size", "floor(cols * size / 8192) == 1" \
+    }
 
 /* Narrow weights are widened in registers before they are multiplied. */
 #define WIDENING(elements) \

@@ -26,9 +26,9 @@ typedef struct rf_parameter {
  * of an element) and earlier rules. Of the rules for one name, the first whose `when` holds counts.
  *
  * Every operator defines `flops`, `read` and `written`, and may define `working_set`. For the
- * likely time it may define `launches`, `reread`, `refetched`, `scattered`, `padded_flops`, `tiles`,
- * `pieces` and `instructions`, which rf_effort describes. A collective also defines `sent` and
- * `hops`, and may define `least_sent`. */
+ * likely time it may define `launches`, `reread`, `refetched`, `scattered`, `padded_flops`,
+ * `tiles`, `pieces` and `instructions`, which rf_effort describes. A collective also defines `sent`
+ * and `hops`, and may define `least_sent`. */
 typedef struct rf_rule {
     const char *name, *formula;
     const char *when; /* NULL: always */
