@@ -11,8 +11,10 @@ enum { RF_ELF_MAX_SECTIONS = 1 << 20, RF_ELF_MAX_NAME = 65536, RF_BINARY_MAX_PAR
 static inline uint64_t rf_integer_at(rf_str bytes, size_t offset, size_t width) {
     uint64_t value = 0;
     if (offset <= bytes.length && width <= bytes.length - offset)
-        for (size_t i = 0; i < width; i++)
-            value |= (uint64_t)(unsigned char)bytes.data[offset + i] << 8 * i;
+        memcpy(&value, bytes.data + offset, width);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    value = __builtin_bswap64(value);
+#endif
     return value;
 }
 

@@ -59,9 +59,6 @@ static inline double rf_known(int32_t value) {
 /* How people see the results. */
 typedef enum rf_occupancy_view { RF_VIEW_ONE, RF_VIEW_DEVICES, RF_VIEW_ROWS } rf_occupancy_view;
 
-/* The kernel without its namespaces and parameters, or else "line 7"; NULL if it was typed. */
-const char *rf_answer_name(const roof_value *section, const rf_answer *answer);
-
 /* "gemm<…> on sm_90", for an answer that comes from a file. */
 const char *rf_answer_title(const roof_value *section, const rf_answer *answer);
 

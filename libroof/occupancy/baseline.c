@@ -94,10 +94,10 @@ static void list_removed(roof_value *summary, const rf_answers *earlier, const b
     }
     size_t count = roof_value_count(removed);
     if (count == 1)
-        rf_note(summary, "%s is in the baseline only.", rf_answer_name(summary, first));
+        rf_note(summary, "%s is in the baseline only.", rf_answer_title(summary, first));
     else if (count)
-        rf_note(summary, "%s and %s more are in the baseline only.", rf_answer_name(summary, first),
-                RF_SHOW(count - 1, COUNT));
+        rf_note(summary, "%s and %s more are in the baseline only.",
+                rf_answer_title(summary, first), RF_SHOW(count - 1, COUNT));
 }
 
 roof_status rf_baseline_pair(rf_answers *answers, const rf_answers *earlier, roof_error *error) {

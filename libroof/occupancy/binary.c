@@ -3,6 +3,11 @@
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 
+typedef struct naming {
+    const char *kernel; /* NULL if it is not wanted */
+    rf_entry_names names;
+} naming;
+
 typedef struct reader {
     rf_entries *entries;
     const roof_input *input;
@@ -10,19 +15,22 @@ typedef struct reader {
     bool takes_all; /* every cubin, whichever GPU it is for */
     /* A library builds each kernel for several architectures, so a symbol is demangled once. */
     rf_map symbols;
-    RF_VECTOR(const char *) names; /* by symbol; NULL for a kernel that is not wanted */
+    RF_VECTOR(naming) names; /* by symbol */
     rf_binary_tally *tally;
 } reader;
 
-static roof_status name_of(reader *r, rf_str symbol, const char **name, roof_error *error) {
+static roof_status name_of(reader *r, rf_str symbol, naming *name, roof_error *error) {
     size_t index = rf_map_add(&r->symbols, symbol);
     if (index == RF_NOT_FOUND)
         return rf_fail_memory(error);
     if (index == r->names.count) {
         if (!rf_push(&r->names))
             return rf_fail_memory(error);
-        const char *demangled = rf_kernel_name(r->entries->arena, symbol);
-        r->names.items[index] = rf_entries_want(r->entries, demangled) ? demangled : NULL;
+        rf_entry entry = {rf_kernel_name(r->entries->arena, symbol), .compiled = true};
+        if (rf_entries_want(r->entries, entry.kernel)) {
+            rf_entry_name(&entry, r->entries->arena);
+            r->names.items[index] = (naming){entry.kernel, entry.names};
+        }
     }
     *name = r->names.items[index];
     return ROOF_OK;
@@ -30,9 +38,9 @@ static roof_status name_of(reader *r, rf_str symbol, const char **name, roof_err
 
 static roof_status add_kernel(reader *r, const rf_cubin_kernel *kernel, const rf_entry *common,
                               roof_error *error) {
-    const char *name;
+    naming name;
     RF_TRY(name_of(r, kernel->name, &name, error));
-    if (!name)
+    if (!name.kernel)
         return ROOF_OK;
     if (r->entries->list.count >= RF_OCCUPANCY_MAX_BINARY_RESULTS)
         return rf_fail_limit(error, r->input->name, 0,
@@ -42,7 +50,8 @@ static roof_status add_kernel(reader *r, const rf_cubin_kernel *kernel, const rf
     if (!entry)
         return rf_fail_memory(error);
     *entry = *common;
-    entry->kernel = name;
+    entry->kernel = name.kernel;
+    entry->names = name.names;
     rf_entry_set(entry, RF_FIELD_REGISTERS, kernel->registers);
     rf_entry_set(entry, RF_FIELD_STATIC_SHARED, kernel->static_shared);
     rf_entry_set(entry, RF_FIELD_BARRIERS, kernel->barriers);

@@ -71,6 +71,23 @@ rf_str rf_entry_function(const rf_entry *entry) {
     return entry->compiled || signature ? rf_function_name(kernel) : kernel;
 }
 
+void rf_entry_name(rf_entry *entry, rf_arena *arena) {
+    enum { LONGEST_ARGUMENTS = 40 };
+    if (!entry->kernel) {
+        entry->names.full = entry->names.brief = rf_arena_printf(arena, "line %zu", entry->line);
+        return;
+    }
+    rf_str function = rf_entry_function(entry);
+    const char *arguments = function.data + function.length, *end = arguments;
+    for (int depth = 0; *end && (depth > 0 || *end == '<'); end++)
+        depth += (*end == '<') - (*end == '>');
+    entry->names.full =
+        rf_arena_copy(arena, (rf_str){function.data, (size_t)(end - function.data)});
+    entry->names.brief = end - arguments > LONGEST_ARGUMENTS
+                             ? rf_arena_printf(arena, "%.*s<…>", RF_STR_ARGS(function))
+                             : entry->names.full;
+}
+
 static bool is_named(const rf_entry *entry, const char *name) {
     return entry->kernel && rf_str_equals(rf_entry_function(entry), name);
 }
@@ -206,5 +223,8 @@ roof_status rf_entries_read(rf_entries *entries, const roof_occupancy_query *que
         return rf_fail_memory(error);
     if (query->kernel)
         RF_TRY(keep_kernels(entries, query->kernel, error));
+    for (size_t i = 0; i < entries->list.count; i++)
+        if (!entries->list.items[i].names.full)
+            rf_entry_name(&entries->list.items[i], entries->arena);
     return refuse_unused(entries, error);
 }

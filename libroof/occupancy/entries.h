@@ -28,10 +28,17 @@ typedef enum rf_launch_field {
     RF_FIELD_COUNT,
 } rf_launch_field;
 
+/* "gemm<float, 4>" of "void ns::gemm<float, 4>(float *)", and the same with "<…>" in place of
+ * arguments that are long, as a library's can run to pages. */
+typedef struct rf_entry_names {
+    const char *full, *brief;
+} rf_entry_names;
+
 /* Texts live in the report's arena, and are NULL if not known. */
 typedef struct rf_entry {
     const char *kernel;
-    const char *target; /* a log's "sm_90a", or a table's device */
+    rf_entry_names names; /* NULL until rf_entry_name() */
+    const char *target;   /* a log's "sm_90a", or a table's device */
     const roof_input *input;
     size_t line;
     roof_launch launch;
@@ -78,6 +85,9 @@ void rf_entry_set(rf_entry *entry, rf_launch_field field, int32_t value);
 
 /* The part of `kernel`, which is not NULL, that names the function. */
 rf_str rf_entry_function(const rf_entry *entry);
+
+/* Fills in `names`; an entry with no kernel is named by its line. */
+void rf_entry_name(rf_entry *entry, rf_arena *arena);
 
 /* Reads the query's files, or else takes the typed launch. The caller frees `list.items`. */
 roof_status rf_entries_read(rf_entries *entries, const roof_occupancy_query *query,

@@ -8,29 +8,8 @@ static const char *unless_empty(const char *text) {
 /* A field's label in each rf_occupancy_view; NULL where people do not see it. */
 #define LABEL(view, one, devices, rows) ((const char *[]){one, devices, rows}[view])
 
-const char *rf_answer_name(const roof_value *section, const rf_answer *answer) {
-    const rf_entry *entry = answer->entry;
-    if (!entry->kernel)
-        return entry->input ? rf_phrase(section, "line %zu", entry->line) : NULL;
-    rf_str name = rf_entry_function(entry);
-    /* Template arguments stay, as they tell the instances apart. */
-    const char *end = name.data + name.length;
-    for (int depth = 0; *end && (depth > 0 || *end == '<'); end++)
-        depth += (*end == '<') - (*end == '>');
-    return rf_phrase(section, "%.*s", (int)(end - name.data), name.data);
-}
-
-/* A library's template arguments can run to pages. */
-static const char *short_name(const roof_value *section, const char *name) {
-    enum { LONGEST_ARGUMENTS = 40 };
-    const char *arguments = strchr(name, '<');
-    if (!arguments || strlen(arguments) <= LONGEST_ARGUMENTS)
-        return name;
-    return rf_phrase(section, "%.*s<…>", (int)(arguments - name), name);
-}
-
 const char *rf_answer_title(const roof_value *section, const rf_answer *answer) {
-    const char *name = short_name(section, rf_answer_name(section, answer));
+    const char *name = answer->entry->names.brief;
     const char *device = answer->device ? answer->device->name : answer->entry->target;
     return device ? rf_phrase(section, "%s on %s", name, device) : name;
 }
@@ -40,11 +19,11 @@ void rf_answer_names(roof_value *result, const rf_answer *answer, rf_occupancy_v
     const char *device = answer->device ? answer->device->name : entry->target;
     rf_text(result, "device", LABEL(view, NULL, NULL, "Device"), device);
     rf_text_kept(result, "kernel", NULL, entry->kernel);
-    const char *name = rf_answer_name(result, answer);
-    roof_value *field = rf_text_kept(
-        result, "name", LABEL(view, NULL, NULL, entry->kernel ? "Kernel" : "Launch"), name);
-    if (name && short_name(result, name) != name)
-        rf_shown_as(field, short_name(result, name));
+    roof_value *name =
+        rf_text_kept(result, "name", LABEL(view, NULL, NULL, entry->kernel ? "Kernel" : "Launch"),
+                     entry->names.full);
+    if (entry->names.brief != entry->names.full)
+        rf_shown_as(name, entry->names.brief);
     rf_optional(
         rf_text_kept(result, "built_for", "Built for", entry->compiled ? entry->target : NULL));
 }

@@ -6,7 +6,7 @@ static void add_one(roof_report *report, const rf_answer *answer) {
     roof_value *result = rf_result(report);
     const char *device = answer->device ? answer->device->name : answer->entry->target;
     const char *kernel = answer->entry->kernel;
-    rf_title(result, "%s on %s", kernel ? rf_answer_name(result, answer) : "Occupancy",
+    rf_title(result, "%s on %s", kernel ? answer->entry->names.full : "Occupancy",
              device ? device : "an unknown device");
     rf_answer_headline(result, answer);
     rf_answer_names(result, answer, RF_VIEW_ONE);
@@ -56,17 +56,15 @@ static void add_devices(roof_report *report, const rf_answer *answers, size_t co
 /* What got worse, then what else changed; among those, by occupancy and then by spills. */
 static int compare_answers(const void *left, const void *right) {
     const rf_answer *a = left, *b = right;
-    const double keys[][2] = {
-        {!(a->changes & RF_REGRESSIONS), !(b->changes & RF_REGRESSIONS)},
-        {!a->changes, !b->changes},
-        {!a->device, !b->device},
-        {a->result.occupancy, b->result.occupancy},
-        {-fmax(a->entry->spill_stores, 0), -fmax(b->entry->spill_stores, 0)},
-    };
-    for (size_t i = 0; i < RF_COUNT(keys); i++)
-        if (keys[i][0] < keys[i][1] || keys[i][0] > keys[i][1])
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-    return 0;
+    int groups =
+        !(a->changes & RF_REGRESSIONS) + !a->changes - !(b->changes & RF_REGRESSIONS) - !b->changes;
+    if (groups || !a->device != !b->device)
+        return groups ? groups : !a->device - !b->device;
+    if (a->device && a->result.occupancy != b->result.occupancy)
+        return a->result.occupancy < b->result.occupancy ? -1 : 1;
+    double spills[] = {a->entry->spill_stores > 0 ? a->entry->spill_stores : 0,
+                       b->entry->spill_stores > 0 ? b->entry->spill_stores : 0};
+    return (spills[0] < spills[1]) - (spills[0] > spills[1]);
 }
 
 /* The launches of some files, and their answers. */

@@ -3,7 +3,7 @@
 #include "occupancy/answer.h"
 #include "report/bars.h"
 
-enum { MOST_EXPLAINED = 1000, MOST_EXPLAINED_IN_BINARY = 100, MOST_NAMED = 5, MOST_BARS = 100 };
+enum { MOST_EXPLAINED = 1000, MOST_EXPLAINED_IN_BINARY = 20, MOST_NAMED = 5, MOST_BARS = 100 };
 
 void rf_occupancy_extremes(const rf_answer *answers, size_t count, const rf_answer **lowest,
                            const rf_answer **highest) {
@@ -142,7 +142,7 @@ static void add_bars(roof_value *summary, const rf_answer *answers, size_t count
         ((rf_figure *)bars)->svg_only = true;
     for (size_t i = 0; i < count && i < MOST_BARS; i++) {
         const rf_answer *answer = &answers[i];
-        const char *label = rf_answer_name(summary, answer);
+        const char *label = answer->entry->names.brief;
         if (answer->device && all->devices_differ)
             label = rf_phrase(summary, "%s, %s", answer->device->name, label);
         rf_bar(bars, label, answer->result.occupancy, RF_BLUE,
@@ -235,7 +235,9 @@ void rf_occupancy_rows(roof_report *report, const rf_entry *typed, const rf_answ
             rf_baseline_fields(result, answer);
         if (compared && !answer->changes)
             rf_omit(result);
-        rf_title(result, "%s", rf_answer_title(result, answer));
+        const char *device = answer->device ? answer->device->name : answer->entry->target;
+        rf_title(result, "%s%s%s", answer->entry->names.brief, device ? " on " : "",
+                 device ? device : "");
         if ((size_t)(answer - answers) < explained)
             rf_answer_steps(result, answer);
     }
