@@ -34,6 +34,8 @@ typedef struct reader {
     /* The number of a kernel, from 1, by its section of code and by its symbol; 0 for others. */
     uint32_t *by_section, *by_symbol;
     size_t symbol_count;
+    rf_str infos; /* the part of the cubin that has all the attributes */
+    uint64_t infos_start;
 } reader;
 
 static roof_status fail_damaged(const reader *r, roof_error *error) {
@@ -165,13 +167,35 @@ static roof_status read_compatibility(reader *r, rf_str rest, roof_error *error)
     return ROOF_OK;
 }
 
+/* Each kernel has a small section of attributes. They lie together, and are read at once. */
+static roof_status load_infos(reader *r, roof_error *error) {
+    rf_elf *elf = &r->cubin->elf;
+    uint64_t start = elf->source.size, end = 0, total = 0;
+    for (size_t i = 1; i < elf->section_count; i++) {
+        rf_section section = rf_elf_section(elf, i);
+        rf_source part;
+        if (section.type != SHT_CUDA_INFO)
+            continue;
+        RF_TRY(rf_source_part(&elf->source, section.offset, section.size, &part, error));
+        start = section.offset < start ? section.offset : start;
+        end = section.offset + section.size > end ? section.offset + section.size : end;
+        total += section.size;
+    }
+    if (total > elf->source.size)
+        return rf_fail_damaged(error, elf->source.name, "its sections or names overlap");
+    r->infos_start = start;
+    return rf_elf_load(elf, &(rf_section){.offset = start, .size = end > start ? end - start : 0},
+                       &r->infos, error);
+}
+
 static roof_status read_section(reader *r, size_t index, roof_error *error) {
     rf_elf *elf = &r->cubin->elf;
     rf_section section = rf_elf_section(elf, index);
     rf_cubin_kernel *kernel = kernel_of_section(r, section.info);
     rf_str bytes;
     if (section.type == SHT_CUDA_INFO && (kernel || !section.info)) {
-        RF_TRY(rf_elf_load(elf, &section, &bytes, error));
+        bytes = rf_str_head(rf_str_skip(r->infos, (size_t)(section.offset - r->infos_start)),
+                            (size_t)section.size);
         return kernel ? read_kernel_info(r, bytes, section.info, error)
                       : read_common_info(r, bytes, error);
     }
@@ -193,7 +217,10 @@ static roof_status read_kernels(reader *r, roof_error *error) {
     rf_cubin *cubin = r->cubin;
     for (size_t i = 1; i < cubin->elf.section_count; i++)
         RF_TRY(add_kernel(r, i, error));
-    for (size_t i = 1; i < cubin->elf.section_count && cubin->kernels.count; i++)
+    if (!cubin->kernels.count)
+        return ROOF_OK;
+    RF_TRY(load_infos(r, error));
+    for (size_t i = 1; i < cubin->elf.section_count; i++)
         RF_TRY(read_section(r, i, error));
     for (size_t i = 0; i < cubin->kernels.count; i++) {
         rf_cubin_kernel *kernel = &cubin->kernels.items[i];
