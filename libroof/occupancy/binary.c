@@ -143,6 +143,7 @@ static roof_status read_for(reader *r, const rf_source *file, const roof_device 
     *r->tally = before;
     r->takes_all = true;
     RF_TRY(rf_binary_containers(file, read_container, &(pass){r, device}, error));
+    r->tally->for_others |= r->tally->kernels > before.kernels;
     if (r->tally->kernels > before.kernels)
         rf_warn_of_other_builds(r->entries->report, r->input, device);
     return ROOF_OK;

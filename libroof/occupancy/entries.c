@@ -163,6 +163,9 @@ static roof_status read_binary(rf_entries *entries, const roof_input *input, roo
                           "yet; give a linked build for a real architecture, such as -arch=sm_90");
     if (!tally.kernels)
         return rf_fail_at(error, input->name, 0, "its GPU code has no kernel");
+    if (tally.for_others)
+        rf_ledger_doubt(rf_report_ledger(entries->report), input, 0,
+                        "it has no code for the device");
     if (tally.uncompiled) {
         const char *why = rf_arena_printf(
             entries->arena,

@@ -97,6 +97,7 @@ roof_status rf_entries_read(rf_entries *entries, const roof_occupancy_query *que
 typedef struct rf_binary_tally {
     size_t kernels;
     size_t uncompiled; /* source files whose kernels it has only as PTX or intermediate code */
+    bool for_others;   /* a device can run none of it, and was given the code for other GPUs */
 } rf_binary_tally;
 
 roof_status rf_read_binary(rf_entries *entries, const roof_input *input, rf_binary_tally *tally,
