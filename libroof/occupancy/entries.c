@@ -162,7 +162,9 @@ static roof_status read_binary(rf_entries *entries, const roof_input *input, roo
                           "its kernels are only PTX or intermediate code, which has no registers "
                           "yet; give a linked build for a real architecture, such as -arch=sm_90");
     if (!tally.kernels)
-        return rf_fail_at(error, input->name, 0, "its GPU code has no kernel");
+        return rf_fail_at(
+            error, input->name, 0,
+            "its CUDA code has no kernel; it may load or compile its kernels at run time");
     if (tally.for_others)
         rf_ledger_doubt(rf_report_ledger(entries->report), input, 0,
                         "it has no code for the device");

@@ -20,7 +20,8 @@ static bool find_library(const char *name, char path[PATH_SIZE]) {
     return true;
 }
 
-/* Both sides must list the same number of kernels; tests/test_binaries.py compares their figures. */
+/* Both sides must list the same number of kernels; tests/test_binaries.py compares their figures.
+ */
 static void check_counts(const char *roofcalc, const char *path) {
     static const char script[] =
         "test $(\"$1\" occupancy \"$2\" --format csv | tail -n +2 | wc -l) -eq "

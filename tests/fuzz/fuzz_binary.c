@@ -22,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     }
     roof_report *report = rf_report_new("occupancy");
-    rf_entries entries = {{0}, {.launch = roof_launch_init()}, report,
-                          rf_value_arena(rf_summary(report))};
+    rf_entries entries = {
+        {0}, {.launch = roof_launch_init()}, report, rf_value_arena(rf_summary(report))};
     if (entries.arena && rf_read_binary(&entries, input, &(rf_binary_tally){0}, NULL) == ROOF_OK)
         for (size_t i = 0; i < entries.list.count; i++)
             if (rf_launch_check(&entries.list.items[i].launch, NULL) != ROOF_OK)

@@ -66,7 +66,7 @@ static void a_gpu_gets_the_code_that_it_can_run(void **state) {
                 "ptx; sm_86 40 0 0 512 48 92; sm_86 10 40960 1 128 0 0; sm_86 8 0 0 -1 0 0");
     check_units(AFTER, 80, "ptx");
     check_units(AFTER, 120, "ptx");
-    const rf_image images[] = {{RF_IMAGE_CUBIN, 90},      {RF_IMAGE_CUBIN, 90, 'a'},
+    const rf_image images[] = {{RF_IMAGE_CUBIN, 90},       {RF_IMAGE_CUBIN, 90, 'a'},
                                {RF_IMAGE_CUBIN, 100, 'f'}, {RF_IMAGE_CUBIN, 120, 'a'},
                                {RF_IMAGE_PTX, 80},         {RF_IMAGE_PTX, 100, 'f'}};
     assert_int_equal(rf_image_for(images, RF_COUNT(images), RF_IMAGE_CUBIN, 90), 1);
@@ -82,8 +82,9 @@ static void instructions_have_their_source_lines(void **state) {
         const char *function;
         uint64_t offset;
         uint32_t line;
-    } ROWS[] = {{"_Z7reversePf", 0, 9},     {"_Z7reversePf", 0x70, 11}, {"_Z7reversePf", 0xd0, 12},
-                {"_Z7reversePf", 0x100, 14}, {"_Z7recursePi", 0x30, 6},  {"_Z7recursePi", 0x120, 2}};
+    } ROWS[] = {{"_Z7reversePf", 0, 9},     {"_Z7reversePf", 0x70, 11},
+                {"_Z7reversePf", 0xd0, 12}, {"_Z7reversePf", 0x100, 14},
+                {"_Z7recursePi", 0x30, 6},  {"_Z7recursePi", 0x120, 2}};
     roof_error error;
     rf_buffer bytes = bytes_of(DATA "calls.cubin");
     rf_line_table table = {0};
