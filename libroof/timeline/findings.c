@@ -70,46 +70,64 @@ static double add_finding(roof_value *list, const rf_run_case *facts, rf_problem
     return ceiling;
 }
 
+static rf_verdict judge(const rf_run_case *facts, rf_problem problem) {
+    const rf_usage *usage = facts->usage;
+    const rf_problem_words *words = &rf_problem_wording[problem];
+    rf_run_rule *rule = usage->gpu ? rf_trace_rules[problem] : rf_summary_rules[problem];
+    rf_verdict verdict =
+        rule && !usage->omits_graphs ? rule(facts) : (rf_verdict){.unchecked = true};
+    if (!verdict.summary)
+        verdict.summary = words->summary;
+    if (!verdict.advice)
+        verdict.advice =
+            facts->operators && words->torch_advice ? words->torch_advice : words->advice;
+    return verdict;
+}
+
+static const char *lead_with(const rf_run_case *facts, rf_problem problem, const char *summary,
+                             double ceiling) {
+    if (problem < RF_GPU_BOUND && isfinite(ceiling))
+        return rf_phrase(facts->section, "%s, and fixing that would gain at most %s.", summary,
+                         RF_SHOW(ceiling, FACTOR));
+    return rf_phrase(facts->section, "%s%s.", summary,
+                     facts->usage->gpu
+                         ? ""
+                         : ", as far as totals show. They do not tell how long the GPU sits idle");
+}
+
+/* Gaps that are false, or whose calls are not in the files, are blamed on nothing. */
+static bool has_unjudged_gaps(const rf_usage *usage) {
+    return usage->idle.unjudged > usage->span / 10;
+}
+
+static const char *lead_without_findings(const rf_usage *usage) {
+    if (has_unjudged_gaps(usage))
+        return "The files lack what it takes to explain the idle time.";
+    if (usage->omits_graphs)
+        return "The totals lack the kernels of the CUDA graphs, so they cannot show a fault.";
+    return usage->gpu
+               ? "No single cause takes a tenth of the time."
+               : "The totals show no fault, but they do not tell how long the GPU sits idle.";
+}
+
 const char *rf_timeline_findings(roof_value *section, const rf_usage *usage,
                                  const rf_op_table *operators, double link) {
-    rf_run_rule *const *rules = usage->gpu ? rf_trace_rules : rf_summary_rules;
     rf_run_case facts = {usage, operators, section, link, {false}};
     rf_verdict verdicts[RF_PROBLEM_COUNT];
     /* Only a PyTorch trace has the first problems, so they are no words of any other's findings. */
     rf_problem first = operators ? 0 : RF_LAYOUT_CONVERSIONS;
     roof_value *list = rf_findings(section, rf_problem_ids + first);
     for (rf_problem problem = first; problem < RF_PROBLEM_COUNT; problem++) {
-        const rf_problem_words *words = &rf_problem_wording[problem];
-        bool checkable = rules[problem] && !usage->omits_graphs;
-        verdicts[problem] = checkable ? rules[problem](&facts) : (rf_verdict){.unchecked = true};
-        if (!verdicts[problem].summary)
-            verdicts[problem].summary = words->summary;
-        if (!verdicts[problem].advice)
-            verdicts[problem].advice =
-                operators && words->torch_advice ? words->torch_advice : words->advice;
+        verdicts[problem] = judge(&facts, problem);
         facts.found[problem] = counts(usage, problem, &verdicts[problem]);
-        if (!facts.found[problem] && verdicts[problem].unchecked)
+        if (!facts.found[problem] && (verdicts[problem].unchecked || has_unjudged_gaps(usage)))
             rf_finding_unchecked(list, rf_problem_ids[problem]);
     }
     const char *lead = NULL;
     for (rf_problem problem; (problem = next_in_rank(&facts, verdicts)) != RF_PROBLEM_COUNT;) {
         double ceiling = add_finding(list, &facts, problem, &verdicts[problem]);
         facts.found[problem] = false;
-        if (!lead && problem < RF_GPU_BOUND && isfinite(ceiling))
-            lead = rf_phrase(section, "%s, and fixing that would gain at most %s.",
-                             verdicts[problem].summary, RF_SHOW(ceiling, FACTOR));
-        else if (!lead)
-            lead = rf_phrase(
-                section, "%s%s.", verdicts[problem].summary,
-                usage->gpu
-                    ? ""
-                    : ", as far as totals show. They do not tell how long the GPU sits idle");
+        lead = lead ? lead : lead_with(&facts, problem, verdicts[problem].summary, ceiling);
     }
-    if (lead)
-        return lead;
-    if (usage->omits_graphs)
-        return "The totals lack the kernels of the CUDA graphs, so they cannot show a fault.";
-    return usage->gpu
-               ? "No single cause takes a tenth of the time."
-               : "The totals show no fault, but they do not tell how long the GPU sits idle.";
+    return lead ? lead : lead_without_findings(usage);
 }

@@ -152,7 +152,7 @@ static void judge(rf_usage *usage, const gap *hole) {
         blame_overhead(idle, hole, overhead);
 }
 
-static void keep_if_long(rf_idle *idle, const gap *hole) {
+static void keep_if_long(rf_idle *idle, const gap *hole, bool explained) {
     double length = rf_duration(hole->shown.time);
     size_t place = idle->longest_count;
     while (place > 0 && length > rf_duration(idle->longest[place - 1].time))
@@ -163,8 +163,8 @@ static void keep_if_long(rf_idle *idle, const gap *hole) {
     rf_gap *kept = &idle->longest[place];
     memmove(kept + 1, kept, (idle->longest_count - 1 - place) * sizeof *kept);
     *kept = hole->shown;
-    kept->cause = idle->explained ? 0 : RF_IDLE_CAUSE_COUNT;
-    for (rf_idle_cause cause = 0; idle->explained && cause < RF_IDLE_CAUSE_COUNT; cause++)
+    kept->cause = explained ? 0 : RF_IDLE_CAUSE_COUNT;
+    for (rf_idle_cause cause = 0; explained && cause < RF_IDLE_CAUSE_COUNT; cause++)
         if (hole->causes[cause] > hole->causes[kept->cause])
             kept->cause = cause;
 }
@@ -214,8 +214,12 @@ static size_t first_thread(rf_usage *usage) {
 
 static void add_gap(rf_usage *usage, gap *hole, size_t *thread) {
     rf_idle *idle = &usage->idle;
-    if (idle->explained && rf_host_ends_before(usage->host, hole->shown.next) && !usage->from_torch)
+    if (idle->explained && rf_host_ends_before(usage->host, hole->shown.next) &&
+        !usage->from_torch) {
+        idle->unjudged += rf_duration(hole->shown.time);
+        keep_if_long(idle, hole, false);
         return;
+    }
     if (idle->explained) {
         /* A migration has no call. The thread of the gap before stands in. */
         const rf_call *submitter = rf_host_submitter(usage->host, hole->shown.next);
@@ -227,9 +231,11 @@ static void add_gap(rf_usage *usage, gap *hole, size_t *thread) {
     }
     for (size_t cause = 0; cause < RF_IDLE_CAUSE_COUNT; cause++)
         idle->causes[cause] += hole->causes[cause];
-    if (!usage->host->work_is_missing)
+    if (usage->host->work_is_missing)
+        idle->unjudged += rf_duration(hole->shown.time);
+    else
         judge(usage, hole);
-    keep_if_long(idle, hole);
+    keep_if_long(idle, hole, idle->explained);
 }
 
 bool rf_usage_explain_idle(rf_usage *usage) {

@@ -19,6 +19,7 @@ enum {
 
 typedef enum ink {
     KERNEL,
+    COLLECTIVE,
     COPY_IN,
     COPY_OUT,
     COPY_OTHER,
@@ -35,12 +36,13 @@ static const struct {
     rf_color color;
 } inks[INK_COUNT] = {
     [KERNEL] = {"kernel or launch", NULL, RF_BLUE},
+    [COLLECTIVE] = {NULL, NULL, RF_ORANGE},
     [COPY_IN] = {"copy in", NULL, RF_GREEN},
     [COPY_OUT] = {"copy out", NULL, RF_PURPLE},
     [COPY_OTHER] = {"other copy or copy call", NULL, RF_CYAN},
     [CALL_LAUNCH] = {NULL, "l", RF_BLUE},
     [CALL_COPY] = {NULL, "c", RF_CYAN},
-    [CALL_SYNC] = {"synchronise", "s", RF_ORANGE},
+    [CALL_SYNC] = {"synchronise or collective", "s", RF_ORANGE},
     [CALL_ALLOCATE] = {"allocate", "a", RF_RED},
     [CALL_OTHER] = {"other call", "o", RF_MUTED},
 };
@@ -54,7 +56,7 @@ static const ink ink_of_purpose[RF_PURPOSE_COUNT] = {
 
 static ink ink_of_work(rf_work work) {
     if (!rf_work_is_copy(work))
-        return KERNEL;
+        return work == RF_WORK_COLLECTIVE ? COLLECTIVE : KERNEL;
     if (!rf_works[work].crosses_link)
         return COPY_OTHER;
     return work == RF_WORK_H2D || work == RF_WORK_MANAGED_H2D ? COPY_IN : COPY_OUT;

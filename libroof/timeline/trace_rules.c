@@ -197,8 +197,8 @@ static rf_verdict launch_bound(const rf_run_case *facts) {
                                  rf_phrase(facts->section, "of %s on average between launches",
                                            TIME(idle->launch.time / idle->launch.gaps)),
                                  mean_kernel(facts));
-    /* A graph also does away with the Python between the launches, where that pauses. */
-    double pauses = idle->host.time - idle->loading + idle->queue.time;
+    /* A graph also does away with the pauses and allocations between the launches. */
+    double pauses = idle->host.time - idle->loading + idle->queue.time + idle->setup.time;
     if (facts->usage->from_torch && pauses > 0 && pauses < idle->launch.time / 2) {
         verdict.saving += pauses;
         verdict.evidence = rf_phrase(facts->section, "%s Longer pauses among the launches add %s.",

@@ -91,6 +91,7 @@ typedef struct rf_idle {
     rf_gap longest[RF_LONGEST_GAPS];
     size_t longest_count;
     rf_blame setup, allocation, sync, launch, host, queue;
+    double unjudged;       /* the gaps of which the files tell too little */
     double loading;        /* what of `host` lies in PyTorch's data loader */
     double between_graphs; /* what of `launch` comes before the launch of a CUDA graph */
     rf_blame beside[RF_TRAFFIC_COUNT];      /* the overhead in gaps before or after such traffic */

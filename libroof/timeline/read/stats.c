@@ -208,7 +208,7 @@ static roof_status scan_line(scanner *scan, rf_str line, rf_str rest, roof_error
         return ROOF_OK;
     adjacent = adjacent || scan->under_header;
     scan->under_header = false;
-    if (splits && !scan->table.delimiter && (is_row || adjacent))
+    if (splits && scan->table.delimiter != ',' && (is_row || adjacent))
         RF_TRY(account_for_clipping(scan, error));
     if (is_row)
         return add_row(scan, error);

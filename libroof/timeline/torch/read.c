@@ -205,18 +205,28 @@ static const struct {
     {"external_correlation", NULL},
 };
 
+/* What has a stream or a correlation may be work of the GPU, or its launch. */
+static void leave_out(const reader *from, const rf_trace_parser *event) {
+    static const char WORDS[] = "events of an unknown category or phase are left out";
+    rf_str category = rf_str_fit(rf_trace_text(event, RF_FIELD_CATEGORY), 40);
+    if (has(event, RF_FIELD_STREAM) || has(event, RF_FIELD_CORRELATION))
+        rf_ledger_gap(from->ledger, from->input, 0, category,
+                      "%s, though they may be the GPU's work", WORDS);
+    else
+        rf_ledger_skip(from->ledger, from->input, 0, category, "%s", WORDS);
+}
+
 static roof_status read_event(reader *from, const rf_trace_parser *event, roof_error *error) {
     rf_str phase = rf_trace_text(event, RF_FIELD_PHASE);
     rf_str category = rf_trace_text(event, RF_FIELD_CATEGORY);
-    /* The other phases are arrows, instants, counters and names of rows. */
-    if (phase.length != 1 || (phase.data[0] != 'X' && phase.data[0] != 'B'))
+    /* These phases are arrows, instants, counters and the names of rows. */
+    if (phase.length == 0 || (phase.length == 1 && strchr("sftiICMRc", phase.data[0])))
         return ROOF_OK;
     size_t i = 0;
     while (i < RF_COUNT(categories) && !rf_str_equals(category, categories[i].name))
         i++;
-    if (i == RF_COUNT(categories)) {
-        rf_ledger_skip(from->ledger, from->input, 0, rf_str_head(category, 40),
-                       "events of an unknown category are left out");
+    if (i == RF_COUNT(categories) || (categories[i].read && !rf_str_equals(phase, "X"))) {
+        leave_out(from, event);
         return ROOF_OK;
     }
     int64_t start = 0, duration = 0;
