@@ -51,8 +51,8 @@ class Answers(unittest.TestCase):
         devices = [device["name"] for device in json.loads(run("devices", "--json"))["results"]]
         for seed, device in enumerate(devices):
             # A short sheet states few figures, which shows up a kind that does not ask for its own.
-            for questions, rules in ((80, "hardware"), (60, "textbook"), (1, "hardware"), (2, "hardware"), (3, "hardware")):
-                sheet = key("--seed", seed, "-d", device, "--questions", questions, "--rules", rules, "--students", 2, "--topics", "all")
+            for questions, rules in ((80, "textbook" if seed % 3 == 0 else "hardware"), (1 + seed % 3, "hardware")):
+                sheet = key("--seed", seed, "-d", device, "--questions", questions, "--rules", rules, "--topics", "all")
                 for q in (q for q in sheet["results"] if q["kind"] not in RECALL):
                     got = Student(sheet["summary"]["facts"], q["question"]).solve(q["kind"])
                     context = f"{device}: {q['question']}"

@@ -266,3 +266,15 @@ class Student:
 
     def worth_fixing(self, microseconds, megabytes, _):
         return microseconds / 1e12 / megabytes * self.bandwidth
+
+    def kv_cache(self, layers, _, heads, width, batch, tokens):
+        return 2 * layers * heads * width * self.size * batch * tokens / 1e9
+
+    def batch_fits(self, memory, billions, per_token, tokens):
+        return (memory - billions * 1e9 * self.size) // (tokens * per_token)
+
+    def decode_step(self, billions, batch, cache):
+        return 1e3 * (billions * 1e9 * self.size + batch * cache) / self.bandwidth
+
+    def prefill(self, billions, tokens):
+        return 2e12 * billions * tokens / numbers(self.facts["Tensor cores"].split("FP16")[1])[0]

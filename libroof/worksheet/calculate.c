@@ -17,8 +17,7 @@ const rf_element *rf_any_element(rf_question *q, int first, int last) {
     return &rf_elements[rf_between(q, first, last, 1)];
 }
 
-/* A lack of memory must fail the sheet, where a refusal only has other numbers drawn. */
-static bool succeeded(rf_question *q, roof_status status) {
+bool rf_succeeded(rf_question *q, roof_status status) {
     q->arena->failed |= status == ROOF_ERROR_MEMORY;
     return status == ROOF_OK;
 }
@@ -46,7 +45,8 @@ bool rf_imagine_device(rf_question *q, double peak_flops, double peak_bandwidth)
     static const char *const keys[] = {"peak_flops", "peak_bandwidth"};
     const double values[] = {peak_flops, peak_bandwidth};
     roof_device *made = NULL, *kept = rf_arena_new(q->arena, roof_device, 1);
-    if (!kept || !succeeded(q, roof_device_derive(NULL, "this GPU", keys, values, 2, &made, NULL)))
+    if (!kept ||
+        !rf_succeeded(q, roof_device_derive(NULL, "this GPU", keys, values, 2, &made, NULL)))
         return false;
     *kept = *made;
     roof_device_free(made);
@@ -55,7 +55,7 @@ bool rf_imagine_device(rf_question *q, double peak_flops, double peak_bandwidth)
 }
 
 static bool place_kernel(rf_question *q, const roof_kernel *kernel, rf_place *place) {
-    if (!succeeded(q, rf_place_compute(q->device, kernel, place, NULL)))
+    if (!rf_succeeded(q, rf_place_compute(q->device, kernel, place, NULL)))
         return false;
     if (q->section && kernel->flops > 0)
         rf_roofline_chart(q->section, place, 1, RF_ROOFLINE_ROWS);
@@ -96,7 +96,7 @@ bool rf_use_operator(rf_question *q, const char *name, const char *shape, const 
     op.shape = shape;
     op.precision = precision;
     roof_operator_result cost = roof_operator_result_init();
-    if (!succeeded(q, roof_operator_compute(q->device, &op, &cost, NULL)))
+    if (!rf_succeeded(q, roof_operator_compute(q->device, &op, &cost, NULL)))
         return false;
     roof_kernel kernel = roof_kernel_init();
     kernel.precision = precision;
@@ -275,7 +275,7 @@ bool rf_use_banks(rf_question *q, rf_lane_pattern lanes, const char *arguments,
 /* Transfers and profiles */
 
 bool rf_use_transfer(rf_question *q, const roof_transfer *transfer, rf_copies *copies) {
-    if (!succeeded(q, rf_copies_compute(q->device, transfer, copies, NULL)))
+    if (!rf_succeeded(q, rf_copies_compute(q->device, transfer, copies, NULL)))
         return false;
     q->command = rf_words(
         q, "roofcalc transfer -d %s --bytes %s%s%s%s%s", q->course->device_argument,
@@ -291,8 +291,8 @@ bool rf_use_diagnosis(rf_question *q, const char *const *keys, const double *val
     roof_profiles *profiles = NULL;
     *result = roof_diagnose_result_init();
     bool done =
-        succeeded(q, roof_profiles_from_facts(NULL, keys, values, count, &profiles, NULL)) &&
-        succeeded(q, roof_diagnose_compute(NULL, profiles, 0, result, NULL));
+        rf_succeeded(q, roof_profiles_from_facts(NULL, keys, values, count, &profiles, NULL)) &&
+        rf_succeeded(q, roof_diagnose_compute(NULL, profiles, 0, result, NULL));
     roof_profiles_free(profiles);
     return done;
 }
@@ -300,5 +300,5 @@ bool rf_use_diagnosis(rf_question *q, const char *const *keys, const double *val
 bool rf_timeline_finds(rf_question *q, const rf_call_total *api, size_t api_count,
                        rf_call_total kernel, const char *finding) {
     bool found = false;
-    return succeeded(q, rf_totals_rank_first(api, api_count, kernel, finding, &found)) && found;
+    return rf_succeeded(q, rf_totals_rank_first(api, api_count, kernel, finding, &found)) && found;
 }

@@ -26,6 +26,9 @@ extern const rf_element rf_elements[];
 /* One of rf_elements[first] to rf_elements[last]. */
 const rf_element *rf_any_element(rf_question *q, int first, int last);
 
+/* A lack of memory must fail the sheet, where a refusal only has other numbers drawn. */
+bool rf_succeeded(rf_question *q, roof_status status);
+
 /* Makes the question's device one with only these figures. */
 bool rf_imagine_device(rf_question *q, double peak_flops, double peak_bandwidth);
 

@@ -6,7 +6,8 @@ const rf_topic *const rf_topics[RF_TOPIC_COUNT] = {
     &rf_intensity_topic,      &rf_roofline_topic,   &rf_precision_topic, &rf_tiling_topic,
     &rf_occupancy_topic,      &rf_waves_topic,      &rf_sectors_topic,   &rf_banks_topic,
     &rf_speed_of_light_topic, &rf_stalls_topic,     &rf_timeline_topic,  &rf_tools_topic,
-    &rf_divergence_topic,     &rf_reductions_topic, &rf_kernels_topic,   &rf_profiles_topic,
+    &rf_divergence_topic,     &rf_reductions_topic, &rf_inference_topic, &rf_kernels_topic,
+    &rf_profiles_topic,
 };
 
 const char *roof_worksheet_topic(size_t index) {
