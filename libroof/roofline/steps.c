@@ -53,6 +53,8 @@ static void add_likely_memory(roof_value *section, const rf_place *place) {
     const char *bytes = "bytes";
     if (likely->dram_bytes < place->kernel.bytes)
         bytes = "(bytes - writes still in L2 at the end)";
+    if (place->effort.refetched > 0)
+        bytes = "(bytes + refetched - writes still in L2 at the end)";
     if (likely->dram_bytes > 0)
         rf_step(section, "likely DRAM time = %s / achievable bandwidth = %s / %s = %s", bytes,
                 RF_SHOW(likely->dram_bytes, BYTES),
@@ -63,7 +65,13 @@ static void add_likely_memory(roof_value *section, const rf_place *place) {
                 place->effort.reread > 0 ? "(those writes + reread)" : "those writes",
                 RF_SHOW(likely->dram_time, SECONDS), RF_SHOW(likely->l2_bytes, BYTES),
                 RF_SHOW(likely->l2_bytes / likely->l2_time, BYTES_PER_SECOND),
-                RF_SHOW(likely->memory, SECONDS));
+                RF_SHOW(likely->dram_time + likely->l2_time, SECONDS));
+    if (likely->scattered_time > 0)
+        rf_step(section,
+                "likely memory time = max(that, scattered / L2 bandwidth for single sectors) = "
+                "max(%s, %s) = %s",
+                RF_SHOW(likely->dram_time + likely->l2_time, SECONDS),
+                RF_SHOW(likely->scattered_time, SECONDS), RF_SHOW(likely->memory, SECONDS));
 }
 
 static void add_likely_math(roof_value *section, const rf_place *place) {
