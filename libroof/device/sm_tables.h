@@ -11,7 +11,6 @@ struct rf_sm_limits;
 
 /* A device whose limits exceed these has no occupancy. */
 enum {
-    RF_WARP_THREADS = RF_WARP_SIZE,
     RF_SM_MAX_BLOCK_WARPS = 32,
     RF_SM_MAX_WARPS = 512,
     RF_SM_MAX_REGISTERS = 255,

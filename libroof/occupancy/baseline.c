@@ -146,29 +146,6 @@ static void add_earlier(roof_value *result, const rf_answer *before) {
     rf_number(record, "occupancy", NULL, ROOF_UNIT_SHARE, before->result.occupancy);
 }
 
-/* People see "40 → 72" in place of a figure that changed. */
-static void show_change(roof_value *result, const char *key, roof_unit unit, double before,
-                        double now) {
-    roof_value *field = (roof_value *)(uintptr_t)roof_value_find(result, key);
-    if (before < now || before > now)
-        rf_shown_as(field, rf_phrase(result, "%s → %s", rf_quantity_show(before, unit).text,
-                                     rf_quantity_show(now, unit).text));
-}
-
-static void show_changes(roof_value *result, const rf_answer *now, const rf_answer *before) {
-    show_change(result, "threads", ROOF_UNIT_COUNT, rf_known(before->launch.threads),
-                rf_known(now->launch.threads));
-    show_change(result, "registers", ROOF_UNIT_COUNT, rf_known(before->launch.registers),
-                rf_known(now->launch.registers));
-    show_change(result, "static_shared", ROOF_UNIT_BINARY_BYTES, before->launch.static_shared,
-                now->launch.static_shared);
-    show_change(result, "spill_store_bytes", ROOF_UNIT_BYTES, before->entry->spill_stores,
-                now->entry->spill_stores);
-    show_change(result, "stack_bytes", ROOF_UNIT_BYTES, before->entry->stack, now->entry->stack);
-    show_change(result, "occupancy", ROOF_UNIT_SHARE, before->result.occupancy,
-                now->result.occupancy);
-}
-
 void rf_baseline_fields(roof_value *result, const rf_answer *answer) {
     roof_value *regressed = rf_boolean(result, "regressed", NULL, answer->changes & RF_REGRESSIONS);
     roof_value *changes = rf_vocabulary(rf_list(result, "changes", "Change"), CHANGE_IDS);
@@ -185,13 +162,10 @@ void rf_baseline_fields(roof_value *result, const rf_answer *answer) {
         rf_assumed(regressed, doubt_of(answer));
         rf_assumed(changes, doubt_of(answer));
     }
-    if (!answer->before) {
+    if (answer->before)
+        add_earlier(result, answer->before);
+    else
         rf_text(result, "baseline", NULL, NULL);
-        return;
-    }
-    add_earlier(result, answer->before);
-    if (answer->changes)
-        show_changes(result, answer, answer->before);
 }
 
 static void advise(roof_value *summary, const rf_answer *now) {

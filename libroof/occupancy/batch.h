@@ -8,7 +8,8 @@ typedef enum rf_vectors { RF_VECTORS_PORTABLE, RF_VECTORS_AVX2, RF_VECTORS_AVX51
 
 /* roof_occupancy_batch() with no later instructions than `most`. */
 roof_status rf_occupancy_batch_with(rf_vectors most, const struct roof_device *device,
-                                    const roof_launch *common, const roof_launch_batch *batch,
-                                    int32_t *blocks_per_sm, roof_error *error);
+                                    const roof_launch *their_common,
+                                    const roof_launch_batch *their_batch, int32_t *out,
+                                    roof_error *error);
 
 #endif

@@ -28,6 +28,20 @@ void rf_answer_names(roof_value *result, const rf_answer *answer, rf_occupancy_v
         rf_text_kept(result, "built_for", "Built for", entry->compiled ? entry->target : NULL));
 }
 
+/* What the figures are shown against: the baseline's if the kernel changed, or else its own. */
+static const rf_answer *earlier(const rf_answer *answer) {
+    return answer->before && answer->changes ? answer->before : answer;
+}
+
+/* People see "40 → 72" in place of a number that was another before. */
+static roof_value *show_change(roof_value *field, roof_unit unit, double before) {
+    double now = roof_value_number(field);
+    if (before < now || before > now)
+        rf_shown_as(field, rf_phrase(field, "%s → %s", rf_quantity_show(before, unit).text,
+                                     rf_quantity_show(now, unit).text));
+    return field;
+}
+
 static roof_value *remark_default(roof_value *field, const rf_answer *answer, rf_launch_field which,
                                   bool is_default) {
     return is_default && !(answer->entry->from_file >> which & 1) ? rf_remark(field, "default")
@@ -51,6 +65,11 @@ static void add_launch(roof_value *result, const rf_answer *answer, rf_occupancy
     rf_number(result, "carveout", NULL, ROOF_UNIT_COUNT, rf_known(launch->carveout));
     rf_boolean(result, "opt_in", NULL, launch->opt_in);
     rf_vocabulary(rf_text(result, "rules", NULL, rf_rules_names[launch->rules]), rf_rules_names);
+    const roof_launch *before = &earlier(answer)->launch;
+    show_change(threads, ROOF_UNIT_COUNT, rf_known(before->threads));
+    show_change(registers, ROOF_UNIT_COUNT, rf_known(before->registers));
+    show_change(fixed, ROOF_UNIT_BINARY_BYTES, before->static_shared);
+    show_change(dynamic, ROOF_UNIT_BINARY_BYTES, before->dynamic_shared);
     if (rows)
         return;
     if (answer->block_chosen)
@@ -79,9 +98,10 @@ static roof_value *qualify(roof_value *field, const rf_answer *answer) {
 
 static void add_occupancy(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
     const roof_occupancy_result *found = &answer->result;
-    qualify(rf_number(result, "occupancy", LABEL(view, NULL, "Occupancy", "Occupancy"),
-                      ROOF_UNIT_SHARE, found->occupancy),
-            answer);
+    roof_value *occupancy =
+        rf_number(result, "occupancy", LABEL(view, NULL, "Occupancy", "Occupancy"), ROOF_UNIT_SHARE,
+                  found->occupancy);
+    qualify(show_change(occupancy, ROOF_UNIT_SHARE, earlier(answer)->result.occupancy), answer);
     qualify(rf_number(result, "blocks_per_sm", LABEL(view, NULL, "Blocks per SM", "Blocks"),
                       ROOF_UNIT_COUNT, rf_known(found->blocks_per_sm)),
             answer);
@@ -156,7 +176,8 @@ static void add_cliffs(roof_value *result, const rf_answer *answer) {
     rf_text(result, "cannot_run", NULL, unless_empty(obstacle.text));
 }
 
-static void add_spills(roof_value *result, const rf_entry *entry, rf_occupancy_view view) {
+static void add_spills(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
+    const rf_entry *entry = answer->entry, *before = earlier(answer)->entry;
     roof_value *fields[] = {
         rf_number(result, "spill_store_bytes",
                   LABEL(view, "Spill stores", "Spill stores", "Spills"), ROOF_UNIT_BYTES,
@@ -164,6 +185,8 @@ static void add_spills(roof_value *result, const rf_entry *entry, rf_occupancy_v
         rf_number(result, "spill_load_bytes", "Spill loads", ROOF_UNIT_BYTES, entry->spill_loads),
         rf_number(result, "stack_bytes", "Stack", ROOF_UNIT_BYTES, entry->stack),
     };
+    show_change(fields[0], ROOF_UNIT_BYTES, before->spill_stores);
+    show_change(fields[2], ROOF_UNIT_BYTES, before->stack);
     for (size_t i = 0; i < RF_COUNT(fields); i++) {
         if (entry->doubtful)
             rf_assumed(fields[i], "the log mixes this kernel's lines with another's");
@@ -208,7 +231,7 @@ void rf_answer_figures(roof_value *result, const rf_answer *answer, rf_occupancy
     add_launch(result, answer, view);
     if (view == RF_VIEW_ONE)
         add_settings(result, answer);
-    add_spills(result, answer->entry, view);
+    add_spills(result, answer, view);
     add_limits(result, answer, view);
     add_best(result, answer, view);
     add_waves(result, answer);

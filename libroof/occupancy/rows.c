@@ -28,8 +28,8 @@ static bool same_text(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static tally tally_of(const rf_answer *answers, size_t count) {
-    tally all = {0};
+static tally tally_of(const rf_answer *answers, size_t count, bool compared) {
+    tally all = {.compared = compared};
     for (const rf_answer *answer = answers; answer < answers + count; answer++) {
         const rf_entry *entry = answer->entry;
         all.spilling += entry->spill_stores > 0;
@@ -38,7 +38,8 @@ static tally tally_of(const rf_answer *answers, size_t count) {
         all.chosen += answer->block_chosen;
         all.stated += answer->launch.threads == entry->stated_threads;
         all.binary |= entry->from_binary;
-        all.stacks |= entry->from_binary && entry->stack != 0;
+        all.stacks |=
+            compared ? answer->changes & RF_LARGER_STACK : entry->from_binary && entry->stack != 0;
         all.compiled += entry->compiled;
         all.kernels |= entry->kernel != NULL;
         all.devices_differ |= answer->device != answers->device;
@@ -164,7 +165,7 @@ static const char *columns_of(const roof_value *summary, const tally *all) {
         {"static_shared", all->static_shared},
         {"dynamic_shared", all->dynamic_shared},
         {"spill_store_bytes", all->compiled},
-        {"stack_bytes", all->stacks && !all->compared},
+        {"stack_bytes", all->stacks},
         {"blocks_per_sm", all->solved && !all->compared && !all->binary},
         {"occupancy waves limiters", all->solved && !all->compared},
         {"occupancy changes", all->compared},
@@ -179,7 +180,7 @@ static const char *columns_of(const roof_value *summary, const tally *all) {
 /* Most kernels of a library have the same figures as some other, so they share its fields. */
 typedef struct twins {
     rf_map keys;
-    RF_VECTOR(const roof_value *) results;
+    RF_VECTOR(struct { const roof_value *first; }) results;
     size_t field_count;
 } twins;
 
@@ -201,9 +202,9 @@ static const roof_value *find_twin(twins *seen, const rf_answer *answer, const r
         return NULL;
     size_t index = rf_map_add(&seen->keys, (rf_str){(const char *)key, sizeof key});
     if (index < seen->results.count)
-        return seen->results.items[index];
+        return seen->results.items[index].first;
     if (index == seen->results.count && rf_push(&seen->results))
-        seen->results.items[index] = result;
+        seen->results.items[index].first = result;
     else
         rf_value_arena(result)->failed = true;
     return NULL;
@@ -224,8 +225,7 @@ static void add_row(roof_value *result, const rf_answer *answer, twins *seen) {
 void rf_occupancy_rows(roof_report *report, const rf_entry *typed, const rf_answer *answers,
                        size_t count, bool compared) {
     roof_value *summary = rf_summary(report);
-    tally all = tally_of(answers, count);
-    all.compared = compared;
+    const tally all = tally_of(answers, count, compared);
     size_t explained = all.binary ? MOST_EXPLAINED_IN_BINARY : MOST_EXPLAINED;
     twins seen = {0};
     for (const rf_answer *answer = answers; answer < answers + count; answer++) {

@@ -126,7 +126,7 @@ static void check_damage(const char *path, size_t offset, uint64_t value, size_t
                          const char *words) {
     roof_error error;
     rf_buffer bytes = bytes_of(path), text = {0};
-    for (size_t i = 0; i < width; i++)
+    for (size_t i = 0; i < width && bytes.data; i++)
         bytes.data[offset + i] = (char)(value >> 8 * i);
     assert_refused(describe((rf_str){bytes.data, bytes.length}, 86, &text, &error), words);
     rf_buffer_free(&text);

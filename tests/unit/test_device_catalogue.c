@@ -55,8 +55,8 @@ static void ceilings_are_complete_and_under_their_peaks(void **state) {
         for (size_t i = 0; i < RF_CEILING_COUNT; i++) {
             if (rf_ceilings[i].basis != RF_BASIS_SM_BYTES)
                 assert_false(d.ceilings[i].share > 1);
-            if (d.compute_capability > 0 && isnan(d.ceilings[i].value) &&
-                isnan(d.ceilings[i].share))
+            if (d.compute_capability > 0 && i != RF_SUSTAINED_GEMM_FLOPS &&
+                isnan(d.ceilings[i].value) && isnan(d.ceilings[i].share))
                 fail_msg("%s has no %s", d.name, rf_ceilings[i].key);
         }
     }

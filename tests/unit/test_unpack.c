@@ -3,6 +3,7 @@
 
 #include "input/unpack.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
@@ -10,9 +11,9 @@ enum { PART = 150000, WHOLE = 2 * PART };
 
 static char plain[WHOLE], packed[2 * WHOLE], unpacked[WHOLE + 4096];
 
-static size_t gzip_part(char *from, char *into) {
+static size_t gzip_part(const char *from, void *into) {
     z_stream gzip = {
-        .next_in = (Bytef *)from, .avail_in = PART, .next_out = (Bytef *)into, .avail_out = WHOLE};
+        .next_in = (const Bytef *)from, .avail_in = PART, .next_out = into, .avail_out = WHOLE};
     assert_int_equal(deflateInit2(&gzip, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), 0);
     assert_int_equal(deflate(&gzip, Z_FINISH), Z_STREAM_END);
     deflateEnd(&gzip);
