@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 
 /* Lists of words are separated by spaces, and lists of names by bars. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that rows give them */
 typedef struct rf_column {
     const char *names; /* the name, then any others that it goes by: "time|seconds|duration" */
     bool required;

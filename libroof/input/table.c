@@ -64,8 +64,8 @@ static roof_status find_header(rf_table *table, roof_error *error) {
  * heading that is exactly one column's name goes to no other. `rivals` notes ties. */
 static void place_heading(rf_table *table, size_t cell, size_t *rivals) {
     rf_heading heading = rf_heading_of(table->header.cells.items[cell]);
-    rf_match matches[RF_TABLE_MAX_COLUMNS], least = RF_MATCH_TOTAL;
-    rf_str units[RF_TABLE_MAX_COLUMNS];
+    rf_match matches[RF_TABLE_MAX_COLUMNS] = {RF_MATCH_NONE}, least = RF_MATCH_TOTAL;
+    rf_str units[RF_TABLE_MAX_COLUMNS] = {{0}};
     for (size_t column = 0; column < table->column_count; column++) {
         matches[column] = rf_heading_match(&table->columns[column], &heading, &units[column]);
         least = matches[column] == RF_MATCH_EXACT ? RF_MATCH_EXACT : least;

@@ -66,7 +66,8 @@ static void write_member(const writer *json, const char *key, const roof_value *
 }
 
 static void write_text_member(const writer *json, const char *key, const char *text) {
-    write_member(json, key, text ? &(roof_value){.type = ROOF_TYPE_TEXT, .text = text} : NULL);
+    roof_value value = {.type = text ? ROOF_TYPE_TEXT : ROOF_TYPE_UNKNOWN, .text = text};
+    write_member(json, key, &value);
 }
 
 static bool has_data(const roof_value *record, uint32_t flags) {

@@ -152,14 +152,13 @@ static void thousands_of_sheets_are_sound(void **state) {
     for (size_t i = 0; roof_catalogue_name(i); i++) {
         roof_device *device = NULL;
         assert_ok(roof_device_open(roof_catalogue_name(i), &device, &error));
-        for (int32_t rules = i % 2; rules <= 1; rules += 2, sheets += 20) {
-            roof_worksheet_settings settings = settings_of(2 * i + (size_t)rules, 12, 18);
-            settings.rules = rules;
-            assert_good_class(device, settings);
-            settings.questions = 60;
-            settings.students = 2;
-            assert_good_class(device, settings);
-        }
+        roof_worksheet_settings settings = settings_of(i, 12, 18);
+        settings.rules = (int32_t)(i % 2);
+        assert_good_class(device, settings);
+        settings.questions = 60;
+        settings.students = 2;
+        assert_good_class(device, settings);
+        sheets += 20;
         roof_device_free(device);
     }
     assert_true(sheets >= 2000);

@@ -143,7 +143,7 @@ static void protect_key(rf_cmd_call *call, roof_worksheet_query query, const cha
     roof_report_free(report);
     const roof_input *old = rf_cmd_peek(call, path);
     roof_input *next = NULL; /* decoded as the old one is, so that line ends compare equal */
-    if (rf_cmd_own(call, text, free_text))
+    if (text && rf_cmd_own(call, text, free_text))
         roof_input_from_memory(path, text, strlen(text), &next, rf_cmd_error(call));
     bool differs = next && !(old && !old->binary_kind && rf_str_starts(next->text, old->text.data));
     roof_input_free(next);
