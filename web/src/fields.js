@@ -1,7 +1,7 @@
 // A control for each kind of option. Their names, help and choices come from the library.
 import { button, capitalized, h, marked, removeButton } from "./dom.js";
 import { fileButton, fileRows, isOwn, takesSeveral } from "./files.js";
-import { engine, lists, lookUp } from "./library.js";
+import { engine, files, lists, lookUp } from "./library.js";
 import { picker } from "./picker.js";
 import { OPERANDS } from "./question.js";
 
@@ -159,11 +159,14 @@ function filesField(form, key, look) {
     fileButton(label, controlAttributes(key), (added) => store(several ? [...own, ...added] : added.slice(0, 1))));
 }
 
-const deviceChoices = () => lookUp("devices").map((device) => ({
-  value: device.name.toLowerCase().replaceAll(" ", "-"),
-  label: device.name,
-  detail: [device.architecture, device.sms && `${device.sms} SMs`].filter(Boolean).join(" · "),
-})).reverse();
+const deviceChoices = () => [
+  ...[...files.keys()].filter((path) => isOwn(path) && /\.ya?ml$/.test(path)).map((path) => ({ value: path, label: path, detail: "Your own" })),
+  ...lookUp("devices").map((device) => ({
+    value: device.name.toLowerCase().replaceAll(" ", "-"),
+    label: device.name,
+    detail: [device.architecture, device.sms && `${device.sms} SMs`].filter(Boolean).join(" · "),
+  })),
+];
 
 /**
  * Several devices are one value with commas, unless they are operands.
@@ -206,6 +209,6 @@ export function optionField(form, key, look) {
   if (look.list) return severalField(form, key, whole);
   if (lists[key]) return choiceField(form, key, whole);
   // A path to save to is a name for a download, not a file to read.
-  if (option.kind === "file" && !/^(write|also save)/.test(option.help)) return filesField(form, key, whole);
+  if (option.kind === "file" && !option.common && key !== "save") return filesField(form, key, whole);
   return (option.repeats ? linesField : lineField)(form, key, whole);
 }

@@ -5,11 +5,19 @@ import { OPERANDS, Question } from "./question.js";
 
 const PASTED = "pasted.txt";
 
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+export function addText(path, text) {
+  files.set(path, new TextEncoder().encode(text));
+  runner.filesChanged();
+}
+
 /** @param {string} text which then lasts as long as the tab */
 export function addPasted(text) {
-  files.set(PASTED, new TextEncoder().encode(text.endsWith("\n") ? text : `${text}\n`));
+  addText(PASTED, text.endsWith("\n") ? text : `${text}\n`);
   remember("pasted", text, "sessionStorage");
-  runner.filesChanged();
   return PASTED;
 }
 

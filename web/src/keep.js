@@ -1,5 +1,6 @@
 // Taking an answer away: the question as a link, a command or Python, and the answer as a file.
 import { announce, button, download, fill, h } from "./dom.js";
+import { addText } from "./files.js";
 import { runner } from "./library.js";
 import { addressOf } from "./question.js";
 
@@ -57,6 +58,16 @@ async function save(question, [label, ending, format, key]) {
   return reply?.error ?? null;
 }
 
+/**
+ * A device that is saved can be picked on this page too.
+ * @param {string} path
+ * @param {string} text
+ */
+function keepFile(path, text) {
+  addText(path, text);
+  download(path, text);
+}
+
 /** @param {Question} question which goes on changing; call `refresh` when it has */
 export function keepPanel(question) {
   const code = h("code");
@@ -81,7 +92,7 @@ export function keepPanel(question) {
     const isSheet = question.command.name === "worksheet";
     const offered = !html ? [] : isSheet ? SHEET_DOWNLOADS : [...(html.includes("<figure>") ? CHART_DOWNLOADS : []), ...ANSWER_DOWNLOADS];
     const buttons = [
-      ...(reply?.files ?? []).map(([path, text]) => button(path, () => download(path, text), "primary")),
+      ...(reply?.files ?? []).map(([path, text]) => button(path, () => keepFile(path, text), "primary")),
       ...offered.map((wanted) => button(wanted[0], async () => fill(trouble, await save(question, wanted)))),
     ];
     fill(downloads, buttons.length > 0 && h("span", {}, "Download"), ...buttons,
