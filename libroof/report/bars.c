@@ -63,13 +63,17 @@ static void draw_value(rf_buffer *svg, const rf_bars *bars, const bar *one, rf_p
 static double draw_wide(const rf_bars *bars, rf_buffer *svg) {
     double letter = rf_svg_text_width("n", RF_SVG_FONT), y = 4;
     double left = 2 * SVG_GAP + letter * (double)bars->label_width;
-    double values_end = left + SVG_BAR + SVG_GAP + letter * (double)bars->value_width;
+    double values = SVG_GAP + letter * (double)bars->value_width, remarks = 0;
+    for (const bar *one = bars->first; one; one = one->next)
+        remarks = fmax(remarks, rf_svg_text_width(one->remark, RF_SVG_FONT));
+    double length = fmax(SVG_BAR, RF_SVG_WIDTH - left - values - remarks - 2 * SVG_GAP);
+    double values_end = left + length + values;
     for (const bar *one = bars->first; one; one = one->next, y += SVG_ROW) {
         double baseline = y + RF_SVG_FONT;
         rf_svg_text(svg, (rf_point){left - SVG_GAP / 2.0, baseline},
                     (rf_text_style){.anchor = RF_END},
                     rf_svg_fit(one->label, RF_SVG_FONT, TEXT_LABEL * letter).text);
-        draw_bar(svg, bars, one, (rf_box){left, y, SVG_BAR, SVG_ROW - 7});
+        draw_bar(svg, bars, one, (rf_box){left, y, length, SVG_ROW - 7});
         draw_value(svg, bars, one, (rf_point){values_end, baseline});
         rf_svg_text(svg, (rf_point){values_end + SVG_GAP, baseline}, (rf_text_style){RF_MUTED},
                     rf_svg_fit(one->remark, RF_SVG_FONT, RF_SVG_WIDTH - values_end).text);

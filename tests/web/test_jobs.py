@@ -103,10 +103,7 @@ class Jobs(PageTest):
         self.assertEqual(self.evaluate("return document.images.length"), 0)
         self.assertEqual(shlex.split(self.command()), ["roofcalc", "roofline", path.name, "-d", MARKUP])
 
-    def test_the_question_as_python_and_its_downloads(self):
-        self.go("coalesce 'a[k * n + tx]' -D n=64 -D 'm=\"' --for k=0..3 --explain")
-        self.click(".keep button", "Python")
-        self.assertEqual("".join(self.command().split()), 'importroofcalcanswer=roofcalc.coalesce("a[k*n+tx]",define=["n=64","m=\\""],for_="k=0..3",explain=True,)print(answer)')
+    def test_answers_and_charts_download(self):
         self.go(OCCUPANCY)
         for label, name in (("Chart as SVG", "svg"), ("HTML", "html"), ("CSV", "csv"), ("Markdown", "markdown")):
             self.assertEqual(self.download(label).decode(), native(*OCCUPANCY.split(), "--format", name).stdout)
@@ -134,7 +131,9 @@ class Jobs(PageTest):
             dataTransfer.items.add(new File([arguments[0]], "mine.ptx"));
             document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }))""", Path("examples/transpose.ptx").read_text())
         self.browser.wait("return document.querySelector('#field-kernel')?.placeholder == 'Choose one of 3'")
-        self.type("#field-kernel", "tiled" + ENTER)
+        self.click(".tiles a", "transpose_naive")
+        self.assertEqual(self.headline(), "How is transpose_naive launched?")
+        self.retype("kernel", "tiled" + ENTER)
         self.type("[aria-label='Argument 3, i32']", "4096")
         self.retype("grid", "128x128")
         self.retype("block", "32x8")
@@ -172,6 +171,9 @@ class Jobs(PageTest):
         self.assertNotIn(question["question"].split("\n")[1].strip(), self.shown(card))
 
     def test_a_teacher_makes_sheets_and_marks_them(self):
+        self.go("worksheet --questions 2 --topics banks --seed 1 --key")
+        self.browser.wait("return frames[0].document.readyState == 'complete' && frames[0].document.forms.length")
+        self.assertEqual(self.evaluate("const [form] = frames[0].document.forms; form.requestSubmit(); return form.querySelector('output').className"), "blank")
         self.go("worksheet --questions 2 --topics banks")
         self.retype("students", "2")
         self.assertEqual(self.download("Sheets").count(b"<article>"), 2)

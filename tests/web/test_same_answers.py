@@ -1,10 +1,12 @@
-"""The page's JSON is the native build's, byte for byte."""
+"""The page's JSON is the native build's, byte for byte, and the Python that it shows gives the same results."""
 import json
+import os
 import shlex
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 from page import PageTest, native
 
@@ -21,6 +23,17 @@ class SameAnswers(PageTest):
         self.assertEqual(self.download("JSON").decode(), expected.stdout)
         return words[0]
 
+    def python_agrees(self):
+        words, names = shlex.split(self.command())[1:], {"print": lambda answer: None}
+        code = self.evaluate("""const [command, python] = document.querySelectorAll(".keep .switch button");
+            python.click();
+            const code = document.querySelector(".keep code").textContent;
+            command.click();
+            return code""")
+        with mock.patch.dict(os.environ, PATH="/absent"):
+            exec(code, names)
+        self.assertEqual(names["answer"].results, json.loads(native(*words, "--json").stdout)["results"])
+
     def test_every_screen_and_its_examples(self):
         starts, seen = [], set()
         for section in ("roofline", "open", "worksheet"):
@@ -34,6 +47,7 @@ class SameAnswers(PageTest):
                 with self.subTest(line):
                     self.go(line)
                     seen.add(self.agrees())
+                    self.python_agrees()
         commands = json.loads(native("help", "--json").stdout)["results"]
         self.assertEqual(seen, {command["name"] for command in commands if not command["runs_program"]} - {"help"})
 

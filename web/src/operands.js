@@ -3,7 +3,7 @@ import { fill, h } from "./dom.js";
 import { field, fieldId, pickerField, textField } from "./fields.js";
 import { fileButton, fileRows } from "./files.js";
 import { lookUp, runner } from "./library.js";
-import { OPERANDS, Question } from "./question.js";
+import { OPERANDS, Question, addressOf } from "./question.js";
 
 /** @typedef {import("./fields.js").Form} Form */
 /** @typedef {(form: Form) => {main: HTMLElement[], more?: HTMLElement[]}} Fields */
@@ -51,7 +51,8 @@ export function operatorFields(form) {
 
 /** @type {Fields} */
 export function modelFields(form) {
-  const choices = () => lookUp("model").map((model) => ({ value: model.name ?? model.model, label: model.name ?? model.model, detail: model.summary }));
+  const count = new Intl.NumberFormat("en", { notation: "compact" });
+  const choices = () => lookUp("model").map(({ model, parameters }) => ({ value: model, label: model, detail: `${count.format(parameters)} parameters` }));
   /** @param {string} model */
   const pick = (model) => {
     form.question.set(OPERANDS, [model]);
@@ -114,7 +115,34 @@ function argumentFields(form, kernel) {
     autocapitalize: "off", "aria-label": `Argument ${index + 1}, ${type}`, placeholder: blanks[index] === "_" ? "" : "value",
     value: given[index] ?? (blanks[index] === "_" ? "_" : "") }));
   const storeAll = () => store(inputs.map((input) => input.value.trim()).join());
+  // What the form shows is what is asked, even if no argument is typed.
+  if (!given.length && inputs.every((input) => input.value)) form.question.set("args", [inputs.map((input) => input.value).join()]);
   return field("args", look, h("div", { class: "arguments", oninput: storeAll }, ...inputs.flatMap((input, index) => [h("span", {}, types[index]), input])));
+}
+
+/** The kernels of the last file, so that its form comes back at once. */
+let listed = { key: "", kernels: /** @type {any[]} */ ([]) };
+
+/**
+ * The name that picks a kernel out from the others.
+ * @param {any} kernel
+ * @param {any[]} kernels
+ */
+const nameAmong = (kernel, kernels) => (kernels.some((other) => other !== kernel && other.kernel === kernel.kernel) ? kernel.symbol : kernel.kernel);
+
+/**
+ * With no grid, the library lists the kernels with a command line for each; here the form stands for those.
+ * @type {(question: Question, results: any[]) => HTMLElement | null}
+ */
+export function launchPrompt(question, kernels) {
+  if (!kernels[0]?.command) return null;
+  const isChosen = kernels.length === 1;
+  return h("div", { class: "report" }, h("h2", {}, question.values(OPERANDS).join(", ")),
+    h("p", { class: "headline" }, isChosen ? `How is ${kernels[0].kernel} launched?` : "Which kernel is launched?"),
+    isChosen ? h("p", {}, "Give its arguments, grid and block in the form, and the answer appears here. For a pointer, _ is enough.")
+      : h("div", { class: "tiles" }, ...kernels.map((kernel) =>
+        h("a", { class: "card", href: addressOf(question.copy().set("kernel", [nameAmong(kernel, kernels)]).line) },
+          h("strong", {}, kernel.kernel), h("span", {}, kernel.parameters)))));
 }
 
 /** @type {Fields} */
@@ -125,14 +153,15 @@ export function launchFields(form) {
   /** @param {any[]} kernels */
   const show = (kernels) => {
     const kernel = kernels.find((each) => [each.kernel, each.symbol].includes(wanted)) ?? (kernels.length === 1 ? kernels[0] : undefined);
-    const isUnique = (/** @type {string} */ name) => kernels.filter((each) => each.kernel === name).length === 1;
-    const choices = () => kernels.map((each) => ({ value: isUnique(each.kernel) ? each.kernel : each.symbol, label: each.kernel, detail: each.parameters }));
-    const hadFocus = document.activeElement === document.body || place.contains(document.activeElement);
+    const choices = () => kernels.map((each) => ({ value: nameAmong(each, kernels), label: each.kernel, detail: each.parameters }));
+    const focused = place.contains(document.activeElement) ? document.activeElement?.id : undefined;
     fill(place, pickerField("kernel", { label: "Kernel", placeholder: kernels.length ? `Choose one of ${kernels.length}` : "" }, kernel?.kernel ?? wanted, choices, (picked) => {
+      const takesOthers = kernels.find((each) => nameAmong(each, kernels) === picked)?.parameters !== kernel?.parameters;
+      if (takesOthers && kernel) form.question.set("args", []);
       form.question.set("kernel", [picked]);
       form.reshape("kernel");
     }), argumentFields(form, kernel ?? { parameters: "", command: "" }));
-    if (hadFocus && wanted && !form.question.values("grid").length) place.querySelector("input")?.focus();
+    if (focused) document.getElementById(focused)?.focus();
   };
   const key = paths.join("\0");
   show(listed.key === key ? listed.kernels : []);
@@ -145,6 +174,3 @@ export function launchFields(form) {
     });
   return { main: [place] };
 }
-
-/** The kernels of the last file, so that its form comes back at once. */
-let listed = { key: "", kernels: /** @type {any[]} */ ([]) };

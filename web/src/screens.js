@@ -1,6 +1,6 @@
 // What each command's screen opens on, and which of its options come first. The rest are folded away.
 import { devicesField } from "./fields.js";
-import { gradeFields, launchFields, modelFields, operatorFields } from "./operands.js";
+import { gradeFields, launchFields, launchPrompt, modelFields, operatorFields } from "./operands.js";
 import { OPERANDS } from "./question.js";
 import { banksTries, coalesceTries, occupancyTries } from "./tries.js";
 
@@ -22,6 +22,7 @@ import { banksTries, coalesceTries, occupancyTries } from "./tries.js";
  * @property {string[]} [covers]
  * @property {boolean} [findingsFirst] rather than the chart
  * @property {import("./tries.js").Tries} [tries]
+ * @property {typeof launchPrompt} [instead] a view that takes the place of some answers
  */
 
 /** @type {(first: number, last: number, step: number, unit?: string) => string[]} */
@@ -115,7 +116,7 @@ export const SCREENS = {
       device: { ...FROM_FILE, folded: true } },
   },
   predict: {
-    section: "open", tab: "PTX", title: "How would this launch run?", findingsFirst: true,
+    section: "open", tab: "PTX", title: "How would this launch run?", findingsFirst: true, instead: launchPrompt,
     start: "predict examples/transpose.ptx -d h100 --kernel transpose_naive --grid 128x512 --block 32x8 --args _,_,4096",
     fields: { [OPERANDS]: { label: "File", help: "PTX, or a binary that holds it" }, device: {}, kernel: { own: launchFields },
       grid: { placeholder: "Such as 128x128" }, block: { placeholder: "Such as 32x8" } }, covers: ["args"],

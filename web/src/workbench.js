@@ -83,7 +83,7 @@ export class Workbench {
   /** @param {string[]} words */
   #request(words) {
     this.#keep.refresh();
-    return { words, formats: this.#screen.tries ? ["html", "json"] : ["html"] };
+    return { words, formats: this.#screen.tries || this.#screen.instead ? ["html", "json"] : ["html"] };
   }
 
   /**
@@ -136,7 +136,7 @@ export class Workbench {
     if (reply.error && !isLatest) return;
     showError(this.#form, reply.error, this.#edited);
     if (reply.error) {
-      this.#showStopped(this.#result.firstChild ? "This is the last answer. The question has a mistake, which is marked beside its field." : capitalized(reply.error));
+      this.#showStopped(this.#result.firstChild ? "This answer is out of date. See the message in the form." : capitalized(reply.error));
       announce(reply.error);
       return;
     }
@@ -159,6 +159,7 @@ export class Workbench {
     if (!html) return null;
     if (this.question.command.name === "worksheet") return sheetView(html);
     const results = json ? JSON.parse(json).results : [];
-    return reportView(html, (results.length && this.#screen.tries?.(this.question, results)) || [], this.#screen.findingsFirst ? null : this.#view);
+    return this.#screen.instead?.(this.question, results)
+      ?? reportView(html, (results.length && this.#screen.tries?.(this.question, results)) || [], this.#screen.findingsFirst ? null : this.#view);
   }
 }
