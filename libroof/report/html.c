@@ -55,11 +55,12 @@ static void write_code(rf_buffer *out, rf_str code) {
     }
 }
 
-/* `before` and `after` go around the first passage. */
+/* `before` and `after` go around the first passage, and around each of a headline's. */
 static void write_prose(rf_buffer *out, const char *before, const char *text, const char *after) {
+    const char *later = before == ROLES[RF_ROLE_HEADLINE][0] ? before : "<p>";
     rf_str rest = rf_str_of(text ? text : ""), passage;
     bool is_code = false;
-    for (; rf_take_passage(&rest, &passage, &is_code); before = "<p>", after = "</p>\n") {
+    for (; rf_take_passage(&rest, &passage, &is_code); before = later, after = "</p>\n") {
         rf_buffer_puts(out, is_code ? "<pre>" : before);
         (is_code ? write_code : write_marked)(out, passage);
         rf_buffer_puts(out, is_code ? "</pre>\n" : after);

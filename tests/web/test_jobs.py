@@ -61,7 +61,8 @@ class Jobs(PageTest):
     def test_a_proposed_fix_is_one_click(self):
         banks = "banks --array 'float t[32][32]' --store 't[ty][tx]' --load 't[tx][ty]' --block 32x32 --fix"
         for line, label, key, value in ((OCCUPANCY, "64 registers", "occupancy", 0.5), (banks, "padding", "ways", 1), (banks, "swizzle", "ways", 1),
-                                        ("coalesce 'a[tx * n + ty]' -D n=4096 --block 32x8", "Try", "efficiency", 1)):
+                                        ("coalesce 'a[tx * n + ty]' -D n=4096 --block 32x8", "Try", "efficiency", 1),
+                                        ("model llama-3.1-70b -d h100", "gpus", "fits", True)):
             with self.subTest(line=line, label=label):
                 self.go(line)
                 self.click(".tries a", label)

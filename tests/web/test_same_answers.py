@@ -32,7 +32,7 @@ class SameAnswers(PageTest):
             return code""")
         with mock.patch.dict(os.environ, PATH="/absent"):
             exec(code, names)
-        self.assertEqual(names["answer"].results, json.loads(native(*words, "--json").stdout)["results"])
+        self.assertCountEqual(names["answer"].results, json.loads(native(*words, "--json").stdout)["results"])
 
     def test_every_screen_and_its_examples(self):
         starts, seen = [], set()

@@ -26,7 +26,7 @@ function gallery(figures, view) {
   const titles = figures.map((figure) => figure.dataset.title ?? "");
   const words = titles.map((title) => title.split(" "));
   const alike = words[0].findIndex((word, at) => words.some((other) => other[at] !== word));
-  const short = words.map((title) => capitalized(title.slice(Math.max(alike, 0)).join(" ").split(/ (?:on|at|of) /)[0]));
+  const short = words.map((title) => capitalized(title.slice(Math.max(alike, 0)).join(" ").split(/ (?:on|at|of) |,/)[0]));
   const labels = new Set(short).size === short.length && short.every(Boolean) ? short : titles;
   const tabs = labels.map((label, index) => button(label, () => show(index)));
   /** @param {number} index */

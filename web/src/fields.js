@@ -51,7 +51,7 @@ function sliderFor(input, { label, stops = [] }) {
   const amounts = stops.map((stop) => engine.amount(stop));
   const slider = h("input", { type: "range", min: "0", max: String(stops.length - 1), "aria-label": `${label} slider` });
   const follow = () => {
-    const amount = engine.amount(input.value.split(/\.\.|,/)[0]) || 0;
+    const amount = engine.amount((input.value || input.placeholder).split(/\.\.|,/)[0]) || 0;
     const gaps = amounts.map((stop) => Math.abs(stop - amount));
     slider.value = String(gaps.indexOf(Math.min(...gaps)));
     slider.style.setProperty("--share", `${(100 * Number(slider.value)) / (stops.length - 1)}%`);
@@ -114,7 +114,9 @@ function linesField(form, key, look) {
 function choiceField(form, key, look) {
   const choices = lists[look.list ?? key] ?? form.question.option(key)?.choices.map((choice) => [choice, choice]) ?? [];
   const [value = ""] = form.question.values(key);
-  const all = [["", "Default"], ...choices, ...(value && !choices.some(([name]) => name === value) ? [[value, value]] : [])];
+  const usual = /(\w+) \(default\)|\(default:? (\w+)\)/.exec(look.help ?? "")?.slice(1).join("");
+  const usualLabel = choices.find(([name]) => name === usual)?.[1];
+  const all = [["", usualLabel ? `${usualLabel} (default)` : "Default"], ...choices, ...(value && !choices.some(([name]) => name === value) ? [[value, value]] : [])];
   /** @type {HTMLSelectElement} */
   const select = h("select", { ...controlAttributes(key), onchange: () => change(form, key, [select.value]) },
     ...all.map(([name, label]) => h("option", { value: name, selected: name === value }, label)));
@@ -204,7 +206,8 @@ const BY_KIND = { flag: flagField, choice: choiceField, device: devicesField };
 export function optionField(form, key, look) {
   const option = form.question.option(key);
   if (!option) return (look.code ? linesField : filesField)(form, key, { label: "Files", ...look });
-  const whole = { label: option.kind === "device" ? "GPU" : capitalized(key.replaceAll("-", " ")), help: option.help, ...look };
+  const whole = { label: option.kind === "device" ? "GPU" : capitalized(key.replaceAll("-", " ")), help: option.help.replace(/; -o .*/, ""),
+    placeholder: /\(default:? (\d[^ )]*)\)/.exec(option.help)?.[1], ...look };
   if (BY_KIND[option.kind]) return BY_KIND[option.kind](form, key, whole);
   if (look.list) return severalField(form, key, whole);
   if (lists[key]) return choiceField(form, key, whole);

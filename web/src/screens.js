@@ -2,7 +2,7 @@
 import { devicesField } from "./fields.js";
 import { gradeFields, launchFields, launchPrompt, modelFields, operatorFields } from "./operands.js";
 import { OPERANDS } from "./question.js";
-import { banksTries, coalesceTries, occupancyTries } from "./tries.js";
+import { advisedTries, banksTries, coalesceTries, occupancyTries } from "./tries.js";
 
 /**
  * @typedef {object} Placing
@@ -83,7 +83,7 @@ export const SCREENS = {
   },
   model: {
     section: "calculate", tab: "Models", title: "Does this model fit, and how fast does it run?",
-    start: "model llama-3.1-8b -d h100 --batch 16 --prompt 1024 --output 256",
+    start: "model llama-3.1-8b -d h100 --batch 16 --prompt 1024 --output 256", tries: advisedTries,
     fields: {
       [OPERANDS]: { own: modelFields },
       device: {},

@@ -1,7 +1,6 @@
 // Turns each fix that an answer proposes into the question with that fix made.
-import { OPERANDS } from "./question.js";
+import { OPERANDS, Question } from "./question.js";
 
-/** @typedef {import("./question.js").Question} Question */
 /** @typedef {(question: Question, results: any[]) => [string, Question][]} Tries each with its label */
 
 /** @type {Tries} */
@@ -58,4 +57,16 @@ export function banksTries(question, results) {
     fixed.set("array", question.values("array").map((declared) => (arrayOf(declared) === array ? fix.declaration : declared)));
     return [`${fix.id}: ${fix.expression === result.expression ? fix.declaration : fix.expression}`, accesses.length ? fixed : question];
   })));
+}
+
+/**
+ * Advice names the options that make its fix in brackets, or at its end.
+ * @type {Tries}
+ */
+export function advisedTries(question, [result, ...others]) {
+  const advice = others.length ? [] : (result.findings ?? []).map((/** @type {any} */ finding) => finding.advice);
+  return distinct(question, [...advice.join("\n").matchAll(/\((--[^)]+)\)|((?: --[a-z-]+(?: \d+)?)+)\.?$/gm)].map(([, bracketed, last]) => {
+    const { given } = new Question(`${question.command.name} ${bracketed ?? last}`);
+    return [given.flat().join(" ").trim(), given.reduce((fixed, [name, value]) => fixed.set(name, [value]), question.copy())];
+  }));
 }

@@ -11,6 +11,8 @@ import { addressOf, joinWords, splitLine } from "./question.js";
 /** Work that ends sooner shows no progress bar, which would only flicker. */
 const PATIENCE_MS = 200;
 
+const OPENING = ".headline:not(.report > :not(.headline, :first-child) ~ *)";
+
 /** @param {string} word in which "*" is expanded over the page's files, as a shell would */
 function expanded(word) {
   const [start, end] = word.split("*");
@@ -146,7 +148,7 @@ export class Workbench {
     fill(this.#status);
     this.#keep.offer(reply);
     if (isLatest) this.#answer.removeAttribute("aria-busy");
-    const headline = (this.#result.querySelector(".headline") ?? this.#result.querySelector("h2"))?.textContent ?? "";
+    const headline = [...this.#result.querySelectorAll(OPENING)].map((line) => line.textContent).join(" ");
     document.title = `${this.#result.querySelector("h2")?.textContent ?? this.#screen.tab} · roofcalc`;
     fill(this.#glance, headline);
     announce(headline);
