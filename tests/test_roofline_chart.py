@@ -48,7 +48,7 @@ def marked_pixels(root: ElementTree.Element) -> set[tuple[int, int]]:
 
 class Chart(unittest.TestCase):
     def shows_apart(self, root: ElementTree.Element, texts: list[str]) -> None:
-        """Each text is in the plot, or has a number there and stands in the legend."""
+        """Each text is in the plot, or has a letter there and stands in the legend."""
         every = [text.text for text in root.iter(f"{SVG}text")]
         inside = {label.text for label in labels(root)}
         for text in set(texts) - inside:

@@ -151,20 +151,20 @@ static void draw_label(rf_plot *plot, const rf_mark *mark, const label *chosen) 
                 chosen->fitted.text);
 }
 
-/* A dot with no room for its name gets a number, and with none for that only its tooltip. */
-static void name_mark(rf_plot *plot, const rf_mark *mark, unsigned *numbers) {
+/* A dot with no room for its name gets a letter, and with none for that only its tooltip. */
+static void name_mark(rf_plot *plot, const rf_mark *mark, char *letter) {
     label chosen = placed(plot, mark, mark->look.label);
     if (chosen.cost < NO_ROOM) {
         draw_label(plot, mark, &chosen);
     } else if (mark->kind == RF_MARK_LINE || mark->kind == RF_MARK_GUIDE) {
         rf_plot_legend_line(plot, mark, mark->look.label);
-    } else if (mark->kind == RF_MARK_MARKER) {
-        chosen = placed(plot, mark, RF_SHOW(*numbers + 1, COUNT));
+    } else if (mark->kind == RF_MARK_MARKER && *letter <= 'Z') {
+        chosen = placed(plot, mark, (char[]){*letter, '\0'});
         if (chosen.cost == NO_ROOM)
             return;
-        ++*numbers;
+        ++*letter;
         draw_label(plot, mark, &chosen);
-        rf_box box = rf_legend_add(&plot->legend, plot->svg, 14, mark->look.label);
+        rf_box box = rf_legend_add(&plot->legend, plot->svg, 10, mark->look.label);
         rf_svg_text(plot->svg, (rf_point){box.x + box.width, box.y + box.height - 2},
                     (rf_text_style){RF_BOLD, RF_END, RF_LABEL_FONT}, chosen.fitted.text);
     }
@@ -225,7 +225,8 @@ static bool repeats_label(const rf_chart *chart, const rf_mark *mark) {
 }
 
 void rf_plot_labels(rf_plot *plot) {
-    unsigned labels = 0, numbers = 0;
+    unsigned labels = 0;
+    char letter = 'A';
     if (plot->gutter > 0)
         draw_gutter(plot);
     plot->legend.used = 0;
@@ -235,6 +236,6 @@ void rf_plot_labels(rf_plot *plot) {
             repeats_label(plot->chart, mark))
             continue;
         labels++;
-        name_mark(plot, mark, &numbers);
+        name_mark(plot, mark, &letter);
     }
 }

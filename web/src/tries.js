@@ -67,6 +67,6 @@ export function advisedTries(question, [result, ...others]) {
   const advice = others.length ? [] : (result.findings ?? []).map((/** @type {any} */ finding) => finding.advice);
   return distinct(question, [...advice.join("\n").matchAll(/\((--[^)]+)\)|((?: --[a-z-]+(?: \d+)?)+)\.?$/gm)].map(([, bracketed, last]) => {
     const { given } = new Question(`${question.command.name} ${bracketed ?? last}`);
-    return [given.flat().join(" ").trim(), given.reduce((fixed, [name, value]) => fixed.set(name, [value]), question.copy())];
+    return [given.map((setting) => setting.filter(Boolean).join(" = ")).join(", "), given.reduce((fixed, [name, value]) => fixed.set(name, [value]), question.copy())];
   }));
 }
