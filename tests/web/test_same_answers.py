@@ -15,6 +15,13 @@ LINKS = "return [...document.querySelectorAll(arguments[0])].map((link) => decod
 ENDLESS_NAME = "_Z1f1AIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 
+def unordered(value):
+    """Keywords have no order, so Python may list the loads of `banks` before its stores."""
+    if isinstance(value, dict):
+        return {key: unordered(item) for key, item in value.items()}
+    return sorted(map(unordered, value), key=repr) if isinstance(value, list) else value
+
+
 class SameAnswers(PageTest):
     def agrees(self, folder=None):
         words = shlex.split(self.command())[1:]
@@ -32,7 +39,7 @@ class SameAnswers(PageTest):
             return code""")
         with mock.patch.dict(os.environ, PATH="/absent"):
             exec(code, names)
-        self.assertCountEqual(names["answer"].results, json.loads(native(*words, "--json").stdout)["results"])
+        self.assertEqual(unordered(names["answer"].results), unordered(json.loads(native(*words, "--json").stdout)["results"]))
 
     def test_every_screen_and_its_examples(self):
         starts, seen = [], set()
