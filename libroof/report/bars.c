@@ -68,7 +68,7 @@ static double draw_wide(const rf_bars *bars, rf_buffer *svg) {
         remarks = fmax(remarks, rf_svg_text_width(one->remark, RF_SVG_FONT));
     double length = fmax(SVG_BAR, RF_SVG_WIDTH - left - values - remarks - 2 * SVG_GAP);
     double values_end = left + length + values;
-    for (const bar *one = bars->first; one; one = one->next, y += SVG_ROW) {
+    for (const bar *one = bars->first; one; one = one->next) {
         double baseline = y + RF_SVG_FONT;
         rf_svg_text(svg, (rf_point){left - SVG_GAP / 2.0, baseline},
                     (rf_text_style){.anchor = RF_END},
@@ -77,6 +77,7 @@ static double draw_wide(const rf_bars *bars, rf_buffer *svg) {
         draw_value(svg, bars, one, (rf_point){values_end, baseline});
         rf_svg_text(svg, (rf_point){values_end + SVG_GAP, baseline}, (rf_text_style){RF_MUTED},
                     rf_svg_fit(one->remark, RF_SVG_FONT, RF_SVG_WIDTH - values_end).text);
+        y += SVG_ROW;
     }
     return y;
 }

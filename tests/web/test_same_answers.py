@@ -66,13 +66,16 @@ class SameAnswers(PageTest):
         (folder / "names.log").write_text("".join(
             f"ptxas info    : Compiling entry function '{name}' for 'sm_80'\nptxas info    : Used 40 registers\n"
             for name in (ENDLESS_NAME, "_ZN2ns4gemmIfLi4EEEvPT_")))
+        (folder / "config.json").write_text(json.dumps({"model_type": "llama", "hidden_size": 1024, "intermediate_size": 4096, "num_hidden_layers": 8,
+                                                        "num_attention_heads": 16, "vocab_size": 32000}))
         (folder / "saved.csv").write_text(Path("examples/kernels.csv").read_text(), "utf-16")
         for path in ("tests/data/diagnose/recorded.ncu-repz", "examples/timeline/head.json.gz", "examples/devicequery.txt", "examples/probe-h100.csv",
-                     "examples/worksheet/key.csv", "examples/worksheet/answers.csv", "examples/launches.csv", "tests/data/devices/lab-a100.yaml"):
+                     "examples/worksheet/key.csv", "examples/worksheet/answers.csv", "examples/launches.csv", "tests/data/devices/lab-a100.yaml",
+                     "tests/data/binary/calls.o"):
             shutil.copy(path, folder)
         for command, *names in (("timeline", "run.sqlite"), ("timeline", "head.json.gz"), ("diagnose", "recorded.ncu-repz"), ("occupancy", "names.log"),
                                 ("roofline", "saved.csv"), ("devices", "devicequery.txt"), ("calibrate", "probe-h100.csv"), ("grade", "answers.csv", "key.csv"),
-                                ("devices", "lab-a100.yaml"), ("occupancy", "lab-a100.yaml", "launches.csv")):
+                                ("occupancy", "calls.o"), ("model", "config.json"), ("devices", "lab-a100.yaml"), ("occupancy", "lab-a100.yaml", "launches.csv")):
             with self.subTest(names):
                 self.choose(*(folder / name for name in names))
                 self.assertEqual(self.agrees(folder), command)
