@@ -115,6 +115,8 @@ static void set_attributes(rf_simulation *s, rf_program_kernel *kernel) {
         .binary_version = capability,
         .most_dynamic_shared = s->device->limits.shared_per_block - kernel->compiled.static_shared,
         .carveout = -1};
+    s->arena.failed |= function && a->registers < 0;
+    a->registers = a->registers > 0 ? a->registers : 0;
     if (function && function->most_threads > 0 &&
         function->most_threads < (uint32_t)a->most_threads)
         a->most_threads = (int32_t)function->most_threads;

@@ -216,9 +216,9 @@ const char *rf_kernel_name_to_type(const rf_module *module, const rf_function *k
                                    rf_arena *arena) {
     candidate own = {kernel, rf_demangle(arena, kernel->name)};
     candidates all = {0};
-    bool found = find(module, rf_arena_copy(arena, shortest_name(own, false)), INT32_MAX, &all,
-                      NULL) == ROOF_OK;
-    const char *name = rf_arena_copy(arena, shortest_name(own, !found || all.list.count > 1));
+    roof_status status = find(module, rf_arena_copy(arena, shortest_name(own, false)), INT32_MAX, &all, NULL);
+ arena->failed |= status == ROOF_ERROR_MEMORY;
+    const char *name = rf_arena_copy(arena, shortest_name(own, all.list.count != 1));
     free_candidates(&all);
     return name;
 }

@@ -101,10 +101,7 @@ static bool links_runtime_statically(const roof_input *program) {
 }
 
 static void check_program(rf_cmd_call *call, rf_cmd_words files, const roof_input *program) {
-    if (files.count > 1)
-        rf_cmd_fail(call,
-                    "give CUDA sources or one program, and put the program's arguments after --");
-    else if (rf_cmd_has(call, "nvcc"))
+    if (rf_cmd_has(call, "nvcc"))
         rf_cmd_fail(call, "--nvcc is for sources, and %s is not one", files.items[0]);
     else if (!rf_input_is(program, "binary") && !rf_str_starts(program->text, "#!"))
         rf_input_refuse(program, "dry-run", "a .cu file or a program", rf_cmd_error(call));
@@ -217,6 +214,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (files.count == 0)
         return rf_cmd_fail(
             call, "give a program's CUDA sources, or the program; see `roofcalc dry-run --help`");
+    for (size_t i = 0; files.count > 1 && i < files.count; i++)
+        if (!is_for_nvcc(files.items[i]))
+            return rf_cmd_fail(call, "give CUDA sources or one program, and put the program's arguments after --");
     if (!host->run_program || !host->read_program)
         return rf_cmd_fail(
             call, "dry-run runs your program, which cannot be done here; use the command line");

@@ -1,0 +1,142 @@
+"""dry-run on real programs, and predict's options that need nvcc. Skipped where there is none."""
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOFCALC = str(Path(os.environ.get("ROOFCALC", "build/roofcalc")).resolve())
+ROOT = Path(__file__).resolve().parent.parent
+NVCC = shutil.which("nvcc")
+
+
+def roofcalc(*words, cwd=None):
+    return subprocess.run([ROOFCALC, *map(str, words)], capture_output=True, text=True, cwd=cwd, stdin=subprocess.DEVNULL)
+
+
+@unittest.skipUnless(NVCC, "needs nvcc")
+class DryRun(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        cls.program = cls.folder / "program"
+        stubs = [f"-L{path}" for path in Path(NVCC).resolve().parent.parent.glob("lib*/stubs")]
+        subprocess.run([NVCC, "-arch=sm_90", "-lineinfo", "-g", "-cudart=shared", "-Xlinker=-zlazy", *stubs, "-lcuda",
+                        ROOT / "tests/dryrun/program.cu", "-o", cls.program], check=True)
+
+    def run_scenario(self, scenario, *options):
+        """The result, the warnings as one text, and what the program said."""
+        done = roofcalc("dry-run", "-d", "h100", self.program, "--json", *options, "--", scenario)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        answer = json.loads(done.stdout)
+        said = {key: float(value) for key, value in (line.split("=") for line in done.stderr.splitlines())}
+        return answer["results"][0], "\n".join(answer["warnings"]), said
+
+    def test_properties_are_the_devices(self):
+        result, _, said = self.run_scenario("properties")
+        self.assertEqual(said, {"sms": 132, "major": 9, "l2": 50 << 20, "opt_in": 227 << 10, "blocks_per_sm": 32, "clusters": 1,
+                                "registers": result["kernels"][0]["registers"], "blocks": 8, "block": 1024})
+        self.assertEqual(result["kernels"][0]["grid"], "264")
+
+    def test_the_programs_timers_show_predicted_time(self):
+        result, _, said = self.run_scenario("timers")
+        self.assertAlmostEqual(said["events"] / result["kernel_time"], 1, delta=0.05)
+        self.assertAlmostEqual(said["chrono"] / said["events"], 1, delta=0.1)
+
+    def test_real_indices_decide_the_finding(self):
+        for scenario, uncoalesced in ("ordered", False), ("scattered", True):
+            kernel = self.run_scenario(scenario)[0]["kernels"][0]
+            self.assertEqual("uncoalesced-access" in [finding["id"] for finding in kernel["findings"]], uncoalesced)
+            self.assertEqual(kernel["assumptions"], [])
+
+    def test_symbols_reach_the_kernel(self):
+        said = self.run_scenario("symbols")[2]
+        self.assertEqual(said["back"], 40000)
+        self.assertGreater(said["long"], 2 * said["short"])
+
+    def test_the_command_repeats_structs_and_tensor_maps(self):
+        result, warnings, _ = self.run_scenario("structs")
+        self.assertRegex(warnings, r"program.cu:\d+: an access past the end of a buffer that another points to")
+        command = result["kernels"][0]["predict_command"]
+        self.assertIn("tensormap(f32[128x64],box=8x32)", command)
+        done = roofcalc(*shlex.split(command)[1:])
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_mistakes_are_reported_by_line(self):
+        result, warnings, said = self.run_scenario("mistakes")
+        lines = (ROOT / "tests/dryrun/program.cu").read_text().splitlines()
+        line_of = lambda words: 1 + next(i for i, line in enumerate(lines) if words in line)
+        self.assertEqual((said, result["failed_calls"]), ({"launch": 9, "copy": 1, "allocation": 2}, 3))
+        self.assertIn(f"program.cu:{line_of('x[i] *= 2')}: an access past the end of argument 1", warnings)
+        self.assertIn(f"program.cu:{line_of('too many threads')}: scale<<<1, 2048>>> would fail", warnings)
+
+    def test_a_graph_beats_its_launches(self):
+        result, _, said = self.run_scenario("graph")
+        self.assertEqual(result["kernels"][0]["calls"], 100)
+        self.assertLess(said["graph"], said["stream"])
+
+    def test_unlike_launches_are_sampled(self):
+        result = self.run_scenario("many")[0]
+        self.assertEqual(result["kernels"][0]["calls"], 1000)
+        self.assertLess(result["predicted_launches"], 50)
+        self.assertIn("take their time from the nearest", " ".join(result["notes"]))
+
+    def test_threads(self):
+        self.assertEqual(self.run_scenario("threads")[0]["kernels"][0]["calls"], 2)
+
+    def test_a_call_that_is_not_served_is_named(self):
+        self.assertEqual(self.run_scenario("unserved")[0]["unknown"], [{"name": "cuMemAlloc_v2", "calls": 1, "total": None}])
+
+    def test_any_ending_gives_the_answer_so_far(self):
+        for scenario, words in ("crash", "signal 6"), ("fail", "status 3"), ("forever", "--timeout"):
+            result, warnings, _ = self.run_scenario(scenario, "--timeout", "0.5s" if scenario == "forever" else "30s")
+            self.assertTrue(result["partial"] and result["kernels"])
+            self.assertIn(words, warnings)
+
+    def test_devices_are_compared(self):
+        done = roofcalc("dry-run", "-d", "h100,h200", self.program, "--json", "--", "timers")
+        self.assertIn("fastest on H200", json.loads(done.stdout)["headline"])
+
+    def test_sources_are_built_and_match_their_recording(self):
+        predicted = roofcalc("dry-run", "-d", "h100", "smooth.cu", "--nvcc", "-DPINNED", "--json", cwd=ROOT / "examples/tuning")
+        recorded = roofcalc("timeline", *(ROOT / "examples/tuning").glob("pinned_*.csv"), "--json")
+        predicted, recorded = (json.loads(done.stdout)["results"][0] for done in (predicted, recorded))
+        self.assertAlmostEqual(predicted["span"] / recorded["span"], 1, delta=0.35)
+        self.assertEqual(predicted["findings"][0]["id"], recorded["findings"][0]["id"])
+        self.assertEqual(predicted["kernels"][0]["findings"][0]["id"], "uncoalesced-access")
+
+    def test_a_static_runtime_is_refused(self):
+        (self.folder / "empty.cu").write_text("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")
+        subprocess.run([NVCC, "empty.cu", "-o", "static"], cwd=self.folder, check=True)
+        done = roofcalc("dry-run", "-d", "h100", self.folder / "static")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("-cudart shared", done.stderr)
+
+    def test_a_sweep_defines_macros(self):
+        (self.folder / "k.cu").write_text("__global__ void k(float *x) { x[(blockIdx.x * 256 + threadIdx.x) * STRIDE] = 1; }\n")
+        (self.folder / "k.csv").write_text("-DSTRIDE\n32\n1\n")
+        done = roofcalc("predict", "k.cu", "-d", "h100", "--grid", 8192, "--block", 256, "--sweep", "k.csv", "--json", cwd=self.folder)
+        self.assertEqual([(each["case"], each["rank"]) for each in json.loads(done.stdout)["results"]], [("STRIDE=32", 2), ("STRIDE=1", 1)])
+
+    def test_ptxas_gets_decoded_ptx(self):
+        for encoding in "utf-8-sig", "utf-16":
+            (self.folder / "saved.ptx").write_text((ROOT / "examples/transpose.ptx").read_text(), encoding=encoding)
+            done = roofcalc("predict", self.folder / "saved.ptx", "-d", "h100", "--kernel", "transpose_naive", "--grid", 1, "--block", 32,
+                            "--args", "_,_,32", "--json")
+            self.assertEqual(json.loads(done.stdout)["results"][0]["registers_from"], "ptxas")
+
+    def test_debug_information_names_parameters(self):
+        (self.folder / "named.cu").write_text("__global__ void k(float *out, int at) { out[at] = 1; }\n")
+        subprocess.run([NVCC, "-G", "-ptx", "named.cu"], cwd=self.folder, check=True)
+        (self.folder / "named.cu").unlink()
+        done = roofcalc("predict", self.folder / "named.ptx", "-d", "h100", "--grid", 1, "--block", 1, "--args", "at=9,out=f32[9]")
+        self.assertIn("at byte 36 of 36", done.stdout + done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
