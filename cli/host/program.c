@@ -135,7 +135,7 @@ static roof_status start(cli_host *host, const char *const *argv, cli_program *p
                          roof_error *error) {
     const char *link = NULL;
     int ends[2];
-    if (link_stand_in(host, &link, error) != ROOF_OK)
+    if (link_stand_in(host, &link, error) != ROOF_OK || !link)
         return error->status;
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return cli_fail(error, "cannot make a socket: %s", strerror(errno));

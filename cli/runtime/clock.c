@@ -85,6 +85,8 @@ static bool is_wall_clock(clockid_t which) {
            which == CLOCK_BOOTTIME;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved. */
+
 /* Each clock goes on from its reading at the simulated time 0. */
 EXPORTED int clock_gettime(clockid_t which, struct timespec *time) {
     static _Atomic int64_t zeros[CLOCK_BOOTTIME + 1], first_origin;
@@ -106,6 +108,8 @@ EXPORTED int gettimeofday(struct timeval *restrict time, void *restrict zone) {
     *time = (struct timeval){exact.tv_sec, exact.tv_nsec / 1000};
     return 0;
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* CUDA spins while it waits, so a program's processor time keeps up with the wall clock. */
 EXPORTED clock_t clock(void) {

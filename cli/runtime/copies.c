@@ -2,9 +2,10 @@
 #include "runtime.h"
 
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { DEVICE_TO_DEVICE = 3 }; /* of cudaMemcpyKind */
+enum { DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3 }; /* of cudaMemcpyKind */
 
 /* What stands for the stream of a blocking call. */
 static const handle BLOCKING = ~(handle)0;
@@ -18,6 +19,22 @@ static char *row_of(pitched memory, extent size, size_t row) {
     return memory.start + (row / size.height * memory.height + row % size.height) * memory.pitch;
 }
 
+/* A copy into memory that the program has never touched pays for its page faults. Returns the
+ * nanoseconds that they take here; 0 before Linux 5.14, which cannot make them on request. */
+static uint64_t time_first_touch(char *start, size_t bytes) {
+    enum { POPULATE_WRITE = 23, FEWEST_BYTES = 65536 };
+    size_t head = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    unsigned char present = 0;
+    struct timespec before, after;
+    char *middle = start - head + bytes / 2 / FEWEST_BYTES * FEWEST_BYTES;
+    if (bytes < FEWEST_BYTES || mincore(middle, 1, &present) != 0 || present & 1)
+        return 0;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &before);
+    madvise(start - head, bytes + head, POPULATE_WRITE);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &after);
+    return (uint64_t)((after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec);
+}
+
 static int copy_box(const char *function, pitched to, pitched from, extent size, int kind,
                     handle stream) {
     size_t rows = size.height * size.depth;
@@ -29,6 +46,7 @@ static int copy_box(const char *function, pitched to, pitched from, extent size,
                      {(uintptr_t)to.start, (uintptr_t)from.start, rows * size.width,
                       span_of(to, size), span_of(from, size), stream != BLOCKING, (uint64_t)kind}};
     enter();
+    call.values[7] = kind == DEVICE_TO_HOST ? time_first_touch(to.start, span_of(to, size)) : 0;
     int status = ask(&call);
     for (size_t row = 0; status == 0 && call.reply.values[0] && row < rows; row++)
         memmove(row_of(to, size, row), row_of(from, size, row), size.width);

@@ -54,7 +54,7 @@ static int launch(const char *name, const void *function, configuration c, void 
 
 #define CALLER __builtin_return_address(0)
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): these are CUDA's names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */
 
 API __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, handle stream) {
     if (push_count == DEEPEST_LAUNCH)
@@ -82,7 +82,7 @@ API __cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **argum
 }
 ALIAS(__cudaLaunchKernel, _ptsz);
 
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 API cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared,
                      handle stream) {
@@ -115,7 +115,7 @@ API cudaFuncGetAttributes(rf_kernel_attributes *attributes, const void *function
     exchange call = {NULL, RF_ASK_ATTRIBUTES};
     enter();
     int status = ask_of_kernel(function, &call);
-    if (status == 0)
+    if (status == 0 && call.answer)
         memcpy(attributes, call.answer, sizeof *attributes);
     return leave(status);
 }

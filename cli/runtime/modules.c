@@ -31,7 +31,7 @@ static void *look_up(void *const *tree, const void *key) {
     return node ? *node : NULL;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): these are CUDA's names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */
 
 /* The handle is the path of the file that holds the code. */
 EXPORTED char *__cudaRegisterFatBinary(const void *wrapper) {
@@ -96,7 +96,7 @@ API __cudaGetKernel(const void **result, const void *function) {
     return 0;
 }
 
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 API cudaGetKernel(const void **result, const void *function) {
     return __cudaGetKernel(result, function);

@@ -124,7 +124,7 @@ static const roof_input *source_beside(rf_cmd_call *call, const char *path, rf_s
 
 /* What goes wrong here comes up again in the prediction, which reports it. */
 void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
-                      const char *tag, roof_predict_query *query) {
+                          const char *tag, roof_predict_query *query) {
     if (rf_cmd_status(call) != ROOF_OK || query->grid.x == 0 || devices.count == 0)
         return;
     int32_t capability = devices.items[0]->compute_capability;
@@ -149,7 +149,7 @@ bool rf_is_cuda_source(const roof_input *input) {
 }
 
 void rf_predict_load(rf_cmd_call *call, const char *path, rf_cmd_words flags,
-                        rf_cmd_device_list devices, const char *tag, roof_predict_query *query) {
+                     rf_cmd_device_list devices, const char *tag, roof_predict_query *query) {
     query->ptx = rf_cmd_input(call, path);
     if (query->ptx && rf_is_cuda_source(query->ptx)) {
         query->source = query->source ? query->source : query->ptx;

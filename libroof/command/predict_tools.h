@@ -23,11 +23,13 @@ bool rf_is_cuda_source(const roof_input *input);
 
 /* In these two, `tag` tells the temporary files from those of other launches. */
 
-/* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with `flags`. */
+/* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with
+ * `flags`. */
 void rf_predict_load(rf_cmd_call *call, const char *path, rf_cmd_words flags,
                      rf_cmd_device_list devices, const char *tag, roof_predict_query *query);
 
-/* For a launch, adds what ptxas says and, unless it is set, the source that lies beside the file. */
+/* For a launch, adds what ptxas says and, unless it is set, the source that lies beside the file.
+ */
 void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
                           const char *tag, roof_predict_query *query);
 

@@ -20,7 +20,8 @@ typedef struct rf_dry_run_setup {
     size_t source_count;
     const char *const *nvcc_flags;
     size_t nvcc_flag_count;
-    size_t top; /* rows of each table that people see */
+    size_t top;       /* rows of each table that people see */
+    bool is_compared; /* with runs on other devices, by rf_dry_run_compare() */
 
     void *context;
     /* The executable or shared library at a path; NULL if it cannot be read. */

@@ -14,7 +14,7 @@ static roof_status find_file(rf_simulation *s, rf_str path, rf_code_file **file)
             return ROOF_OK;
     }
     *file = rf_arena_new(&s->arena, rf_code_file, 1);
-    if (!*file || !rf_push(&s->files))
+    if (!*file || !rf_push(&s->files)) /* NOLINT(bugprone-sizeof-expression): of pointers */
         return rf_fail_memory(s->error);
     s->files.items[s->files.count - 1] = *file;
     (*file)->path = rf_arena_copy(&s->arena, path);
@@ -126,7 +126,7 @@ static void set_attributes(rf_simulation *s, rf_program_kernel *kernel) {
 
 roof_status rf_on_kernel(rf_simulation *s) {
     rf_program_kernel *kernel = rf_arena_new(&s->arena, rf_program_kernel, 1);
-    if (!kernel || !rf_push(&s->kernels))
+    if (!kernel || !rf_push(&s->kernels)) /* NOLINT(bugprone-sizeof-expression): of pointers */
         return rf_fail_memory(s->error);
     s->reply.values[0] = s->kernels.count - 1;
     s->kernels.items[s->kernels.count - 1] = kernel;

@@ -35,7 +35,8 @@ void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t add
                        uint64_t bytes) {
     rf_recorded_memory *memory = &allocation->memory;
     uint64_t from = address - memory->address, to = from + bytes;
-    /* One range is kept. It spans a gap only where nothing has been computed that could lie in it. */
+    /* One range is kept. It spans a gap only where nothing has been computed that could lie in it.
+     */
     bool apart = allocation->computed && (from > memory->known_to || to < memory->known_from);
     bool first = allocation->version == 0 || apart;
     if (apart && bytes < memory->known_to - memory->known_from)

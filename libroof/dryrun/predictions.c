@@ -66,9 +66,11 @@ static const char *command_for(rf_simulation *s, const rf_predicted_launch *laun
 }
 
 /* Only the arguments show which buffers the kernel reaches through others, and so may change. */
-static void use_arguments(rf_simulation *s, rf_predicted_launch *launch, const rf_recording *recording) {
+static void use_arguments(rf_simulation *s, rf_predicted_launch *launch,
+                          const rf_recording *recording) {
     rf_arguments arguments;
-    if (rf_arguments_of(&s->kernels.items[launch->kernel]->flow, NULL, recording, &arguments, NULL) == ROOF_OK)
+    if (rf_arguments_of(&s->kernels.items[launch->kernel]->flow, NULL, recording, &arguments,
+                        NULL) == ROOF_OK)
         launch->command = command_for(s, launch, &arguments);
     else
         s->arena.failed = true;

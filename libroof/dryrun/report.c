@@ -74,15 +74,22 @@ static const char *text_at(const rf_predicted_launch *launch, const char *path) 
     return text ? text : "";
 }
 
-static void explain_kernel(const rf_predicted_launch *launch, const char *name, bool leads, roof_value *section) {
+static void explain_kernel(const rf_predicted_launch *launch, const char *name, bool leads,
+                           roof_value *section) {
     const char *found = "Nothing was found to fix.", *assumed = "";
     if (predicted(launch, "findings.0"))
-        found = rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
-                          text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
+        found =
+            rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
+                      text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
     if (predicted(launch, "assumptions.0"))
-        assumed = rf_phrase(section, "The prediction rests on an assumption (%s). ", text_at(launch, "assumptions.0"));
-    (leads ? rf_advice : rf_note)(section, "Kernel %s: %s\n%sThis predicts the launch on its own, %s:\n  %s", name, found, assumed,
-                                  launch->has_contents ? "but without the data that the host copied in" : "with the counts for each line", launch->command);
+        assumed = rf_phrase(section, "The prediction rests on an assumption (%s). ",
+                            text_at(launch, "assumptions.0"));
+    (leads ? rf_advice
+           : rf_note)(section, "Kernel %s: %s\n%sThis predicts the launch on its own, %s:\n  %s",
+                      name, found, assumed,
+                      launch->has_contents ? "but without the data that the host copied in"
+                                           : "with the counts for each line",
+                      launch->command);
 }
 
 static const char *ending_of(const roof_value *section, int32_t exit_status) {
@@ -185,8 +192,11 @@ static void add_result(void *context, roof_value *section) {
                       "%s, so the answer covers its calls until then", ending);
     add_incidents(w, section);
     for (size_t i = 0; i < w->top_count; i++)
-        explain_kernel(w->top[i], short_name(section, w->simulation->kernels.items[w->top[i]->kernel]->name), i == 0, section);
-    rf_note(section, "%s", NOTHING_COMPUTED);
+        explain_kernel(w->top[i],
+                       short_name(section, w->simulation->kernels.items[w->top[i]->kernel]->name),
+                       i == 0, section);
+    if (!w->simulation->setup.is_compared)
+        rf_note(section, "%s", NOTHING_COMPUTED);
     add_caveats(w, section);
 }
 
@@ -202,7 +212,8 @@ static bool has_unknown_work(const rf_simulation *s) {
 }
 
 static const char *faults_of(const rf_simulation *s) {
-    return has_incident(s, RF_INCIDENT_FAILURE)   ? " Some of the program's calls would fail; see the warnings."
+    return has_incident(s, RF_INCIDENT_FAILURE)
+               ? " Some of the program's calls would fail; see the warnings."
            : has_incident(s, RF_INCIDENT_WARNING) ? " A kernel may have a bug; see the warnings."
                                                   : "";
 }
@@ -212,9 +223,11 @@ static void add_empty_result(writer *w) {
     roof_value *section = rf_result(w->report);
     const char *name = w->simulation->device->name;
     rf_title(section, "%s", name);
-    rf_headline(section, "%s%s", has_unknown_work(w->simulation)
-                             ? "The time of all the program's work on the GPU is unknown."
-                             : "The program gave the GPU no work.", faults_of(w->simulation));
+    rf_headline(section, "%s%s",
+                has_unknown_work(w->simulation)
+                    ? "The time of all the program's work on the GPU is unknown."
+                    : "The program gave the GPU no work.",
+                faults_of(w->simulation));
     rf_text(section, "device", NULL, name);
     rf_number(section, "span", NULL, ROOF_UNIT_SECONDS, NAN);
     rf_list(section, "kernels", NULL);
@@ -247,7 +260,8 @@ roof_status rf_simulation_report(rf_simulation *s, int32_t exit_status, roof_rep
                                  .kernel_gain = give_gain,
                                  .result = add_result,
                                  .context = &w,
-                                 .headline_prefix = rf_phrase(rf_summary(report), "%s%s", prefix, faults_of(s)),
+                                 .headline_prefix =
+                                     rf_phrase(rf_summary(report), "%s%s", prefix, faults_of(s)),
                                  .simulated = true};
     return rf_timeline_add_results(report, &s->run, s->device, &query, &extras, error);
 }
@@ -266,9 +280,11 @@ void rf_dry_run_compare(roof_report *report) {
         fastest = whole && span < least ? result : fastest;
         least = fastest == result ? span : least;
     }
+    rf_note(summary, "%s", NOTHING_COMPUTED);
     if (fastest)
         rf_headline(summary, "The run is likely fastest on %s, where the GPU's work spans %s.",
                     roof_value_text(roof_value_find(fastest, "device")), RF_SHOW(least, SECONDS));
     else
-        rf_headline(summary, "The run does not succeed on any of these devices.");
+        rf_headline(summary,
+                    "The devices cannot be ranked: on each, calls fail or the time is unknown.");
 }

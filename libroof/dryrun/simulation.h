@@ -16,7 +16,7 @@ typedef struct rf_allocation {
     rf_recorded_memory memory;
     rf_memory_kind kind;
     uint64_t version; /* of the known contents: no two are equal, and 0 is for none */
-    bool computed; /* a kernel may have written some of it */
+    bool computed;    /* a kernel may have written some of it */
     bool migrated;    /* managed memory that is on the device now */
     double used_at;   /* the simulation's `bytes_through_l2` before its last use; NaN if none */
     uint64_t last_pointer; /* through which that was */
@@ -28,7 +28,7 @@ typedef struct rf_predicted_launch {
     roof_shape grid, block;
     uint32_t dynamic_shared;
     bool warm;
-    bool has_contents; /* it rests on what the host copied in */
+    bool has_contents;   /* it rests on what the host copied in */
     double time;         /* NaN if it is not known */
     double total, count; /* over the launches that it stands for */
     roof_report *report; /* NULL if there is no prediction */

@@ -33,10 +33,12 @@ static bool lists(const roof_value *list, const char *id) {
 }
 
 /* A finding that cannot be checked now is not known to be gone. Being at a roof is no fault. */
-static const char *add_fixed(roof_value *record, const roof_value *result, const rf_json *findings) {
+static const char *add_fixed(roof_value *record, const roof_value *result,
+                             const rf_json *findings) {
     roof_value *fixed = rf_vocabulary(rf_list(record, "fixed", NULL), rf_cause_ids);
     const char *words = "";
-    for (const rf_json *finding = findings ? findings->first : NULL; finding; finding = finding->next) {
+    for (const rf_json *finding = findings ? findings->first : NULL; finding;
+         finding = finding->next) {
         const char *id = rf_json_string(finding, "id");
         size_t cause = 0;
         while (id && cause < RF_NEAR_ROOF && strcmp(id, rf_cause_ids[cause]) != 0)
@@ -55,15 +57,18 @@ static const char *change_of(const roof_value *result, double speedup) {
         return "The change from the baseline is unknown.";
     if (fabs(speedup - 1) < 0.01)
         return "The kernel is likely as fast as the baseline, to within 1%.";
-    return rf_phrase(result, "The kernel is likely %s %s than the baseline.", RF_SHOW(fmax(speedup, 1 / speedup), FACTOR),
+    return rf_phrase(result, "The kernel is likely %s %s than the baseline.",
+                     RF_SHOW(fmax(speedup, 1 / speedup), FACTOR),
                      speedup > 1 ? "faster" : "slower");
 }
 
 /* Returns the change in words. */
 static const char *compare(roof_value *result, const rf_json *before, bool alone) {
     const roof_value *time = roof_value_find(result, "likely_time");
-    double was = rf_json_number(before, "likely_time"), speedup = was > 0 ? was / roof_value_number(time) : NAN;
-    roof_value *field = rf_number(result, "speedup", alone ? NULL : "Speedup", ROOF_UNIT_FACTOR, speedup);
+    double was = rf_json_number(before, "likely_time"),
+           speedup = was > 0 ? was / roof_value_number(time) : NAN;
+    roof_value *field =
+        rf_number(result, "speedup", alone ? NULL : "Speedup", ROOF_UNIT_FACTOR, speedup);
     if (time && rf_details_of(time)->assumed)
         rf_assumed(field, rf_details_of(time)->assumed);
     roof_value *record = rf_record(result, "baseline", NULL);
@@ -75,15 +80,18 @@ static const char *compare(roof_value *result, const rf_json *before, bool alone
         was = rf_json_number(before, compared[i].key);
         rf_number(record, compared[i].key, NULL, unit, was);
         if (fmax(was, roof_value_number(now)) > 0)
-            add_row(table, compared[i].label, rf_quantity_show(was, unit).text, rf_quantity_show(roof_value_number(now), unit).text);
+            add_row(table, compared[i].label, rf_quantity_show(was, unit).text,
+                    rf_quantity_show(roof_value_number(now), unit).text);
     }
     const rf_json *findings = rf_json_get(before, "findings");
     const char *leading = rf_json_string(findings ? findings->first : NULL, "id");
     rf_text(record, "verdict", NULL, rf_json_string(before, "verdict"));
     rf_text(record, "bottleneck", NULL, rf_json_string(before, "bottleneck"));
     rf_text(record, "finding", NULL, leading);
-    add_row(table, "Leading finding", leading, roof_value_text(roof_value_find(result, "findings.0.id")));
-    return rf_phrase(result, "%s%s", change_of(result, speedup), add_fixed(record, result, findings));
+    add_row(table, "Leading finding", leading,
+            roof_value_text(roof_value_find(result, "findings.0.id")));
+    return rf_phrase(result, "%s%s", change_of(result, speedup),
+                     add_fixed(record, result, findings));
 }
 
 static roof_status find_before(const rf_json *root, const char *device, const char *name,
@@ -92,16 +100,19 @@ static roof_status find_before(const rf_json *root, const char *device, const ch
     size_t predictions = 0, matches = 0;
     for (const rf_json *result = results ? results->first : NULL; result; result = result->next) {
         const char *theirs = rf_json_string(result, "device");
-        if (!theirs || !rf_json_get(result, "likely_time") || !rf_json_get(result, "warp_instructions"))
+        if (!theirs || !rf_json_get(result, "likely_time") ||
+            !rf_json_get(result, "warp_instructions"))
             continue;
         predictions++;
         if (strcmp(theirs, device) == 0 && matches++ == 0)
             *found = result;
     }
     if (predictions == 0)
-        return rf_fail_at(error, name, 0, "this is not the answer of `roofcalc predict --json` for a launch");
+        return rf_fail_at(error, name, 0,
+                          "this is not the answer of `roofcalc predict --json` for a launch");
     if (matches != 1)
-        return rf_fail_at(error, name, 0, "it has %zu predictions for %s, and a baseline has one", matches, device);
+        return rf_fail_at(error, name, 0, "it has %zu predictions for %s, and a baseline has one",
+                          matches, device);
     return ROOF_OK;
 }
 
@@ -110,7 +121,8 @@ static void put_first(roof_value *section, const char *words) {
     rf_headline(section, "%s %s", words, headline ? headline : "");
 }
 
-roof_status rf_predict_compare(roof_report *report, const char *name, rf_str answer, roof_error *error) {
+roof_status rf_predict_compare(roof_report *report, const char *name, rf_str answer,
+                               roof_error *error) {
     rf_arena arena = {0};
     const rf_json *root, *before = NULL;
     roof_status status = rf_json_parse(name, answer, &arena, &root, error);
@@ -123,7 +135,8 @@ roof_status rf_predict_compare(roof_report *report, const char *name, rf_str ans
         if (count == 1)
             put_first(result, change);
         else if (i == 0)
-            put_first(rf_summary(report), rf_phrase(result, "On %s, t%s", device, change + (change[0] != '\0')));
+            put_first(rf_summary(report),
+                      rf_phrase(result, "On %s, t%s", device, change + (change[0] != '\0')));
     }
     rf_arena_free(&arena);
     return status == ROOF_OK && report->arena.failed ? rf_fail_memory(error) : status;

@@ -174,7 +174,7 @@ typedef struct listing {
     roof_report *report;
     rf_map plain_names;
     size_t *sharers; /* by plain name: the kernels that have it */
-    size_t instructions;
+    size_t instructions, unread;
 } listing;
 
 static void write_command(const listing *l, const rf_program *program, const char *name,
@@ -216,21 +216,24 @@ const char *rf_kernel_name_to_type(const rf_module *module, const rf_function *k
                                    rf_arena *arena) {
     candidate own = {kernel, rf_demangle(arena, kernel->name)};
     candidates all = {0};
-    roof_status status = find(module, rf_arena_copy(arena, shortest_name(own, false)), INT32_MAX, &all, NULL);
- arena->failed |= status == ROOF_ERROR_MEMORY;
+    roof_status status =
+        find(module, rf_arena_copy(arena, shortest_name(own, false)), INT32_MAX, &all, NULL);
+    arena->failed |= status == ROOF_ERROR_MEMORY;
     const char *name = rf_arena_copy(arena, shortest_name(own, all.list.count != 1));
     free_candidates(&all);
     return name;
 }
 
-static void describe(listing *l, const rf_program *program, const rf_parameter_use *uses, candidate kernel, rf_arena *scratch) {
+static void describe(listing *l, const rf_program *program, const rf_parameter_use *uses,
+                     candidate kernel, rf_arena *scratch) {
     roof_value *result = rf_result(l->report);
     rf_str symbol = kernel.function->name;
     rf_buffer parameters = {0};
     rf_buffer command = {0};
     if (uses) {
         const roof_input *source = l->query->source;
- rf_signature(program, uses, source ? rf_parameter_names(program, source, scratch) : NULL, false, &parameters);
+        rf_signature(program, uses, source ? rf_parameter_names(program, source, scratch) : NULL,
+                     false, &parameters);
         write_command(l, program, rf_arena_copy(scratch, name_to_type(l, kernel)), uses, &command);
     }
     rf_title(result, "%s", kernel.demangled);
@@ -239,7 +242,8 @@ static void describe(listing *l, const rf_program *program, const rf_parameter_u
     rf_textf(result, "target", NULL, "%s",
              rf_arena_copy(scratch, program->module->units.items[kernel.function->unit].target));
     rf_text(result, "parameters", "Parameters", rf_buffer_text(&parameters));
-    rf_str file = rf_module_file(program->module, kernel.function->unit, program->code.count > 0 ? program->code.items[0].file : 0);
+    rf_str file = rf_module_file(program->module, kernel.function->unit,
+                                 program->code.count > 0 ? program->code.items[0].file : 0);
     rf_text(result, "source", NULL, file.length ? rf_arena_copy(scratch, file) : NULL);
     rf_text(result, "command", NULL, rf_buffer_text(&command));
     rf_note(result, " %s", rf_buffer_text(&command));
@@ -255,7 +259,8 @@ static const rf_parameter_use *declared_uses(candidate kernel, rf_arena *arena) 
     rf_str types = rf_parameter_types(kernel.demangled);
     for (size_t i = 0; uses && i < kernel.function->parameters; i++) {
         rf_str type = rf_take_parameter_type(&types);
-        uses[i] = type.length == 0 || rf_str_ends(type, "*") ? RF_PARAMETER_POINTER : RF_PARAMETER_NUMBER;
+        uses[i] =
+            type.length == 0 || rf_str_ends(type, "*") ? RF_PARAMETER_POINTER : RF_PARAMETER_NUMBER;
     }
     return uses;
 }
@@ -272,7 +277,9 @@ static roof_status list_kernel(listing *l, const rf_module *module, candidate ke
     if (status == ROOF_OK)
         describe(l, &program, rf_parameter_uses(&flow, &flow.arena), kernel, &flow.arena);
     if (status == ROOF_ERROR_LIMIT) {
-        describe(l, &(rf_program){.module = module, .kernel = kernel.function}, declared_uses(kernel, &flow.arena), kernel, &flow.arena);
+        describe(l, &(rf_program){.module = module, .kernel = kernel.function},
+                 declared_uses(kernel, &flow.arena), kernel, &flow.arena);
+        l->unread++;
         status = ROOF_OK;
     }
     if (status == ROOF_OK && flow.arena.failed)
@@ -309,8 +316,12 @@ roof_status rf_list_kernels(const rf_module *module, const roof_predict_query *q
         status = rf_fail_memory(error);
     for (size_t i = 0; status == ROOF_OK && i < named.list.count; i++)
         status = list_kernel(&l, module, named.list.items[i], error);
-    rf_headline(rf_summary(report),
-                "To predict a launch, take its command and replace the words in capitals. Each _ is a buffer; write f32[N] in its place for one of N floats, to have its bounds checked.");
+    rf_headline(
+        rf_summary(report),
+        "To predict a launch, take its command and replace the words in capitals. Each _ is a "
+        "buffer; write f32[N] in its place for one of N floats, to have its bounds checked.");
+    if (l.unread > 0)
+        rf_note(rf_summary(report), "The code of %zu of these kernels was not read, so a 64-bit integer among their parameters may be shown as a pointer. Name one with --kernel to be sure.", l.unread);
     rf_map_free(&l.plain_names);
     free_candidates(&named);
     free_candidates(&every);

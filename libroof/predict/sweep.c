@@ -13,7 +13,8 @@ typedef struct standing {
 
 /* Unknown times come last. */
 static int by_time(const void *left, const void *right) {
-    double a = fmin(((const standing *)left)->time, INFINITY), b = fmin(((const standing *)right)->time, INFINITY);
+    double a = fmin(((const standing *)left)->time, INFINITY),
+           b = fmin(((const standing *)right)->time, INFINITY);
     return (a > b) - (a < b);
 }
 
@@ -25,7 +26,8 @@ static double number_of(const standing *s, const char *path) {
     return roof_value_number(roof_value_find(s->result, path));
 }
 
-static void add_result(roof_report *report, const standing *s, const roof_device *device, size_t place, double best) {
+static void add_result(roof_report *report, const standing *s, const roof_device *device,
+                       size_t place, double best) {
     roof_value *result = rf_result(report);
     rf_omit(result);
     rf_text(result, "case", NULL, s->row->label);
@@ -43,13 +45,15 @@ static void add_result(roof_report *report, const standing *s, const roof_device
     }
 }
 
-static void add_ranking(roof_value *table, const standing *ranked, size_t count, const roof_device *device, bool alone) {
+static void add_ranking(roof_value *table, const standing *ranked, size_t count,
+                        const roof_device *device, bool alone) {
     for (size_t i = 0; i < count && !isnan(ranked[i].time); i++) {
         const standing *s = &ranked[i];
         roof_value *row = rf_record(table, NULL, NULL);
         rf_number(row, "rank", "Rank", ROOF_UNIT_COUNT, (double)i + 1);
         rf_shown_as(rf_text(row, "case", "Launch", s->row->label),
-                    rf_phrase(row, "%.*s", RF_STR_ARGS(rf_str_fit(rf_str_of(s->row->label), LABEL_COLUMNS))));
+                    rf_phrase(row, "%.*s",
+                              RF_STR_ARGS(rf_str_fit(rf_str_of(s->row->label), LABEL_COLUMNS))));
         rf_text(row, "device", alone ? NULL : "Device", device->name);
         rf_number(row, "likely_time", "Likely time", ROOF_UNIT_SECONDS, s->time);
         rf_number(row, "slowdown", "Slower by", ROOF_UNIT_FACTOR, s->time / ranked[0].time);
@@ -63,25 +67,34 @@ static void advise(roof_value *summary, const standing *ranked, size_t count) {
     while (close < count && ranked[close].time <= number_of(ranked, "likely_time_high"))
         close++;
     if (close > 1)
-        rf_advice(summary, "The first %zu are too close for a prediction to tell apart, so time %s on the GPU.", close,
-                  close > TIMED_ROWS ? "at least the first three" : "them");
+        rf_advice(
+            summary,
+            "The first %zu are too close for a prediction to tell apart, so time %s on the GPU.",
+            close, close > TIMED_ROWS ? "at least the first three" : "them");
     if (text_of(ranked, "findings.0.id"))
-        rf_advice(summary, "In the fastest: %s %s", text_of(ranked, "findings.0.summary"), text_of(ranked, "findings.0.advice"));
+        rf_advice(summary, "In the fastest: %s %s", text_of(ranked, "findings.0.summary"),
+                  text_of(ranked, "findings.0.advice"));
 }
 
-static void pass_on_warnings(const rf_sweep_row *row, const roof_input *table, roof_report *report) {
+static void pass_on_warnings(const rf_sweep_row *row, const roof_input *table,
+                             roof_report *report) {
     const roof_value *warnings = roof_report_warnings(row->report);
     rf_ledger *ledger = rf_report_ledger(report);
     if (row->failure)
-        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM, "this row is not ranked: %s", row->failure);
-    else if (isnan(roof_value_number(roof_value_find(roof_report_results(row->report), "0.likely_time"))))
-        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM, "this row is not ranked: its time depends on what is not modelled");
+        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM, "this row is not ranked: %s",
+                       row->failure);
+    else if (isnan(roof_value_number(
+                 roof_value_find(roof_report_results(row->report), "0.likely_time"))))
+        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM,
+                       "this row is not ranked: its time depends on what is not modelled");
     for (size_t i = 0; i < roof_value_count(warnings); i++)
-        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM, "%s", roof_value_text(roof_value_at(warnings, i)));
+        rf_ledger_skip(ledger, table, row->line, RF_NO_ITEM, "%s",
+                       roof_value_text(roof_value_at(warnings, i)));
 }
 
 static standing standing_of(const rf_sweep_row *row, size_t device) {
-    standing s = {row, row->report ? roof_value_at(roof_report_results(row->report), device) : NULL};
+    standing s = {row,
+                  row->report ? roof_value_at(roof_report_results(row->report), device) : NULL};
     s.time = number_of(&s, "likely_time");
     return s;
 }
@@ -95,7 +108,8 @@ roof_status rf_sweep_report(const rf_sweep_row *rows, size_t count, const roof_i
     size_t *places = arena ? rf_arena_new(arena, size_t, count) : NULL;
     if (!ranked || !places)
         return rf_fail_memory(error);
-    roof_value *ranking = rf_at_most(rf_optional(rf_list(summary, "ranking", "Ranking")), device_count == 1 ? SHOWN_ROWS : SIZE_MAX);
+    roof_value *ranking = rf_at_most(rf_optional(rf_list(summary, "ranking", "Ranking")),
+                                     device_count == 1 ? SHOWN_ROWS : SIZE_MAX);
     const char *headline = "";
     for (size_t d = 0; d < device_count; d++) {
         for (size_t i = 0; i < count; i++)
@@ -109,8 +123,9 @@ roof_status rf_sweep_report(const rf_sweep_row *rows, size_t count, const roof_i
         add_ranking(ranking, ranked, count, devices[d], device_count == 1);
         if (isnan(ranked[0].time))
             continue;
-        headline = rf_phrase(summary, "%s%sOn %s, the fastest is likely %s, at %s.", headline, headline[0] ? " " : "", devices[d]->name,
-                             ranked[0].row->label, RF_SHOW(ranked[0].time, SECONDS));
+        headline = rf_phrase(summary, "%s%sOn %s, the fastest is likely %s, at %s.", headline,
+                             headline[0] ? " " : "", devices[d]->name, ranked[0].row->label,
+                             RF_SHOW(ranked[0].time, SECONDS));
         if (d == 0)
             advise(summary, ranked, count);
     }

@@ -40,27 +40,30 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
     switch (likely_cause(copies)) {
     case SMALL:
         rf_advice(section,
-                "The likely cause is that the copy is small. Each costs %s before a byte moves, so only those "
-                "well over %s come near the link's rate. Gather small copies into one.",
-                RF_SHOW(copies->path.latency, SECONDS),
-                RF_SHOW(half_rate_size(copies->path), BYTES));
+                  "The likely cause is that the copy is small. Each costs %s before a byte moves, "
+                  "so only those "
+                  "well over %s come near the link's rate. Gather small copies into one.",
+                  RF_SHOW(copies->path.latency, SECONDS),
+                  RF_SHOW(half_rate_size(copies->path), BYTES));
         break;
     case PAGEABLE:
-        rf_advice(section,
-                "The likely cause is pageable memory, which the driver stages through a buffer and "
-                "which takes about %s. Pin it with cudaMallocHost or cudaHostRegister.%s",
-                RF_SHOW(pageable, SECONDS),
-                transfer->pageable
-                    ? ""
-                    : " If it is pinned already, the time includes a wait for earlier work.");
+        rf_advice(
+            section,
+            "The likely cause is pageable memory, which the driver stages through a buffer and "
+            "which takes about %s. Pin it with cudaMallocHost or cudaHostRegister.%s",
+            RF_SHOW(pageable, SECONDS),
+            transfer->pageable
+                ? ""
+                : " If it is pinned already, the time includes a wait for earlier work.");
         break;
     case SYNCHRONOUS:
-        rf_advice(section,
-                "The likely cause is a synchronous copy that waited for earlier work, since even "
-                "pageable memory takes only about %s. Use cudaMemcpyAsync on a stream of its own, "
-                "and time it with events. If that is so already, check the link's width with "
-                "nvidia-smi -q.",
-                RF_SHOW(pageable, SECONDS));
+        rf_advice(
+            section,
+            "The likely cause is a synchronous copy that waited for earlier work, since even "
+            "pageable memory takes only about %s. Use cudaMemcpyAsync on a stream of its own, "
+            "and time it with events. If that is so already, check the link's width with "
+            "nvidia-smi -q.",
+            RF_SHOW(pageable, SECONDS));
         break;
     case NO_CAUSE:
         break;
@@ -81,18 +84,19 @@ static void note_fixes(roof_value *section, const rf_copies *copies) {
         rf_advice(section, "Pinned memory would take %s.", saving(section, now, cost->pinned_time));
     if (copies->transfer.count > 1 && now > WORTHWHILE * cost->batched_time)
         rf_advice(section, "One copy of %s would take %s.", RF_SHOW(copies->total_bytes, BYTES),
-                saving(section, now, cost->batched_time));
+                  saving(section, now, cost->batched_time));
     else if (copies->transfer.count > 1 && !isnan(cost->likely_time))
         rf_advice(section, "Batching these copies would save little.");
     if (cost->serial_time > WORTHWHILE * cost->overlapped_time)
-        rf_advice(section,
-                "In %s chunks, copied from pinned memory with cudaMemcpyAsync on streams of their "
-                "own, copies and kernel together would take %s.",
-                RF_SHOW(cost->chunks, COUNT),
-                saving(section, cost->serial_time, cost->overlapped_time));
+        rf_advice(
+            section,
+            "In %s chunks, copied from pinned memory with cudaMemcpyAsync on streams of their "
+            "own, copies and kernel together would take %s.",
+            RF_SHOW(cost->chunks, COUNT),
+            saving(section, cost->serial_time, cost->overlapped_time));
     else if (!isnan(cost->overlapped_time))
         rf_advice(section, "Overlapping the copies with the kernel would save %s.",
-                cost->overlapped_time < cost->serial_time ? "little" : "nothing");
+                  cost->overlapped_time < cost->serial_time ? "little" : "nothing");
 }
 
 static roof_value *modelled(roof_value *result, const char *key, const char *label, double seconds,
@@ -225,7 +229,9 @@ static void add_answer(roof_value *result, const rf_copies *copies) {
             rf_phrase(result, " The measured %s uses %s of the link.",
                       RF_SHOW(copies->transfer.time, SECONDS), RF_SHOW(cost->link_share, SHARE));
     rf_title(result, "%s, on %s", description_of(result, &copies->transfer), copies->device->name);
-    rf_headline(result, "%s at least %s%s.%s", copies->transfer.count > 1 ? "The copies take" : "The copy takes", RF_SHOW(cost->min_time, SECONDS), likely, measured);
+    rf_headline(result, "%s at least %s%s.%s",
+                copies->transfer.count > 1 ? "The copies take" : "The copy takes",
+                RF_SHOW(cost->min_time, SECONDS), likely, measured);
     note_cause(result, copies);
     note_fixes(result, copies);
     add_bars(result, copies);
@@ -258,8 +264,8 @@ static roof_status build(const roof_device *const *devices, size_t device_count,
         fastest = copies.cost.likely_time < fastest.cost.likely_time ? copies : fastest;
     }
     if (fastest.device) {
-        rf_headline(summary, "Copying is likely fastest on %s, where it takes %s.", fastest.device->name,
-                    RF_SHOW(fastest.cost.likely_time, SECONDS));
+        rf_headline(summary, "Copying is likely fastest on %s, where it takes %s.",
+                    fastest.device->name, RF_SHOW(fastest.cost.likely_time, SECONDS));
         note_cause(summary, &fastest);
         note_fixes(summary, &fastest);
     }

@@ -12,7 +12,8 @@ static bool build(char *program) {
     char *argv[] = {words[0], words[1], words[2], words[3], words[4], program, NULL};
     pid_t child;
     int status;
-    return posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) == 0 && waitpid(child, &status, 0) == child && status == 0;
+    return posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) == 0 &&
+           waitpid(child, &status, 0) == child && status == 0;
 }
 
 int main(int argc, char **argv) {

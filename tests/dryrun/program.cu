@@ -60,7 +60,8 @@ static void say(const char *key, double value) {
     std::printf("%s=%.9g\n", key, value);
 }
 
-template <typename Work> static void time_by_events(const char *key, cudaStream_t stream, Work work) {
+template <typename Work>
+static void time_by_events(const char *key, cudaStream_t stream, Work work) {
     cudaEvent_t start, stop;
     float milliseconds = 0;
     cudaEventCreate(&start);
@@ -129,7 +130,8 @@ static void structs() {
     CUtensorMap map;
     cuuint64_t sizes[] = {64, 128}, strides[] = {256};
     cuuint32_t box[] = {32, 8}, steps[] = {1, 1};
-    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, floats(64 * 128), sizes, strides, box, steps, {}, {}, {}, {});
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, floats(64 * 128), sizes,
+                           strides, box, steps, {}, {}, {}, {});
     Rows rows = {1, on_device<float *>({floats(32), floats(16)}), 0.5, 2};
     follow<<<2, 32>>>(rows, map, (const void **)floats(2));
 }

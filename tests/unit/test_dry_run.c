@@ -5,13 +5,14 @@
 #include "roofline/transfer.h"
 #include "support/support.h"
 
-static const char PTX[] = ".version 8.0\n.target sm_80\n.address_size 64\n"
-                          ".entry pick(.param .u64 index, .param .u64 out) {\n"
-                          ".reg .b32 %r<4>; .reg .b64 %rd<8>;\n"
-                          "ld.param.u64 %rd1, [index]; ld.param.u64 %rd2, [out];\n"
-                          "mov.u32 %r1, %tid.x; mul.wide.u32 %rd3, %r1, 4; add.s64 %rd4, %rd1, %rd3;\n"
-                          "ld.global.u32 %r2, [%rd4]; mul.wide.u32 %rd5, %r2, 4; add.s64 %rd6, %rd2, %rd5;\n"
-                          "st.global.u32 [%rd6], %r1; ret; }\n";
+static const char PTX[] =
+    ".version 8.0\n.target sm_80\n.address_size 64\n"
+    ".entry pick(.param .u64 index, .param .u64 out) {\n"
+    ".reg .b32 %r<4>; .reg .b64 %rd<8>;\n"
+    "ld.param.u64 %rd1, [index]; ld.param.u64 %rd2, [out];\n"
+    "mov.u32 %r1, %tid.x; mul.wide.u32 %rd3, %r1, 4; add.s64 %rd4, %rd1, %rd3;\n"
+    "ld.global.u32 %r2, [%rd4]; mul.wide.u32 %rd5, %r2, 4; add.s64 %rd6, %rd2, %rd5;\n"
+    "st.global.u32 [%rd6], %r1; ret; }\n";
 
 /* Addresses in the pretended program. Each of its words holds `word`. */
 enum { HOST = 0x1000, PINNED = 0x10000000, INDEX = 0x20000000, OUT = 0x40000000, MIB = 1 << 20 };
@@ -48,21 +49,25 @@ static int64_t send(program *p, rf_call_message call, const void *payload, size_
     memcpy(message, &call, sizeof call);
     memcpy(message + sizeof call, payload, size);
     if (p->status == ROOF_OK)
-        p->status = rf_simulation_answer(p->simulation, message, sizeof call + size, &reply, &reply_size, &p->error);
+        p->status = rf_simulation_answer(p->simulation, message, sizeof call + size, &reply,
+                                         &reply_size, &p->error);
     if (p->status == ROOF_OK)
         memcpy(&p->reply, reply, sizeof p->reply);
     return p->reply.status;
 }
 
-#define CALL(p, name, ask, stream, ...) send(p, (rf_call_message){ask, 1, 0, stream, {__VA_ARGS__}, name}, "", 0)
+#define CALL(p, name, ask, stream, ...) \
+    send(p, (rf_call_message){ask, 1, 0, stream, {__VA_ARGS__}, name}, "", 0)
 
 static int64_t copy(program *p, uint64_t stream, uint64_t to, uint64_t from, uint64_t bytes) {
-    return CALL(p, "cudaMemcpy", RF_ASK_COPY, stream, to, from, bytes, bytes, bytes, stream != 0, 4);
+    return CALL(p, "cudaMemcpy", RF_ASK_COPY, stream, to, from, bytes, bytes, bytes, stream != 0,
+                4);
 }
 
 static int64_t launch(program *p, uint64_t stream, uint64_t blocks, uint64_t threads) {
     uint64_t parameters[] = {INDEX, OUT};
-    rf_call_message call = {RF_ASK_LAUNCH, 1, 0, stream, {0, blocks, 1, 1, threads, 1, 1, 0, 0, 7}, "cudaLaunchKernel"};
+    rf_call_message call = {
+        RF_ASK_LAUNCH, 1, 0, stream, {0, blocks, 1, 1, threads, 1, 1, 0, 0, 7}, "cudaLaunchKernel"};
     return send(p, call, parameters, sizeof parameters);
 }
 
@@ -74,10 +79,11 @@ static double synchronise(program *p) {
 static void start(program *p) {
     static const char *const words[] = {"./app"};
     enum { PADDED = (sizeof PTX + 7) / 8 * 8 };
-    uint32_t fatbin[20 + PADDED / 4] = {0xBA55ED50, 0x100001, 64 + PADDED, 0, 1, 64, PADDED, [11] = 80};
+    uint32_t fatbin[20 + PADDED / 4] = {0xBA55ED50, 0x100001, 64 + PADDED, 0,
+                                        1,          64,       PADDED,      [11] = 80};
     memcpy(fatbin + 20, PTX, sizeof PTX);
     *p = (program){0};
-    rf_dry_run_setup setup = {&p->device, words, 1, .top = 5, p, open_code, read_memory, locate};
+    rf_dry_run_setup setup = {&p->device, words, 1, .top = 5, .context = p, open_code, read_memory, locate};
     p->status = rf_device_builtin(rf_str_of("h100"), &p->device, &p->error);
     if (p->status == ROOF_OK)
         p->status = roof_input_from_memory("app", fatbin, sizeof fatbin, &p->binary, &p->error);
@@ -115,8 +121,10 @@ static void a_blocking_copy_takes_what_transfer_says(void **state) {
         for (int pageable = 0; pageable < 2; pageable++) {
             double before = synchronise(&p);
             assert_int_equal(copy(&p, 0, INDEX, pageable ? HOST : PINNED, bytes), 0);
-            assert_near((double)p.reply.time / 1e9 - before,
-                        rf_path_time(rf_path_of(&p.device, ROOF_HOST_TO_DEVICE, pageable), (double)bytes), 0.001);
+            assert_near(
+                (double)p.reply.time / 1e9 - before,
+                rf_path_time(rf_path_of(&p.device, ROOF_HOST_TO_DEVICE, pageable), (double)bytes),
+                0.001);
         }
     free(answer_of(&p, 0));
 }
@@ -124,7 +132,8 @@ static void a_blocking_copy_takes_what_transfer_says(void **state) {
 /* The time of a copy in one stream and of another in a second. */
 static double two_copies(program *p, uint64_t first, uint64_t second, bool opposite, bool waits) {
     double before = synchronise(p);
-    CALL(p, "cudaMemcpyAsync", RF_ASK_COPY, first, INDEX, PINNED, 64 * MIB, 64 * MIB, 64 * MIB, true);
+    CALL(p, "cudaMemcpyAsync", RF_ASK_COPY, first, INDEX, PINNED, 64 * MIB, 64 * MIB, 64 * MIB,
+         true);
     CALL(p, "cudaEventRecord", RF_ASK_RECORD, first, 99);
     if (waits)
         CALL(p, "cudaStreamWaitEvent", RF_ASK_WAIT, second, 99);
@@ -153,7 +162,8 @@ static void polling_an_event_ends(void **state) {
     copy(&p, 16, INDEX, PINNED, 64 * MIB);
     CALL(&p, "cudaEventRecord", RF_ASK_RECORD, 16, 99);
     size_t polls = 0;
-    while (CALL(&p, "cudaEventQuery", RF_ASK_SYNC_EVENT, 0, 99, true) == RF_CUDA_NOT_READY && polls < 1000)
+    while (CALL(&p, "cudaEventQuery", RF_ASK_SYNC_EVENT, 0, 99, true) == RF_CUDA_NOT_READY &&
+           polls < 1000)
         polls++;
     assert_in_range(polls, 10, 999);
     free(answer_of(&p, 0));
@@ -167,9 +177,11 @@ static void a_launch_reads_what_the_host_copied_in(void **state) {
         copy(&p, 0, INDEX, HOST, 128);
         launch(&p, 0, 1, 32);
         char *json = answer_of(&p, 0);
-        check_contains(json, "past the end of argument 2, at byte 4096 of 4096", word == 1024, __FILE__, __LINE__);
+        check_contains(json, "past the end of argument 2, at byte 4096 of 4096", word == 1024,
+                       __FILE__, __LINE__);
         assert_lacks(json, "depends on loaded data");
-        assert_contains(json, "--kernel pick --grid 1 --block 32 --args 'bytes[67108864],bytes[4096]'");
+        assert_contains(json,
+                        "--kernel pick --grid 1 --block 32 --args 'bytes[67108864],bytes[4096]'");
         free(json);
     }
 }
@@ -193,8 +205,11 @@ static void what_cuda_would_refuse_is_refused(void **state) {
     assert_int_equal(launch(&p, 0, 1, 1025), RF_CUDA_INVALID_CONFIGURATION);
     assert_int_equal(copy(&p, 0, OUT + 1, HOST, 4096), RF_CUDA_INVALID_VALUE);
     assert_int_equal(CALL(&p, "cudaFree", RF_ASK_FREE, 0, OUT, RF_MEMORY_DEVICE), 0);
-    assert_int_equal(CALL(&p, "cudaFree", RF_ASK_FREE, 0, OUT, RF_MEMORY_DEVICE), RF_CUDA_INVALID_VALUE);
-    assert_int_equal(CALL(&p, "cudaMalloc", RF_ASK_ALLOCATE, 0, OUT, UINT64_C(1) << 37, RF_MEMORY_DEVICE), RF_CUDA_OUT_OF_MEMORY);
+    assert_int_equal(CALL(&p, "cudaFree", RF_ASK_FREE, 0, OUT, RF_MEMORY_DEVICE),
+                     RF_CUDA_INVALID_VALUE);
+    assert_int_equal(
+        CALL(&p, "cudaMalloc", RF_ASK_ALLOCATE, 0, OUT, UINT64_C(1) << 37, RF_MEMORY_DEVICE),
+        RF_CUDA_OUT_OF_MEMORY);
     char *json = answer_of(&p, 0);
     assert_contains(json, "app.cu:7: pick");
     assert_contains(json, "would fail on H100 SXM5: a block has at most 1024 threads");
@@ -211,7 +226,8 @@ static void a_partial_run_meets_no_requirement(void **state) {
         if (trouble == 1)
             CALL(&p, "cublasSgemm_v2", RF_ASK_UNSERVED, 0, 0);
         check_ok(finish(&p, trouble == 2 ? -11 : 0, &report), &p.error, __FILE__, __LINE__);
-        assert_int_equal(roof_report_require(report, "span<1s", 0, NULL), trouble ? ROOF_UNMET : ROOF_OK);
+        assert_int_equal(roof_report_require(report, "span<1s", 0, NULL),
+                         trouble ? ROOF_UNMET : ROOF_OK);
         assert_near(number_at(report, "0.partial"), trouble == 2, 0);
         roof_report_free(report);
     }
@@ -219,13 +235,16 @@ static void a_partial_run_meets_no_requirement(void **state) {
 
 /* A program may pass anything to CUDA. */
 static void any_calls_give_an_answer(void **state) {
-    static const uint64_t values[] = {0, 0, 0, 1, 1, 1, 2, 3, 32, 99, 4096, INDEX, OUT, OUT + 4096, PINNED, UINT32_MAX, UINT64_MAX};
+    static const uint64_t values[] = {0,   0,          0,      1,          1,         1,
+                                      2,   3,          32,     99,         4096,      INDEX,
+                                      OUT, OUT + 4096, PINNED, UINT32_MAX, UINT64_MAX};
     uint64_t seed = 1;
     for (int run = 0; run < 20; run++) {
         program p;
         start(&p);
         for (int i = 0; i < 300; i++) {
-            rf_call_message call = {random_below(&seed, RF_ASK_COUNT), 1, 0, 16 * random_below(&seed, 3), {0}, "cudaAny"};
+            rf_call_message call = {random_below(&seed, RF_ASK_COUNT), 1,   0,
+                                    16 * random_below(&seed, 3),       {0}, "cudaAny"};
             for (size_t k = 0; k < RF_COUNT(call.values); k++)
                 call.values[k] = values[random_below(&seed, RF_COUNT(values))];
             if (call.ask == RF_ASK_LAUNCH)

@@ -37,7 +37,7 @@ static rf_cmd_words split_flags(rf_cmd_call *call, rf_cmd_words texts) {
         char *word = rf_cmd_alloc(call, strlen(at) + 1, 1), *end = word, quote = 0;
         for (bool more = word != NULL; more; more = *at++ != '\0') {
             if (*at && (quote ? *at == quote : *at == '"' || *at == '\''))
-                quote = quote ? '\0' : *at;
+                quote = (char)(quote ? 0 : *at);
             else if (*at && (quote || !rf_is_space(*at)))
                 *end++ = *at;
             else if (end > word)
@@ -216,7 +216,8 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
             call, "give a program's CUDA sources, or the program; see `roofcalc dry-run --help`");
     for (size_t i = 0; files.count > 1 && i < files.count; i++)
         if (!is_for_nvcc(files.items[i]))
-            return rf_cmd_fail(call, "give CUDA sources or one program, and put the program's arguments after --");
+            return rf_cmd_fail(
+                call, "give CUDA sources or one program, and put the program's arguments after --");
     if (!host->run_program || !host->read_program)
         return rf_cmd_fail(
             call, "dry-run runs your program, which cannot be done here; use the command line");
@@ -230,6 +231,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     roof_status status = rf_summary(made) ? ROOF_OK : rf_fail_memory(rf_cmd_error(call));
     for (size_t i = 0; status == ROOF_OK && i < devices.count; i++) {
         setup.device = devices.items[i];
+        setup.is_compared = devices.count > 1;
         status = simulate(call, files, setup, timeout, made);
     }
     if (status == ROOF_OK && devices.count > 1)

@@ -16,8 +16,12 @@ static const rf_cmd_option options[] = {
     {"spill-loads", "BYTES", "the same for its loads of spilled registers"},
     {"dynamic-shared", "BYTES", "dynamic shared memory per block; 48KB is 48 KiB"},
     {"source", "FILE", "the kernel's source, to quote its lines (default: the one beside the PTX)"},
-    {"baseline", "FILE", "compare with an earlier PTX, source or binary at the same launch, or with a saved JSON answer"},
-    {"sweep", "TABLE", "predict a launch for each row and rank them; columns are these flags, ptx, and -DNAME for nvcc"},
+    {"baseline", "FILE",
+     "compare with an earlier PTX, source or binary at the same launch, or with a saved JSON "
+     "answer"},
+    {"sweep", "TABLE",
+     "predict a launch for each row and rank them; columns are these flags, ptx, and -DNAME for "
+     "nvcc"},
     {"headers", NULL, "count code from headers at the headers' own lines"},
     {"budget", "STEPS", "the most work to spend on running the kernel (default: 25M)"},
     {0},
@@ -31,14 +35,16 @@ static const rf_cmd_example examples[] = {
     {"roofcalc predict examples/transpose.ptx -d t4,a100,h100 --kernel transpose_padded "
      "--grid 128x128 --block 32x8 --args 'f32[4096^2],f32[4096^2],4096'",
      "on several GPUs, with the buffers' bounds checked"},
-    {"roofcalc predict examples/transpose.ptx -d h100 --args _,_,n=4096 --sweep examples/transpose-sweep.csv", "rank several launches"},
+    {"roofcalc predict examples/transpose.ptx -d h100 --args _,_,n=4096 --sweep "
+     "examples/transpose-sweep.csv",
+     "rank several launches"},
     {0},
 };
 
 static roof_predict_query read_query(rf_cmd_call *call) {
-    static const char *const of_a_launch[] = {"block",          "args",        "registers",
-                                              "dynamic-shared", "source",      "budget",
-                                              "spill-stores",   "spill-loads", "headers", "baseline"};
+    static const char *const of_a_launch[] = {
+        "block",  "args",         "registers",   "dynamic-shared", "source",
+        "budget", "spill-stores", "spill-loads", "headers",        "baseline"};
     for (size_t i = 0; i < RF_COUNT(of_a_launch) && !rf_cmd_has(call, "sweep"); i++)
         rf_cmd_needs(call, of_a_launch[i], "grid");
     roof_predict_query query = roof_predict_query_init();
@@ -63,7 +69,8 @@ static void release_text(void *text) {
 
 /* The baseline's answer as JSON. Its registers and its source are its own. A file with one kernel
  * is paired with this one, whatever that is called. */
-static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_device_list devices, roof_predict_query query) {
+static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
+                                    roof_predict_query query) {
     const roof_input *input = rf_cmd_input(call, path);
     if (!input || rf_str_starts(rf_str_trim(input->text), "{"))
         return input ? input->text.data : NULL;
@@ -73,20 +80,24 @@ static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_
     query.source = NULL;
     query.registers = query.spill_stores = query.spill_loads = -1;
     bool compiles = rf_is_cuda_source(input);
-    rf_predict_load(call, path, compiles ? rf_cmd_passed_on(call) : (rf_cmd_words){0}, devices, "-baseline", &query);
+    rf_predict_load(call, path, compiles ? rf_cmd_passed_on(call) : (rf_cmd_words){0}, devices,
+                    "-baseline", &query);
     rf_kernel_origin only;
-    if (query.ptx && rf_kernel_origin_of(query.ptx, NULL, devices.items[0]->compute_capability, &only))
+    if (query.ptx &&
+        rf_kernel_origin_of(query.ptx, NULL, devices.items[0]->compute_capability, &only))
         query.kernel = NULL;
     rf_predict_look_into(call, path, devices, "-baseline", &query);
     query.source = query.source ? query.source : source;
     if (rf_cmd_status(call) == ROOF_OK &&
-        roof_predict_report(devices.items, devices.count, &query, &report, rf_cmd_error(call)) == ROOF_OK)
+        roof_predict_report(devices.items, devices.count, &query, &report, rf_cmd_error(call)) ==
+            ROOF_OK)
         roof_report_render(report, "json", 0, &text, rf_cmd_error(call));
     roof_report_free(report);
     return rf_cmd_own(call, text, release_text);
 }
 
-static roof_status compare(rf_cmd_call *call, rf_cmd_device_list devices, roof_predict_query query, roof_report **report) {
+static roof_status compare(rf_cmd_call *call, rf_cmd_device_list devices, roof_predict_query query,
+                           roof_report **report) {
     const char *path = rf_cmd_text(call, "baseline", NULL);
     const char *answer = predict_baseline(call, path, devices, query);
     if (rf_cmd_status(call) == ROOF_OK)
@@ -103,7 +114,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     rf_cmd_words files = rf_cmd_operands(call);
     bool sweeps = rf_cmd_has(call, "sweep");
     if (files.count > 1 || (files.count == 0 && !sweeps))
-        return rf_cmd_fail(call, "give one file of PTX, CUDA source or compiled code; see `roofcalc predict --help`");
+        return rf_cmd_fail(
+            call,
+            "give one file of PTX, CUDA source or compiled code; see `roofcalc predict --help`");
     rf_cmd_excludes(call, "sweep", "baseline");
     roof_predict_query query = read_query(call);
     rf_cmd_device_list devices = rf_cmd_devices(call, sweeps || rf_cmd_has(call, "grid"));

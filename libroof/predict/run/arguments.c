@@ -77,11 +77,8 @@ static roof_status read_list(rf_argument_reader *r, rf_str list, const rf_parame
     return ROOF_OK;
 }
 
-static void read_initialiser(const rf_placed *variable, rf_arguments *arguments) {
-    const rf_declaration *declaration = variable->declaration;
-    if (declaration->initialiser.length == 0 ||
-        variable->address + declaration->bytes > arguments->constant_bytes)
-        return;
+/* False if there is none, or it holds an address. */
+static bool read_initialiser(const rf_declaration *declaration, uint8_t *to) {
     uint32_t width = rf_type_bytes(declaration->type);
     rf_lexer lexer = rf_lexer_of("", declaration->initialiser, NULL);
     for (uint64_t at = 0; lexer.kind != RF_TOKEN_END && at + width <= declaration->bytes;) {
@@ -89,13 +86,28 @@ static void read_initialiser(const rf_placed *variable, rf_arguments *arguments)
         if (rf_lex_take(&lexer, "{") || rf_lex_take(&lexer, "}") || rf_lex_take(&lexer, ","))
             continue;
         if (rf_lex_literal(&lexer, &literal) != ROOF_OK)
-            return; /* an address */
+            return false;
         bool convert = literal.is_real && rf_is_real(declaration->type);
-        rf_put_bits(arguments->constants + variable->address + at,
-                    convert ? rf_real_bits(literal.real, declaration->type) : literal.bits, width);
+        rf_put_bits(to + at, convert ? rf_real_bits(literal.real, declaration->type) : literal.bits,
+                    width);
         at += width;
     }
-    memset(arguments->constants_known + variable->address, 1, declaration->bytes);
+    return declaration->initialiser.length > 0;
+}
+
+static void read_constant(const rf_placed *variable, rf_arguments *arguments) {
+    uint64_t bytes = variable->declaration->bytes;
+    if (variable->address + bytes <= arguments->constant_bytes &&
+        read_initialiser(variable->declaration, arguments->constants + variable->address))
+        memset(arguments->constants_known + variable->address, 1, bytes);
+}
+
+/* A program may change its own variables, but not the tables of CUDA's mathematical functions. */
+static const uint8_t *read_table(const rf_declaration *variable, rf_arena *arena) {
+    bool fixed =
+        rf_str_starts(variable->name, "__cudart_") && variable->bytes <= MOST_CONSTANT_BYTES;
+    uint8_t *table = fixed ? rf_arena_new(arena, uint8_t, variable->bytes + 1) : NULL;
+    return table && read_initialiser(variable, table) ? table : NULL;
 }
 
 static roof_status add_variables(const rf_program *program, rf_arguments *arguments,
@@ -110,7 +122,7 @@ static roof_status add_variables(const rf_program *program, rf_arguments *argume
     if (arguments->arena.failed)
         return rf_fail_memory(error);
     for (size_t i = 0; i < program->constants.count; i++)
-        read_initialiser(&program->constants.items[i], arguments);
+        read_constant(&program->constants.items[i], arguments);
     for (size_t i = 0; i < program->globals.count; i++) {
         const rf_declaration *variable = program->globals.items[i].declaration;
         rf_device_buffer *buffer = rf_push(&arguments->buffers);
@@ -118,6 +130,7 @@ static roof_status add_variables(const rf_program *program, rf_arguments *argume
             return rf_fail_memory(error);
         buffer->name = rf_demangle(&arguments->arena, variable->name);
         buffer->bytes = variable->bytes;
+        buffer->table = read_table(variable, &arguments->arena);
     }
     return ROOF_OK;
 }
@@ -178,8 +191,8 @@ static bool map_in_buffer(const rf_arguments *arguments, uint64_t address, rf_te
     }
     uint64_t words[sizeof *map / 8];
     for (size_t i = 0; i < RF_COUNT(words); i++)
-        if (!rf_recorded_bits(arguments, buffer, address - rf_buffer_base(which) + 8 * i, 8,
-                              &words[i]))
+        if (!rf_known_bits(arguments, buffer, address - rf_buffer_base(which) + 8 * i, 8,
+                           &words[i]))
             return false;
     memcpy(map, words, sizeof *map);
     return true;

@@ -48,10 +48,11 @@ typedef struct rf_device_buffer {
     rf_type element;  /* RF_NO_TYPE if not stated */
     bool filled;      /* element i is stated to hold start + i * step */
     double start, step;
+    const uint8_t *table;        /* all its contents, if they are fixed */
     const rf_tensor_map *map;    /* if that is what it holds */
     rf_recorded_memory recorded; /* zeros unless it is a running program's */
     bool stored;                 /* the kernel may change those contents */
-    bool indirect; /* it is reached through a pointer in memory */
+    bool indirect;               /* it is reached through a pointer in memory */
 } rf_device_buffer;
 
 /* It points into the program. */
@@ -84,9 +85,9 @@ bool rf_tensor_map_at(const rf_arguments *arguments, rf_space space, uint64_t ad
 bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
                          rf_arguments *arguments);
 
-/* Up to 8 bytes that the host put in a buffer; false if it did not. */
-bool rf_recorded_bits(const rf_arguments *arguments, const rf_device_buffer *buffer,
-                      uint64_t offset, uint32_t width, uint64_t *bits);
+/* Up to 8 bytes of a table, or that the host put in a buffer; false for any others. */
+bool rf_known_bits(const rf_arguments *arguments, const rf_device_buffer *buffer, uint64_t offset,
+                   uint32_t width, uint64_t *bits);
 
 /* Writes recorded arguments as --args takes them. */
 void rf_arguments_write(const rf_program *program, const rf_arguments *arguments, rf_buffer *out);

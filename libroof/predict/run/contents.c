@@ -69,7 +69,7 @@ static cell load_global(const rf_execution *e, uint64_t address, uint32_t width)
     uint32_t size = rf_type_bytes(type) > 8 ? 8 : rf_type_bytes(type);
     uint64_t offset = address - rf_buffer_base(which);
     uint64_t bits = 0;
-    if (rf_recorded_bits(arguments, buffer, offset, width, &bits))
+    if (rf_known_bits(arguments, buffer, offset, width, &bits))
         return (cell){bits, buffer->stored ? LOADED : KNOWN};
     for (uint32_t at = 0; at < width; at += size) {
         uint64_t index = (offset + at) / size;

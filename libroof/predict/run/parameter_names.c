@@ -65,7 +65,8 @@ static bool read_declarations(rf_str list, bool python, size_t count, rf_str *na
     return found == count || (python && found + 2 == count);
 }
 
-/* Whether the text around a name declares a kernel. A macro may hide the __global__ of a definition. */
+/* Whether the text around a name declares a kernel. A macro may hide the __global__ of a
+ * definition. */
 static bool declares_kernel(rf_str before, rf_str list, bool python) {
     if (python)
         return rf_str_ends(rf_str_trim(before), "def");

@@ -151,12 +151,16 @@ bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
     return !arguments->arena.failed;
 }
 
-bool rf_recorded_bits(const rf_arguments *arguments, const rf_device_buffer *buffer,
-                      uint64_t offset, uint32_t width, uint64_t *bits) {
+bool rf_known_bits(const rf_arguments *arguments, const rf_device_buffer *buffer, uint64_t offset,
+                   uint32_t width, uint64_t *bits) {
     const rf_recording *recording = arguments->recording;
     const rf_recorded_memory *known = &buffer->recorded;
     rf_recorded_memory target;
     uint8_t bytes[8];
+    if (buffer->table && offset < buffer->bytes && width <= buffer->bytes - offset) {
+        *bits = bits_at(buffer->table + offset, width);
+        return true;
+    }
     if (offset < known->known_from || offset >= known->known_to ||
         known->known_to - offset < width || width > sizeof bytes ||
         !recording->read(recording->context, known->address + offset, bytes, width))

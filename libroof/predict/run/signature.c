@@ -173,7 +173,8 @@ bool rf_effects_of(const rf_flow *flow, rf_arena *arena, rf_effects *effects) {
             load->type.bits != 64 || !writes_marked(&all, load))
             continue;
         effects->follows_pointers = true;
-        bool own = load->space == RF_LOCAL || load->space == RF_SHARED || (load->space == RF_GENERIC && program->local_bytes > 0);
+        bool own = load->space == RF_LOCAL || load->space == RF_SHARED ||
+                   (load->space == RF_GENERIC && program->local_bytes > 0);
         effects->stores_indirectly |= writes_marked(&stores, load);
         effects->stores_anywhere |= own && writes_marked(&stores, load);
     }
