@@ -89,3 +89,5 @@ measured:
   shared_atomic_interval: 1.456 cycles
   block_latency: 300.3 cycles
   block_interval: 157.1 cycles
+assumed:
+  sustained_gemm_flops: 72%  # as on an H100 SXM5, the same chip at the same 700 W

@@ -245,3 +245,8 @@ const char *rf_json_string(const rf_json *object, const char *key) {
     const rf_json *member = rf_json_get(object, key);
     return member && member->kind == RF_JSON_STRING ? member->text : NULL;
 }
+
+bool rf_json_is_true(const rf_json *object, const char *key) {
+    const rf_json *member = rf_json_get(object, key);
+    return member && member->kind == RF_JSON_BOOLEAN && member->number == 1;
+}

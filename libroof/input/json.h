@@ -61,8 +61,9 @@ roof_status rf_json_parse(const char *name, rf_str text, rf_arena *arena, const 
 /* A member of `object`, which may be NULL; the last one if the key is repeated; or NULL. */
 const rf_json *rf_json_get(const rf_json *object, const char *key);
 
-/* A member's value if it has that kind; otherwise unknown, or NULL. */
+/* A member's value if it has that kind; otherwise unknown, NULL or false. */
 double rf_json_number(const rf_json *object, const char *key);
 const char *rf_json_string(const rf_json *object, const char *key);
+bool rf_json_is_true(const rf_json *object, const char *key);
 
 #endif

@@ -6,9 +6,15 @@
 static const char IRRELEVANT_PARTS[] =
     "token_id|token_index|dropout|pdrop|layerdrop|_eps|epsilon|rope_|_rope|rotary|alibi|init|"
     "loss|softcap|multiplier|scale|scaling|scalar|_factor|summary_|time_step_|jitter|label|"
-    "output_|return_|_in_fp32|fp32_|fusion|flash|_impl|cache_impl|vision|visual|image|video|audio|"
-    "img_|mm_|projector|mtp|nextn|topk_group|topk_method|norm_topk|_token|beam|penalty|logit|"
+    "output_|return_|_in_fp32|fp32_|fusion|flash|_impl|cache_impl|"
+    "topk_group|topk_method|norm_topk|_token|beam|penalty|logit|"
     "_name|_version|tokenizer|unsloth|swiglu_limit|router_|clip_qkv|_act|activation|_dtype";
+
+/* A key with one of these may size something, whatever else its name holds: "ffn_multiplier". */
+static const char SIZE_PARTS[] = "ffn_|expan|intermediate|_experts|_heads|_rank|_size|_gate|qkv_";
+
+/* What is not the language model, or only predicts further tokens. */
+static const char OTHER_TOWERS[] = "vision|visual|image|video|audio|img_|mm_|projector|mtp|nextn";
 
 static const char IRRELEVANT_KEYS[] =
     "architectures|auto_map|model_type|dtype|use_cache|pretraining_tp|task_specific_params|"
@@ -30,7 +36,7 @@ static const char IRRELEVANT_KEYS[] =
     "use_embedding_sharing|use_parallel_embedding|embedding_fraction|learned_pos_emb|verbose|"
     "attn_type|attn_uses_sequence_id|ffn_act_fn|moe_normalize_expert_weights|"
     "uniform_expert_assignment|_remove_final_layer_norm|_commit_hash|_from_model_config|"
-    "use_pos_enc|block_dim|block_use_swiglu|conv_dim|conv_dim_out|kda_layers|"
+    "no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_dim|conv_dim_out|kda_layers|"
     "quantization_config|compression_config|quantization|talker_config|code2wav_config";
 
 static bool is_read(const char *parent, const char *key) {
@@ -42,19 +48,25 @@ static bool is_read(const char *parent, const char *key) {
     return rf_is_one_of(rf_str_of(path), rf_layer_list_keys);
 }
 
-/* The end of a name says what it is: "image_hidden_size" is irrelevant, but a key that counts
- * layers, heads or experts is never taken for a scale because of a word earlier in its name. */
-static bool is_irrelevant(const char *key) {
-    rf_str name = rf_str_of(key), rest = rf_str_of(IRRELEVANT_PARTS), part;
-    if (rf_is_one_of(name, IRRELEVANT_KEYS))
-        return true;
-    if (rf_str_ends(name, "_experts") || rf_str_ends(name, "_heads") || rf_str_ends(name, "_rank"))
-        return false;
+static bool holds_one_of(rf_str name, const char *parts) {
+    rf_str rest = rf_str_of(parts), part;
     while (rf_str_split(&rest, '|', &part))
         for (size_t i = 0; i + part.length <= name.length; i++)
-            if (key[i] == part.data[0] && memcmp(key + i, part.data, part.length) == 0)
+            if (name.data[i] == part.data[0] && memcmp(name.data + i, part.data, part.length) == 0)
                 return true;
     return false;
+}
+
+static bool is_irrelevant(const rf_config *config, const rf_json *member) {
+    rf_str name = rf_str_of(member->key);
+    if (rf_is_one_of(name, IRRELEVANT_KEYS) || holds_one_of(name, OTHER_TOWERS))
+        return true;
+    if (rf_str_equals(name, "per_layer_config"))
+        return RF_CFG(config, GLOBAL_HEAD_DIM) > 0;
+    if (strcmp(member->text, "vision") == 0)
+        return true;
+    return holds_one_of(name, IRRELEVANT_PARTS) &&
+           (member->number == 1 || !holds_one_of(name, SIZE_PARTS));
 }
 
 static bool is_off(const rf_json *value) {
@@ -70,7 +82,7 @@ static void account(const rf_config *config, const rf_json *object, const char *
             rf_is_one_of(key, "attn_config|ffn_config|linear_attn_config"))
             account(config, member, member->key, ledger);
         else if (member->kind == RF_JSON_NULL || is_read(parent, member->key) ||
-                 is_irrelevant(member->key))
+                 is_irrelevant(config, member))
             continue;
         else if (!is_off(member))
             rf_ledger_gap(ledger, config->input, 0, key,

@@ -27,7 +27,7 @@ void rf_product_in(rf_model_builder *builder, const char *name, rf_module module
 void rf_product_out(rf_model_builder *builder, const char *name, rf_module module, double k,
                     double bias);
 
-roof_status rf_attention_add(rf_model_builder *builder, bool windowed, roof_error *error);
+roof_status rf_attention_add(rf_model_builder *builder, rf_layer layer, roof_error *error);
 roof_status rf_recurrence_add(rf_model_builder *builder, roof_error *error);
 
 /* Whether the layer being added uses an earlier one's cache. */

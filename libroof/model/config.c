@@ -72,6 +72,10 @@ static const rf_json *same_throughout(const rf_json *list) {
     return list->first ? list->first : list;
 }
 
+static bool in_range(rf_setting id, double number) {
+    return number >= RANGES[id].least && number <= RANGES[id].most && number == floor(number);
+}
+
 static roof_status read_setting(rf_config *config, rf_setting id, roof_error *error) {
     rf_str key;
     const rf_json *value = rf_config_find(config, rf_setting_keys[id], &key);
@@ -88,7 +92,7 @@ static roof_status read_setting(rf_config *config, rf_setting id, roof_error *er
     if (id == RF_CFG_WINDOW_PERIOD && value->kind == RF_JSON_STRING)
         number = (double)strlen(value->text); /* "LLLG" */
     bool is_switch = most == 1;
-    if (number >= least && number <= most && number == floor(number) &&
+    if (in_range(id, number) &&
         (is_switch || value->kind != RF_JSON_BOOLEAN || number == 0)) {
         config->values[id] = number;
         return ROOF_OK;
@@ -105,6 +109,13 @@ static roof_status read_setting(rf_config *config, rf_setting id, roof_error *er
                       wanted);
 }
 
+/* A nested config is saved without the values that equal its family's defaults. A plain one that
+ * lacks one of these sizes is broken. */
+static bool is_main_size(rf_setting id) {
+    return id == RF_CFG_WIDTH || id == RF_CFG_LAYERS || id == RF_CFG_HEADS ||
+           id == RF_CFG_MLP_WIDTH || id == RF_CFG_VOCABULARY;
+}
+
 static void apply_family(rf_config *config) {
     rf_str type = rf_str_of(config->type ? config->type : "?");
     if (rf_str_ends(type, "_text"))
@@ -114,7 +125,26 @@ static void apply_family(rf_config *config) {
         family++;
     config->known_family = family->types != NULL;
     for (size_t i = 0; family->defaults[i].id; i++)
-        config->values[family->defaults[i].id] = family->defaults[i].value;
+        if (config->text != config->root || !is_main_size(family->defaults[i].id))
+            config->values[family->defaults[i].id] = family->defaults[i].value;
+    const rf_json *function =
+        rf_config_find(config, "hidden_act|hidden_activation|activation_function", NULL);
+    if (!config->known_family && function)
+        config->values[RF_CFG_PLAIN_MLP] =
+            rf_is_one_of(rf_str_of(function->text), "relu|relu2|gelu|gelu_new");
+}
+
+/* Gemma 4 may give the sizes of its global layers for each of them. */
+static void read_global_layers(rf_config *config) {
+    const rf_json *layers = rf_json_get(config->text, "per_layer_config");
+    if (!layers || !(RF_CFG(config, GLOBAL_HEAD_DIM) > 0))
+        return;
+    double dim = rf_json_number(layers->first, "head_dim");
+    double kv_heads = rf_json_number(layers->first, "num_key_value_heads");
+    if (in_range(RF_CFG_GLOBAL_HEAD_DIM, dim))
+        config->values[RF_CFG_GLOBAL_HEAD_DIM] = dim;
+    if (in_range(RF_CFG_GLOBAL_KV_HEADS, kv_heads))
+        config->values[RF_CFG_GLOBAL_KV_HEADS] = kv_heads;
 }
 
 /* A model that also sees or hears keeps its language model in an object of its own. */
@@ -148,9 +178,9 @@ static roof_status check_kind(const rf_config *config, roof_error *error) {
     if (encodes && encodes->number == 1)
         return rf_fail_at(error, name, 0,
                           "is_encoder_decoder is true, and only decoders can be counted");
-    if (config->type && rf_is_one_of(rf_str_of(config->type),
-                                     "bert|roberta|xlm-roberta|distilbert|deberta|deberta-v2|"
-                                     "modernbert|albert|electra|mpnet|vit|clip|clip_text_model"))
+    const char *encoders = "distilbert|modernbert|mpnet|vit|clip|clip_text_model";
+    if (config->type && (rf_json_get(config->text, "type_vocab_size") ||
+                         rf_is_one_of(rf_str_of(config->type), encoders)))
         return rf_fail_at(error, name, 0,
                           "model_type is %s, an encoder, and only decoders can be counted",
                           config->type);
@@ -180,6 +210,7 @@ roof_status rf_config_read(const roof_input *input, rf_arena *arena, rf_ledger *
         config->values[RF_CFG_TIED] = tied->number;
     for (rf_setting id = 1; id < RF_CFG_COUNT; id++)
         RF_TRY(read_setting(config, id, error));
+    read_global_layers(config);
     RF_TRY(RF_CONFIG_NEED(config, error, RF_CFG_WIDTH, RF_CFG_VOCABULARY));
     rf_config_account(config, ledger);
     return ROOF_OK;

@@ -113,6 +113,7 @@ enum { RF_MAX_LAYERS = 1024 };
     ROW(SPARE_POSITIONS, 0, 0, "")   /* ...and this many more */ \
     ROW(SINKS, 0, 0, "")             /* a logit for each head; 2 in windowed layers only */ \
     ROW(ROUTER_BIAS, 0, 0, "") \
+    ROW(EXPERT_BIAS, 0, 0, "") \
     ROW(SHARED_GATE, 0, 0, "")       /* a learned gate on the shared experts */ \
     ROW(RECURRENCE, 0, 0, "")        /* an rf_recurrence */ \
     ROW(STEP_NORMS, 0, 0, "")        /* Mamba with norms on its step, B and C */ \
@@ -201,6 +202,7 @@ extern const char *const rf_setting_keys[RF_CFG_COUNT];
 /* What a layer holds. */
 typedef struct rf_layer {
     bool attends, windowed, recurs, dense, sparse;
+    double kv_heads, mlp_width; /* where each layer has its own; otherwise 0 */
 } rf_layer;
 
 /* The keys that list layers, which rf_config_layers() reads. */

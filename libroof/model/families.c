@@ -8,6 +8,7 @@
 #define ON(id) SET(id, 1)
 #define OFF(id) SET(id, 0)
 
+#define SEVEN_BILLION SET(WIDTH, 4096), SET(LAYERS, 32), SET(HEADS, 32), SET(VOCABULARY, 32000)
 #define CLASSIC ON(PLAIN_MLP), ON(NORM_BIAS), SET(MLP_RATIO, 4)
 #define GEMMA ON(TIED), SET(HEAD_DIM, 256)
 #define QWEN2 ON(QKV_BIAS), OFF(OUT_BIAS), OFF(USES_WINDOW)
@@ -19,12 +20,12 @@
 #define MAMBA(kind, state) SET(RECURRENCE, kind), SET(STATE, state), ON(TAP_BIAS)
 
 const rf_family rf_families[] = {
-    {"llama|granite|granitemoe|granitemoeshared|internlm2|internlm3|smollm3|helium|solar_open|"
-     "mixtral|ministral|ministral3"},
+    {"llama", {SEVEN_BILLION, SET(MLP_WIDTH, 11008)}},
+    {"granite|granitemoe|granitemoeshared|internlm2|internlm3|smollm3|helium|solar_open|mixtral|"
+     "ministral|ministral3|cwm|youtu|nemotron-nas|deci|exaone"},
+    {"granite_swa|granitemoe_swa", {ON(SINKS)}},
     {"deepseek|deepseek_v2|deepseek_v3|deepseek_v32|kimi_k2|glm4_moe_lite|glm_moe_dsa|mistral4"},
-    /* Llava and its kin leave out whatever equals the 7B model's. */
-    {"mistral", {SET(WIDTH, 4096), SET(LAYERS, 32), SET(HEADS, 32), SET(KV_HEADS, 8),
-                 SET(MLP_WIDTH, 14336), SET(VOCABULARY, 32000), SET(WINDOW, 4096)}},
+    {"mistral", {SEVEN_BILLION, SET(MLP_WIDTH, 14336), SET(KV_HEADS, 8), SET(WINDOW, 4096)}},
     {"llama4", {SET(HEAD_DIM, 128), SET(CHUNK, 8192), SET(WINDOW_PERIOD, 4), ON(SHARED_EXPERTS),
                 SET(QK_NORM_SPAN, RF_NO_WEIGHTS)}},
 
@@ -40,20 +41,20 @@ const rf_family rf_families[] = {
     {"gemma3", {GEMMA, SET(VOCABULARY, 262208), SET(NORMS, 4), SET(WINDOW, 4096),
                 SET(WINDOW_PERIOD, 6), ON(QK_NORM), SET(HEADS, 8), SET(KV_HEADS, 4),
                 SET(POSITIONS, 131072)}},
-    {"gemma4", {GEMMA, SET(VOCABULARY, 262144), SET(NORMS, 4), SET(WINDOW, 512),
+    {"gemma4|gemma4_unified", {GEMMA, SET(VOCABULARY, 262144), SET(NORMS, 4), SET(WINDOW, 512),
                 SET(WINDOW_PERIOD, 6), ON(QK_NORM), SET(GLOBAL_HEAD_DIM, 512)}},
 
     {"phi", {CLASSIC, ON(BIAS), ON(HEAD_BIAS), ON(PARALLEL), ON(NORMS)}},
     {"phi3|phi3_v"},
     {"phimoe", {ON(NORM_BIAS)}},
 
-    {"gpt2", {CLASSIC, ON(BIAS), ON(TIED), ON(LEARNED_POSITIONS), SET(POSITIONS, 1024)}},
+    {"gpt2|gpt-sw3", {CLASSIC, ON(BIAS), ON(TIED), ON(LEARNED_POSITIONS), SET(POSITIONS, 1024)}},
     {"gpt_bigcode", {CLASSIC, ON(BIAS), ON(TIED), ON(LEARNED_POSITIONS), ON(ONE_KV_HEAD)}},
     {"gpt_neo", {CLASSIC, ON(BIAS), OFF(QKV_BIAS), ON(OUT_BIAS), ON(TIED), ON(LEARNED_POSITIONS)}},
     {"gpt_neox", {CLASSIC, ON(BIAS), ON(PARALLEL)}},
     {"gptj|codegen", {CLASSIC, ON(MLP_BIAS), ON(HEAD_BIAS), ON(PARALLEL), ON(NORMS)}},
-    {"gpt_oss", {ON(BIAS), ON(ROUTER_BIAS), ON(SINKS), SET(HEAD_DIM, 64), SET(WINDOW, 128),
-                 SET(WINDOW_PERIOD, 2)}},
+    {"gpt_oss", {ON(BIAS), ON(ROUTER_BIAS), ON(EXPERT_BIAS), ON(SINKS), SET(HEAD_DIM, 64),
+                 SET(WINDOW, 128), SET(WINDOW_PERIOD, 2)}},
     {"opt", {CLASSIC, ON(BIAS), ON(TIED), ON(LEARNED_POSITIONS), SET(SPARE_POSITIONS, 2)}},
     {"bloom", {CLASSIC, ON(BIAS), ON(TIED), ON(EMBEDDING_NORM)}},
     {"falcon|RefinedWeb|RefinedWebModel",
@@ -63,7 +64,7 @@ const rf_family rf_families[] = {
     {"starcoder2", {CLASSIC, ON(BIAS), ON(TIED)}},
     {"stablelm", {ON(NORM_BIAS), OFF(OUT_BIAS), SET(QK_NORM_SPAN, RF_ALL_HEADS),
                   ON(PARALLEL_NORMS)}},
-    {"nemotron", {CLASSIC}},
+    {"nemotron|jais2", {CLASSIC}},
     {"arcee", {ON(PLAIN_MLP)}},
     {"apertus", {ON(PLAIN_MLP), ON(QK_NORM), SET(MLP_SCALARS, 2)}},
 
@@ -77,22 +78,21 @@ const rf_family rf_families[] = {
     {"cohere", {COHERE}},
     {"cohere2", {COHERE, SET(WINDOW, 4096), SET(WINDOW_PERIOD, 4)}},
     {"exaone4|exaone_moe", {ON(QK_NORM), SET(WINDOW_PERIOD, 4)}},
-    {"hunyuan_v1_dense|hunyuan_v1_moe", {ON(QK_NORM)}},
+    {"hunyuan_v1_dense|hy_v3|mellum", {ON(QK_NORM)}},
+    {"hunyuan_v1_moe", {ON(QK_NORM), ON(SHARED_EXPERTS)}},
     {"ernie4_5", {ON(TIED), SET(HEAD_DIM, 128)}},
     {"ernie4_5_moe", {ON(TIED), ON(ROUTER_BIAS)}},
     {"minicpm|minicpm3", {ON(TIED)}},
-    {"mimo_v2_flash", {SET(SINKS, 2)}},
+    {"mimo_v2_flash", {SET(SINKS, 2), SET(LOCAL_KV_HEADS, 8)}},
 
-    {"mamba|falcon_mamba", {MAMBA(RF_MAMBA, 16), ON(TIED), SET(LAYOUT, RF_RECURRENT_ONLY),
-                            ON(NORMS)}},
-    {"mamba2", {MAMBA(RF_MAMBA2, 128), SET(MAMBA_GROUPS, 8), SET(LAYOUT, RF_RECURRENT_ONLY),
-                ON(NORMS)}},
+    {"mamba|falcon_mamba", {MAMBA(RF_MAMBA, 16), ON(TIED), SET(LAYOUT, RF_RECURRENT_ONLY)}},
+    {"mamba2", {MAMBA(RF_MAMBA2, 128), SET(MAMBA_GROUPS, 8), SET(LAYOUT, RF_RECURRENT_ONLY)}},
     {"jamba", {MAMBA(RF_MAMBA, 16), ON(STEP_NORMS), SET(ATTENTION_PERIOD, 8),
                SET(ATTENTION_OFFSET, 4), SET(SPARSE_PERIOD, 2), ON(SPARSE_OFFSET)}},
-    {"bamba|granitemoehybrid", {MAMBA(RF_MAMBA2, 256)}},
+    {"bamba|granitemoehybrid", {MAMBA(RF_MAMBA2, 256), SET(ATTENTION_STEP, INFINITY)}},
     {"falcon_h1", {MAMBA(RF_MAMBA2, 256), OFF(MAMBA_NORM), SET(LAYOUT, RF_BOTH_MIXERS)}},
     {"nemotron_h", {MAMBA(RF_MAMBA2, 128), SET(MAMBA_GROUPS, 8), SET(LAYOUT, RF_ONE_BLOCK_EACH),
-                    ON(NORMS), ON(PLAIN_MLP), SET(HEAD_DIM, 128)}},
+                    ON(PLAIN_MLP), SET(HEAD_DIM, 128)}},
     {"minimax|minimax_text_01|minimax_m1", {SET(RECURRENCE, RF_LIGHTNING), SET(ATTENTION_PERIOD, 2)}},
     {"kimi_linear", {SET(RECURRENCE, RF_KIMI_DELTA)}},
     {"lfm2|lfm2_moe", {SET(RECURRENCE, RF_SHORT_CONVOLUTION), ON(TIED), ON(QK_NORM), SET(TAPS, 3)}},

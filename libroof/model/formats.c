@@ -61,11 +61,6 @@ static rf_number_format format_of_group(const rf_json *group) {
     return format;
 }
 
-static bool is_true(const rf_json *object, const char *key) {
-    const rf_json *member = rf_json_get(object, key);
-    return member && member->number == 1;
-}
-
 /* Its name is NULL if the scheme is not understood. */
 static rf_number_format quantised_format(const rf_json *scheme) {
     const rf_json *groups = rf_json_get(scheme, "config_groups");
@@ -77,11 +72,11 @@ static rf_number_format quantised_format(const rf_json *scheme) {
         return format;
     }
     /* bitsandbytes scales blocks of 64 by an FP32, or by a byte with double quantisation. */
-    if (is_true(scheme, "load_in_4bit"))
+    if (rf_json_is_true(scheme, "load_in_4bit"))
         return (rf_number_format){
-            "int4", "4-bit", 0.5 + (is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0,
+            "int4", "4-bit", 0.5 + (rf_json_is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0,
             RF_BF16};
-    if (is_true(scheme, "load_in_8bit"))
+    if (rf_json_is_true(scheme, "load_in_8bit"))
         return format_of(RF_INT8);
     double bits = fmax(rf_json_number(scheme, "bits"), rf_json_number(scheme, "w_bit"));
     const char *method = rf_json_string(scheme, "quant_algo");
@@ -157,7 +152,7 @@ static void read_spared(rf_model_builder *builder, const rf_json *scheme, rf_led
         for (const rf_json *item = list ? list->first : NULL; item; item = item->next)
             spare(builder, item->text, ledger);
     }
-    if (!is_true(scheme, "lm_head") || RF_CFG(builder->config, TIED) > 0)
+    if (!rf_json_is_true(scheme, "lm_head") || RF_CFG(builder->config, TIED) > 0)
         builder->spared[0] |= (uint16_t)both(RF_MODULE_HEAD);
 }
 

@@ -6,7 +6,7 @@
 const char rf_layer_list_keys[] =
     KIND_LISTS "|mlp_layer_types|moe_layer_freq|attn_type_list|hybrid_layer_pattern|no_rope_layers|"
                "attn_layer_indices|full_attn_idxs|linear_attn_config.full_attn_layers|moe_layers|"
-               "mlp_only_layers";
+               "mlp_only_layers|block_configs";
 
 static const struct {
     const char *words;
@@ -146,6 +146,31 @@ static roof_status apply_numbers(job *j, const char *keys, int first,
     return ROOF_OK;
 }
 
+/* A search over architectures gave each layer of Llama-Nemotron its own attention and MLP, or none. */
+static roof_status apply_blocks(job *j) {
+    const rf_json *list = find_list(j, "block_configs");
+    if (!list)
+        return ROOF_OK;
+    RF_TRY(check_length(j, list));
+    rf_layer *layer = j->layers;
+    for (const rf_json *block = list->first; block; block = block->next, layer++) {
+        const rf_json *attention = rf_json_get(block, "attention"), *mlp = rf_json_get(block, "ffn");
+        double width = floor(2 * rf_json_number(mlp, "ffn_mult") * RF_CFG(j->config, WIDTH) / 3);
+        *layer = (rf_layer){.attends = !rf_json_is_true(attention, "no_op"), .dense = !rf_json_is_true(mlp, "no_op")};
+        if (layer->attends)
+            layer->kv_heads = RF_CFG(j->config, HEADS) / rf_json_number(attention, "n_heads_in_group");
+        if (layer->dense)
+            layer->mlp_width = 256 * ceil(width / 256);
+        if (!(layer->kv_heads >= layer->attends && layer->kv_heads == floor(layer->kv_heads) &&
+              layer->mlp_width >= layer->dense && layer->mlp_width + layer->kv_heads < 1e7) ||
+            rf_json_is_true(attention, "replace_with_linear") || rf_json_is_true(mlp, "replace_with_linear"))
+            return rf_fail_at(j->error, j->config->input->name, 0,
+                              "block_configs has a layer, number %zu, that cannot be counted",
+                              (size_t)(layer - j->layers));
+    }
+    return ROOF_OK;
+}
+
 roof_status rf_config_layers(const rf_config *config, rf_layer *layers, size_t *count,
                              roof_error *error) {
     job j = {config, layers, (size_t)RF_CFG(config, LAYERS), .error = error};
@@ -169,6 +194,7 @@ roof_status rf_config_layers(const rf_config *config, rf_layer *layers, size_t *
     RF_TRY(apply_numbers(&j, "moe_layer_freq", SWITCHES, set_sparse));
     RF_TRY(apply_numbers(&j, "moe_layers", 0, set_sparse));
     RF_TRY(apply_numbers(&j, "mlp_only_layers", 0, set_dense_if));
+    RF_TRY(apply_blocks(&j));
     RF_TRY(apply_kinds(&j, "mlp_layer_types"));
     return RF_CFG(config, LAYOUT) == RF_RECURRENT_ONLY ? ROOF_OK : apply_kinds(&j, KIND_LISTS);
 }

@@ -57,11 +57,13 @@ static roof_status add_latent(rf_model_builder *builder, roof_error *error) {
     return ROOF_OK;
 }
 
-static double kv_heads_of(const rf_model_builder *builder, bool windowed) {
+static double kv_heads_of(const rf_model_builder *builder, rf_layer layer) {
+    if (layer.kv_heads > 0)
+        return layer.kv_heads;
     double usual = CFG_OR(KV_HEADS, CFG(HEADS));
-    if (CFG(ONE_KV_HEAD) > 0 && CFG(NEW_FALCON) == 0)
-        return 1;
-    if (windowed)
+    if (CFG_OR(ONE_KV_HEAD, -1) >= 0 && CFG(NEW_FALCON) == 0)
+        return CFG(ONE_KV_HEAD) > 0 ? 1 : CFG(HEADS);
+    if (layer.windowed)
         return CFG_OR(LOCAL_KV_HEADS, usual);
     return CFG(KEYS_ARE_VALUES) > 0 ? CFG_OR(GLOBAL_KV_HEADS, usual) : usual;
 }
@@ -73,15 +75,16 @@ static double qk_norm_weights(const rf_model_builder *builder, const rf_part *at
     return CFG(QK_NORM) * spans[(size_t)CFG(QK_NORM_SPAN)] * attention->dim;
 }
 
-static roof_status shape_attention(const rf_model_builder *builder, bool windowed, rf_part *part,
+static roof_status shape_attention(const rf_model_builder *builder, rf_layer layer, rf_part *part,
                                    roof_error *error) {
     const rf_config *config = builder->config;
+    bool windowed = layer.windowed;
     double heads = CFG(HEADS), dim = CFG_OR(HEAD_DIM, floor(CFG(WIDTH) / heads));
     double window = !windowed ? 0 : CFG(CHUNK) > 0 ? CFG(CHUNK) : CFG(WINDOW);
     dim = windowed ? dim : CFG_OR(GLOBAL_HEAD_DIM, dim);
     *part = (rf_part){"attention",
                       .heads = heads,
-                      .kv_heads = kv_heads_of(builder, windowed),
+                      .kv_heads = kv_heads_of(builder, layer),
                       .dim = dim,
                       .value_dim = CFG_OR(VALUE_DIM, dim),
                       .window = window,
@@ -105,14 +108,14 @@ static roof_status shape_attention(const rf_model_builder *builder, bool windowe
                       RF_STR_ARGS(rf_setting_key(config, whole)), config->values[whole]);
 }
 
-roof_status rf_attention_add(rf_model_builder *builder, bool windowed, roof_error *error) {
+roof_status rf_attention_add(rf_model_builder *builder, rf_layer layer, roof_error *error) {
     NEED(RF_CFG_HEADS);
     if (CFG(KV_RANK) > 0)
         return add_latent(builder, error);
     rf_part attention;
-    RF_TRY(shape_attention(builder, windowed, &attention, error));
+    RF_TRY(shape_attention(builder, layer, &attention, error));
     double queries = attention.heads * attention.dim, out = attention.heads * attention.value_dim;
-    bool own_values = windowed || CFG(KEYS_ARE_VALUES) == 0;
+    bool own_values = layer.windowed || CFG(KEYS_ARE_VALUES) == 0;
     double keys_and_values =
         attention.borrowed
             ? 0

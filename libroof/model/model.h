@@ -59,7 +59,7 @@ typedef struct rf_part {
     double count;    /* how many the model has */
 } rf_part;
 
-enum { RF_MAX_PARTS = 96 };
+enum { RF_MAX_PARTS = 128 };
 
 typedef struct rf_model {
     const char *name; /* the input's, or a built-in one */

@@ -72,11 +72,12 @@ static void add_mlp(rf_model_builder *builder, const char *name, rf_module modul
     rf_product_out(builder, name, module, width, bias);
 }
 
-static roof_status add_dense(rf_model_builder *builder, roof_error *error) {
+static roof_status add_dense(rf_model_builder *builder, rf_layer layer, roof_error *error) {
     double width = CFG_OR(DENSE_WIDTH, CFG_OR(MLP_WIDTH, CFG(MLP_RATIO) * CFG(WIDTH)));
     /* Granite without experts keeps the MLP that was its shared expert. */
     if (builder->config->values[RF_CFG_EXPERTS] == 0 && CFG(SHARED_WIDTH) > 0)
         width = CFG(SHARED_WIDTH);
+    width = layer.mlp_width > 0 ? layer.mlp_width : width;
     if (width == 0)
         NEED(RF_CFG_MLP_WIDTH);
     if (CFG(SHRINKS_MLP) > 0)
@@ -114,7 +115,7 @@ static roof_status add_experts(rf_model_builder *builder, roof_error *error) {
                           RF_STR_ARGS(rf_setting_key(config, RF_CFG_ACTIVE_EXPERTS)), active,
                           RF_STR_ARGS(rf_setting_key(config, RF_CFG_EXPERTS)), experts);
     double width = CFG_OR(EXPERT_WIDTH, CFG(MLP_WIDTH)), input = CFG_OR(EXPERT_INPUT, CFG(WIDTH));
-    double up = matrices_in(builder) * width, bias = CFG_OR(MLP_BIAS, CFG(BIAS)) * experts;
+    double up = matrices_in(builder) * width, bias = CFG(EXPERT_BIAS) * experts;
     add_routing(builder, input);
     if (CFG(EXPERT_INPUT) > 0) {
         add_whole_product(builder, "routing", input, CFG(WIDTH), 0);
@@ -136,7 +137,7 @@ static roof_status add_experts(rf_model_builder *builder, roof_error *error) {
 }
 
 static int norms_in_layer(const rf_model_builder *builder, rf_layer layer) {
-    double norms = CFG_OR(NORMS, 2);
+    double norms = CFG_OR(NORMS, (layer.attends || layer.recurs) + (layer.dense || layer.sparse));
     if (CFG(PARALLEL) > 0) /* the first Falcon has one norm, and the second has two */
         norms = CFG_OR(PARALLEL_NORMS, CFG_OR(NEW_FALCON, norms - 1) + 1);
     return (int)(norms + 3 * layer.sparse * CFG(EXPERTS_BESIDE_MLP) + (CFG(LAYER_INPUT_WIDTH) > 0));
@@ -147,18 +148,19 @@ static roof_status add_layer(rf_model_builder *builder, rf_layer layer, roof_err
     for (int i = norms_in_layer(builder, layer); i > 0; i--)
         add_norm(builder);
     if (layer.attends)
-        RF_TRY(rf_attention_add(builder, layer.windowed, error));
+        RF_TRY(rf_attention_add(builder, layer, error));
     if (layer.recurs)
         RF_TRY(rf_recurrence_add(builder, error));
     if (layer.dense || (layer.sparse && CFG(EXPERTS_BESIDE_MLP) > 0))
-        RF_TRY(add_dense(builder, error));
+        RF_TRY(add_dense(builder, layer, error));
     if (layer.sparse)
         RF_TRY(add_experts(builder, error));
     if (CFG(LAYER_INPUT_WIDTH) > 0) {
         add_whole_product(builder, "embedding", CFG(LAYER_INPUT_WIDTH), CFG(WIDTH), 0);
         add_whole_product(builder, "embedding", CFG(WIDTH), CFG(LAYER_INPUT_WIDTH), 0);
     }
-    add_all_reduce(builder);
+    if (mixes || has_mlp)
+        add_all_reduce(builder);
     if (mixes && has_mlp && CFG(PARALLEL) == 0)
         add_all_reduce(builder);
     return ROOF_OK;

@@ -22,7 +22,7 @@ void rf_scope_set(rf_scope *scope, rf_variable variable);
 const rf_variable *rf_scope_find(const rf_scope *scope, rf_str name);
 double rf_scope_value(const rf_scope *scope, const char *name, double fallback);
 
-/* Whole numbers, variables, + - * / %, parentheses, ceil(), floor(), log(), min(,), max(,) and
+/* Whole numbers, variables, + - * / %, parentheses, ceil(), floor(),  min(,), max(,) and
  * pow(,), and one comparison (< <= > >= ==), which gives 0 or 1. Unknown if the formula is anything
  * else. */
 double rf_formula_value(const char *formula, const rf_scope *scope);

@@ -9,6 +9,9 @@ static const double RAMP_BYTES_PER_SM = 128 * 128 * 4;
  * less. */
 static const double SMALL_TILE_EFFICIENCY = 0.87;
 
+/* The share of `dram_bandwidth` at which products in a graph read their weights, on an H100. */
+static const double PRODUCT_BANDWIDTH_SHARE = 0.95;
+
 /* Unlike fmax and fmin, these keep what is unknown unknown. */
 static double longer(double a, double b) {
     return isnan(a) || a > b ? a : b;
@@ -90,9 +93,9 @@ double rf_graph_latency(const roof_device *device, const rf_effort *effort) {
 }
 
 /* Near the ridge, loads and arithmetic hide each other only in part: products in a graph on an H100
- * take 1.26 times the longer of the two where they are equal, which a norm of order 3 gives. */
+ * take about 1.2 times the longer of the two where they are equal, which a norm of order 4 gives. */
 static double overlapped(double a, double b) {
-    return cbrt(a * a * a + b * b * b);
+    return sqrt(sqrt(a * a * a * a + b * b * b * b));
 }
 
 double rf_likely_graph_time(const roof_device *device, const rf_effort *effort,
@@ -100,6 +103,8 @@ double rf_likely_graph_time(const roof_device *device, const rf_effort *effort,
     const rf_ceiling *ceilings = device->ceilings;
     double bytes = effort->read + effort->written + effort->refetched;
     double memory = bytes / ceilings[RF_DRAM_BANDWIDTH].value, math = alone->math;
+    if (effort->matrix && !effort->contiguous)
+        memory /= PRODUCT_BANDWIDTH_SHARE;
     if (!effort->matrix && bytes < ceilings[RF_L2_USABLE_SIZE].value)
         memory = effort->read / ceilings[RF_L2_BANDWIDTH].value +
                  effort->written / ceilings[RF_L2_WRITE_BANDWIDTH].value;

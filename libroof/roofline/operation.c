@@ -62,6 +62,7 @@ static rf_effort effort_of(const rf_scope *scope, const rf_operator *op) {
         .scattered = rf_scope_value(scope, "scattered", 0),
         .round_trips = op->round_trips > 0 ? op->round_trips : 2,
         .matrix = op->matrix,
+        .contiguous = op->contiguous,
     };
 }
 

@@ -1,11 +1,15 @@
 #include "roofline/advice.h"
 #include "roofline/operation.h"
 
+static const char *const FORMATS[] = {"fp64", "fp32", "tf32", "fp16", "bf16",
+                                      "fp8",  "fp4",  "int8", "int4", NULL};
+
 typedef struct job {
     const roof_device *const *devices;
     size_t device_count;
     rf_op_request request;
     roof_report *report;
+    const char **names; /* of all operators, in the report's arena */
 } job;
 
 /* The parameters given; those that sweep at `size`, or as their range if it is unknown. */
@@ -57,7 +61,7 @@ static void add_parameters(const job *j, roof_value *result, const rf_scope *sco
         }
         if (parameter->kind == RF_FORMAT) {
             format = format ? format : rf_precision_names[j->request.precision];
-            rf_text(record, parameter->name, NULL, format);
+            rf_vocabulary(rf_text(record, parameter->name, NULL, format), FORMATS);
         } else {
             rf_number(record, parameter->name, NULL, ROOF_UNIT_COUNT, variable->value);
         }
@@ -99,7 +103,7 @@ static void add_formulas(const job *j, roof_value *result, const rf_operation *o
 static roof_value *add_result(const job *j, const rf_operation *operation, double size,
                               rf_view view) {
     roof_value *result = rf_result(j->report);
-    rf_text(result, "operator", NULL, j->request.shape.op->name);
+    rf_vocabulary(rf_text(result, "operator", NULL, j->request.shape.op->name), j->names);
     rf_text(result, "shape", NULL, shape_text(j, size));
     if (j->request.shape.sweeps)
         rf_number(result, "size", swept_names(j), ROOF_UNIT_COUNT, size);
@@ -326,9 +330,18 @@ static roof_status report_collective(const job *j, size_t count, roof_error *err
     return ROOF_OK;
 }
 
+static const char **operator_names(roof_report *report) {
+    rf_arena *arena = rf_value_arena(rf_summary(report));
+    const char **names = arena ? rf_arena_new(arena, const char *, RF_MAX_OPERATORS + 1) : NULL;
+    for (size_t i = 0; names && rf_operators[i].name && i < RF_MAX_OPERATORS; i++)
+        names[i] = rf_operators[i].name;
+    return names;
+}
+
 static roof_status build(job *j, const roof_operator *op, roof_error *error) {
     RF_TRY(rf_check_devices(j->devices, j->device_count, error));
     RF_TRY(rf_op_request_read(op, &j->request, error));
+    j->names = operator_names(j->report);
     bool collective = j->request.shape.op->collective;
     if (!j->request.shape.sweeps)
         return collective ? report_collective(j, j->device_count, error) : report_shape(j, error);

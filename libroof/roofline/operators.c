@@ -24,9 +24,12 @@
     { "launches", "2", "n > 4096" }
 
 /* A row's statistics must be complete before its first result can be. A short row waits in
- * registers or L1. From 16 KiB, the rows that are resident together overflow L2. */
+ * registers or L1. From 16 KiB, the rows that are resident together overflow L2. PyTorch's
+ * backward pass is two kernels, which move about three arrays more than they must. */
 #define SECOND_PASS \
-    {"refetched", "rows * cols * size", "cols * size >= 16384"}, { \
+    {"refetched", "3 * rows * cols * size", "backward"}, \
+        {"launches", "2", "backward"}, \
+        {"refetched", "rows * cols * size", "cols * size >= 16384"}, { \
         "reread", "rows * cols * size", "floor(cols * size / 8192) == 1" \
     }
 
@@ -134,7 +137,7 @@ const rf_operator rf_operators[] = {
       {"pieces", "batch * ceil(m / 64) * ceil(n / 64) * ceil(k / 512)", "min(m, n) > 4"}},
      {{"tile * backward == 0", "tile is for the forward pass"}},
      .advice = "Raise the smallest of m, n and k, for example by batching more tokens.",
-     .narrower = "B", .matrix = true, .round_trips = 10, .aliases = "matmul"},
+     .narrower = "B", .matrix = true, .round_trips = 9, .aliases = "matmul"},
 
     /* A stride longer than the kernel skips input. */
     {"conv2d", "2-D convolution", "batch=32 c=64 k=64 height=56 kernel=3",
@@ -166,7 +169,7 @@ const rf_operator rf_operators[] = {
       {"in_channels % groups + out_channels % groups == 0",
        "groups must divide in_channels and out_channels"}},
      .advice = "Fuse it with the normalisation and activation after it.",
-     .matrix = true, .round_trips = 10, .aliases = "conv"},
+     .matrix = true, .round_trips = 9, .aliases = "conv"},
 
     /* FLOPs are those of the two products, as attention papers count them. Unfused, all scores are
      * computed whatever the mask, then written and read before the softmax and again after it.
@@ -213,7 +216,7 @@ const rf_operator rf_operators[] = {
      {{"heads % kv_heads == 0", "kv_heads must divide heads"},
       {"min(1, causal + window) * seq <= cache", "causal attention needs a cache of at least seq"}},
      .advice = "Keep it fused, and share keys and values between heads (kv_heads).",
-     .narrower = "the keys and values", .matrix = true, .round_trips = 19},
+     .narrower = "the keys and values", .matrix = true, .contiguous = true, .round_trips = 17},
 
     /* The way up from the latent vector is folded into the queries and the output, so every head
      * scores the same cache, and reads it as its values too. Heads are padded to a tile. */
@@ -230,7 +233,7 @@ const rf_operator rf_operators[] = {
       {"padded_flops", "flops * 64 * ceil(heads / 64) / heads"},
       {"instructions", "5 * batch * heads * cache"}},
      .advice = "Keep all the heads of a sequence on one GPU, so that its cache is read once.",
-     .narrower = "the cache", .matrix = true, .round_trips = 19, .aliases = "mla"},
+     .narrower = "the cache", .matrix = true, .contiguous = true, .round_trips = 17, .aliases = "mla"},
 
     /* With even routing, an expert is missed by all the tokens with a chance of (1 - active /
      * experts) ^ tokens. Each expert's rows are padded to a tile of 64. */
@@ -255,7 +258,7 @@ const rf_operator rf_operators[] = {
      {{"active <= experts", "active is more than experts"},
       {"touched <= experts", "touched is more than experts"}},
      .advice = "Batch more tokens, so that each expert that is read serves more of them.",
-     .narrower = "the matrices", .matrix = true, .round_trips = 10, .aliases = "moe"},
+     .narrower = "the matrices", .matrix = true, .round_trips = 9, .aliases = "moe"},
 
     /* Each token decays the state, adds to it and reads it out. Over a sequence, libraries do that
      * with matrix products on chunks of about 128 tokens, and pass each chunk's state through DRAM. */
@@ -272,7 +275,7 @@ const rf_operator rf_operators[] = {
       {"refetched", "2 * read + batch * ceil(seq / 128) * 12 * state", "seq > 1"},
       {"launches", "5", "seq > 1"}},
      .advice = "Fuse it with the convolution before it and the norm after it.",
-     .narrower = "the state", .matrix = true, .round_trips = 4},
+     .narrower = "the state", .matrix = true, .contiguous = true, .round_trips = 4},
 
     {"stencil", "a weighted sum of each cell's neighbours", "n=512^3 points=7",
      {{"n", "cells in the grid", .aliases = "cells"},

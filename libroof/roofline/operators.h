@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { RF_MAX_PARAMETERS = 14, RF_MAX_RULES = 24, RF_MAX_DEMANDS = 4 };
+enum { RF_MAX_OPERATORS = 64, RF_MAX_PARAMETERS = 14, RF_MAX_RULES = 24, RF_MAX_DEMANDS = 4 };
 
 typedef enum rf_parameter_kind {
     RF_EXTENT, /* a whole number from 1 */
@@ -47,6 +47,7 @@ typedef struct rf_operator {
     const char *advice;   /* how to move fewer bytes, other than by a narrower type */
     const char *narrower; /* what its RF_FORMAT parameter stores, if narrowing that is the way */
     bool matrix;          /* a matrix product, which tensor cores can do */
+    bool contiguous;      /* as in rf_effort */
     bool collective;      /* it moves data between GPUs */
     double round_trips;   /* as in rf_effort; 0 for the usual two, a load and a store */
     const char *aliases;

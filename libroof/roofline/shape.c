@@ -7,8 +7,6 @@
 /* Whole numbers up to here are exact in a double, with room to halve an interval. */
 static const double MOST_EXTENT = 1e15;
 
-enum { MAX_OPERATORS = 64 };
-
 static bool goes_by(rf_str typed, const char *name, const char *aliases) {
     rf_str rest = rf_str_of(aliases ? aliases : ""), alias;
     while (rf_str_split(&rest, '|', &alias))
@@ -18,8 +16,8 @@ static bool goes_by(rf_str typed, const char *name, const char *aliases) {
 }
 
 roof_status rf_operator_find(const char *name, const rf_operator **op, roof_error *error) {
-    const char *names[MAX_OPERATORS + 1] = {0};
-    for (size_t i = 0; rf_operators[i].name && i < MAX_OPERATORS; i++) {
+    const char *names[RF_MAX_OPERATORS + 1] = {0};
+    for (size_t i = 0; rf_operators[i].name && i < RF_MAX_OPERATORS; i++) {
         *op = &rf_operators[i];
         if (goes_by(rf_str_of(name), (*op)->name, (*op)->aliases))
             return ROOF_OK;
