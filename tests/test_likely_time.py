@@ -67,6 +67,10 @@ class Accuracy(unittest.TestCase):
     def test_no_floor_is_beaten_on_another_gpu(self) -> None:
         self.assertLessEqual(max(each.floor for each in operators("operators-h200.csv", "h200")), 1)
 
+    def test_rows_and_backward_passes(self) -> None:
+        for name in "rows-fitted.csv", "rows-unseen.csv", "backward.csv":
+            self.holds(operators(name), 0.15)
+
     def test_transfers(self) -> None:
         outcomes = transfers()
         self.holds([each for each in outcomes if "from" in each.group], 0.20)
@@ -77,6 +81,8 @@ if __name__ == "__main__":
     if "--table" in sys.argv:
         print_table(operators())
         print_table(operators("operators-h200.csv", "h200"))
+        print_table(operators("rows-unseen.csv"))
+        print_table(operators("backward.csv"))
         print_table(transfers())
     else:
         unittest.main()

@@ -36,7 +36,8 @@ static const char IRRELEVANT_KEYS[] =
     "use_embedding_sharing|use_parallel_embedding|embedding_fraction|learned_pos_emb|verbose|"
     "attn_type|attn_uses_sequence_id|ffn_act_fn|moe_normalize_expert_weights|"
     "uniform_expert_assignment|_remove_final_layer_norm|_commit_hash|_from_model_config|"
-    "no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_dim|conv_dim_out|kda_layers|"
+    "no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_dim|conv_dim_out|kda_"
+    "layers|"
     "quantization_config|compression_config|quantization|talker_config|code2wav_config";
 
 static bool is_read(const char *parent, const char *key) {

@@ -44,7 +44,12 @@ typedef struct rf_serving {
     rf_memory_need memory;
     double usable, max_batch, max_context, min_gpus, compute_bound_batch;
     double measured_time; /* of a decode step, or unknown */
+    roof_value *result;
 } rf_serving;
+
+/* The `operators` table, which people see if `shown`, and the worked steps. */
+void rf_serving_breakdown(roof_report *report, roof_value *result, const rf_serving *serving,
+                          bool shown);
 
 void rf_serving_findings(roof_value *result, const rf_serving *serving);
 

@@ -92,8 +92,7 @@ static roof_status read_setting(rf_config *config, rf_setting id, roof_error *er
     if (id == RF_CFG_WINDOW_PERIOD && value->kind == RF_JSON_STRING)
         number = (double)strlen(value->text); /* "LLLG" */
     bool is_switch = most == 1;
-    if (in_range(id, number) &&
-        (is_switch || value->kind != RF_JSON_BOOLEAN || number == 0)) {
+    if (in_range(id, number) && (is_switch || value->kind != RF_JSON_BOOLEAN || number == 0)) {
         config->values[id] = number;
         return ROOF_OK;
     }

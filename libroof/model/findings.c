@@ -9,8 +9,8 @@ static const char *const IDS[] = {"does-not-fit",        "slower-than-likely", "
 
 static const double WORTH_SAYING = 1.1;
 
-/* A larger batch is advised for as long as a token takes at most this much longer. */
-static const double BEARABLE_DELAY = 1.5;
+/* A larger batch is advised for as long as a token takes at most this many times as long. */
+static const double BEARABLE_DELAY = 2;
 
 typedef struct job {
     roof_value *result;

@@ -74,8 +74,8 @@ static rf_number_format quantised_format(const rf_json *scheme) {
     /* bitsandbytes scales blocks of 64 by an FP32, or by a byte with double quantisation. */
     if (rf_json_is_true(scheme, "load_in_4bit"))
         return (rf_number_format){
-            "int4", "4-bit", 0.5 + (rf_json_is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0,
-            RF_BF16};
+            "int4", "4-bit",
+            0.5 + (rf_json_is_true(scheme, "bnb_4bit_use_double_quant") ? 1 : 4) / 64.0, RF_BF16};
     if (rf_json_is_true(scheme, "load_in_8bit"))
         return format_of(RF_INT8);
     double bits = fmax(rf_json_number(scheme, "bits"), rf_json_number(scheme, "w_bit"));

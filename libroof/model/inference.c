@@ -1,9 +1,6 @@
 #include "model/answer.h"
 
-enum { SHOWN_OPERATORS = 24 };
-
-static const char *const BOUNDS[] = {"memory", "compute", "latency", "link", NULL};
-static const char *const PHASES[] = {"prefill", "decode", NULL};
+static const char *const BOUNDS[] = {"memory", "compute", "link", NULL};
 
 static rf_serving serve(const rf_model_job *job, size_t index, const rf_serving *before) {
     rf_deployment deployment = rf_job_deployment(job, index);
@@ -76,6 +73,8 @@ static roof_value *add_rate(roof_value *result, const char *key, const char *lab
 }
 
 static roof_value *likely(roof_value *field, const rf_pass *pass) {
+    if (pass->link_time > 0)
+        return rf_assumed(field, "the links between the GPUs were not measured");
     return pass->assumed
                ? rf_assumed(field, "the achievable rates were not measured on this product")
                : field;
@@ -141,65 +140,6 @@ static void add_utilisation(roof_value *result, const rf_serving *serving) {
               decode->model_bytes / time / deployment->device->peak_bandwidth);
 }
 
-static int slower_first(const void *a, const void *b) {
-    double first = ((const rf_pass_operator *)a)->time,
-           second = ((const rf_pass_operator *)b)->time;
-    return (first < second) - (first > second);
-}
-
-static void add_operators(roof_report *report, roof_value *list, rf_pass pass, rf_phase phase) {
-    if (!rf_sort(pass.operators, pass.count, sizeof *pass.operators, slower_first))
-        rf_report_out_of_memory(report);
-    for (const rf_pass_operator *op = pass.operators; op < pass.operators + pass.count; op++) {
-        const char *bound = 2 * op->latency > op->time           ? "latency"
-                            : op->kind == RF_PART_ALLREDUCE      ? "link"
-                            : op->compute_time > op->memory_time ? "compute"
-                                                                 : "memory";
-        roof_value *row = rf_record(list, NULL, NULL);
-        rf_text(row, "name", "Operator", op->name);
-        rf_vocabulary(rf_text(row, "phase", "Phase", PHASES[phase]), PHASES);
-        rf_number(row, "calls", "Calls", ROOF_UNIT_COUNT, op->calls);
-        rf_number(row, "flops", "Work", ROOF_UNIT_FLOPS, op->flops);
-        rf_number(row, "bytes", "Traffic", ROOF_UNIT_BYTES, op->bytes);
-        rf_vocabulary(rf_text(row, "bound", "Bound", bound), BOUNDS);
-        rf_number(row, "time", "Time", ROOF_UNIT_SECONDS, op->time);
-        rf_number(row, "share", "Share", ROOF_UNIT_SHARE, op->time / pass.time);
-    }
-}
-
-static void add_steps(roof_value *result, const rf_serving *serving) {
-    const rf_memory_need *need = &serving->memory;
-    rf_step(
-        result,
-        "memory on each GPU = weights + KV cache + state + activations = %s + %s + %s + %s = %s",
-        RF_SHOW(need->weights, BYTES), RF_SHOW(need->kv, BYTES), RF_SHOW(need->state, BYTES),
-        RF_SHOW(need->activations, BYTES), RF_SHOW(need->total, BYTES));
-    for (rf_phase phase = RF_PREFILL; phase <= RF_DECODE; phase++) {
-        const rf_pass *pass = phase == RF_PREFILL ? &serving->prefill : &serving->decode;
-        double bandwidth = serving->deployment.device->peak_bandwidth;
-        rf_step(result, "%s: compute time = each operator's FLOPs / its peak rate, for %s = %s",
-                PHASES[phase], RF_SHOW(pass->flops, FLOPS), RF_SHOW(pass->compute_floor, SECONDS));
-        rf_step(result,
-                "%s: DRAM time = (weights and cache that must be read - L2) / peak bandwidth = %s "
-                "/ %s = %s",
-                PHASES[phase], RF_SHOW(pass->memory_floor * bandwidth, BYTES),
-                RF_SHOW(bandwidth, BYTES_PER_SECOND), RF_SHOW(pass->memory_floor, SECONDS));
-        rf_step(result, "%s: floor = max(compute, DRAM, links) = max(%s, %s, %s) = %s",
-                PHASES[phase], RF_SHOW(pass->compute_floor, SECONDS),
-                RF_SHOW(pass->memory_floor, SECONDS), RF_SHOW(pass->link_floor, SECONDS),
-                RF_SHOW(pass->min_time, SECONDS));
-        rf_step(result,
-                "%s: likely time = work at achievable rates + kernel latency + all-reduces = %s + "
-                "%s + %s = %s",
-                PHASES[phase], RF_SHOW(pass->time - pass->latency - pass->link_time, SECONDS),
-                RF_SHOW(pass->latency, SECONDS), RF_SHOW(pass->link_time, SECONDS),
-                RF_SHOW(pass->time, SECONDS));
-    }
-    rf_step(result, "tokens a second = batch / time per token = %.0f / %s = %s",
-            serving->deployment.batch, RF_SHOW(serving->decode.time, SECONDS),
-            rf_rate_show(rate_of(serving)).text);
-}
-
 static void add_headline(roof_value *result, const rf_serving *serving) {
     const rf_pass *decode = &serving->decode;
     double needed = serving->memory.total, measured = serving->measured_time;
@@ -250,7 +190,7 @@ static void warn(roof_report *report, const rf_serving *serving) {
     rf_precision arithmetic = deployment->weights.arithmetic;
     if (deployment->weights.bytes < 2 && rf_precisions[arithmetic].bytes < 2 &&
         device->peak_flops[arithmetic][RF_TENSOR_CORES] == 0 &&
-        deployment->weights.bytes != deployment->model->weights.bytes)
+        strcmp(deployment->weights.name, "mxfp4") != 0)
         rf_warn(
             report,
             "%s has no tensor cores for %s, so the weights are widened before they are multiplied.",
@@ -262,14 +202,8 @@ static roof_value *add_result(const rf_model_job *job, const rf_serving *serving
     add_memory(job, result, serving);
     add_times(job, result, serving);
     add_utilisation(result, serving);
-    const char *caption =
-        serving->deployment.gpus > 1 ? "Where the time goes, on each GPU" : "Where the time goes";
-    roof_value *list = rf_at_most(
-        rf_list(result, "operators", job->view == RF_VIEW_ALONE ? caption : NULL), SHOWN_OPERATORS);
-    add_operators(job->report, list, serving->decode, RF_DECODE);
-    add_operators(job->report, list, serving->prefill, RF_PREFILL);
+    rf_serving_breakdown(job->report, result, serving, job->view == RF_VIEW_ALONE);
     rf_serving_findings(result, serving);
-    add_steps(result, serving);
     if (job->view == RF_VIEW_ALONE)
         add_headline(result, serving);
     warn(job->report, serving);
@@ -286,14 +220,16 @@ static void compare(const rf_model_job *job, const rf_serving *servings, size_t 
             best = serving;
     }
     const char *what = job->view == RF_VIEW_ROW ? "cases" : "devices";
+    const char *in = job->view == RF_VIEW_ROW ? "in" : "on";
+    rf_feature((best ? best : servings)->result);
     if (!best)
-        rf_headline(summary, "It fits in none of the %zu %s.", count, what);
+        rf_headline(summary, "It fits %s none of the %zu %s.", in, count, what);
     else
         rf_headline(summary,
-                    "It fits in %s %zu %s. The highest rate%s is %s tokens a second, on %s at "
+                    "It fits %s %s %zu %s. The highest rate%s is %s tokens a second, on %s at "
                     "batch %.0f (%s a step).",
-                    fitting == count ? "all" : rf_phrase(summary, "%zu of", fitting), count, what,
-                    fitting == count ? "" : " of those", rf_rate_show(rate_of(best)).text,
+                    in, fitting == count ? "all" : rf_phrase(summary, "%zu of", fitting), count,
+                    what, fitting == count ? "" : " of those", rf_rate_show(rate_of(best)).text,
                     rf_gpus_phrase(summary, &best->deployment), best->deployment.batch,
                     RF_SHOW(best->decode.time, SECONDS));
     if (job->view == RF_VIEW_COLUMN)
@@ -363,7 +299,7 @@ roof_status rf_inference_report(const rf_model_job *job, roof_error *error) {
     roof_value *result = NULL;
     for (size_t i = 0; i < count; i++) {
         servings[i] = serve(job, i, i ? &servings[i - 1] : NULL);
-        result = add_result(job, &servings[i]);
+        result = servings[i].result = add_result(job, &servings[i]);
     }
     roof_value *front = rf_model_front(job, result);
     add_front(job, front, servings);

@@ -98,6 +98,8 @@ static roof_status apply_kinds(job *j, const char *keys) {
                               "%.*s has '%.*s', a kind of layer that cannot be counted",
                               RF_STR_ARGS(j->key), RF_STR_ARGS(rf_str_fit(word, 40)));
         rf_layer layer = KINDS[kind].layer;
+        if (layer.windowed && RF_CFG(j->config, CHUNK) == 0)
+            RF_TRY(RF_CONFIG_NEED(j->config, j->error, RF_CFG_WINDOW));
         if (whole)
             j->layers[i] = layer;
         else if (layer.dense || layer.sparse)
@@ -146,7 +148,8 @@ static roof_status apply_numbers(job *j, const char *keys, int first,
     return ROOF_OK;
 }
 
-/* A search over architectures gave each layer of Llama-Nemotron its own attention and MLP, or none. */
+/* A search over architectures gave each layer of Llama-Nemotron its own attention and MLP, or none.
+ */
 static roof_status apply_blocks(job *j) {
     const rf_json *list = find_list(j, "block_configs");
     if (!list)
@@ -154,16 +157,20 @@ static roof_status apply_blocks(job *j) {
     RF_TRY(check_length(j, list));
     rf_layer *layer = j->layers;
     for (const rf_json *block = list->first; block; block = block->next, layer++) {
-        const rf_json *attention = rf_json_get(block, "attention"), *mlp = rf_json_get(block, "ffn");
+        const rf_json *attention = rf_json_get(block, "attention"),
+                      *mlp = rf_json_get(block, "ffn");
         double width = floor(2 * rf_json_number(mlp, "ffn_mult") * RF_CFG(j->config, WIDTH) / 3);
-        *layer = (rf_layer){.attends = !rf_json_is_true(attention, "no_op"), .dense = !rf_json_is_true(mlp, "no_op")};
+        *layer = (rf_layer){.attends = !rf_json_is_true(attention, "no_op"),
+                            .dense = !rf_json_is_true(mlp, "no_op")};
         if (layer->attends)
-            layer->kv_heads = RF_CFG(j->config, HEADS) / rf_json_number(attention, "n_heads_in_group");
+            layer->kv_heads =
+                RF_CFG(j->config, HEADS) / rf_json_number(attention, "n_heads_in_group");
         if (layer->dense)
             layer->mlp_width = 256 * ceil(width / 256);
         if (!(layer->kv_heads >= layer->attends && layer->kv_heads == floor(layer->kv_heads) &&
               layer->mlp_width >= layer->dense && layer->mlp_width + layer->kv_heads < 1e7) ||
-            rf_json_is_true(attention, "replace_with_linear") || rf_json_is_true(mlp, "replace_with_linear"))
+            rf_json_is_true(attention, "replace_with_linear") ||
+            rf_json_is_true(mlp, "replace_with_linear"))
             return rf_fail_at(j->error, j->config->input->name, 0,
                               "block_configs has a layer, number %zu, that cannot be counted",
                               (size_t)(layer - j->layers));
@@ -182,6 +189,9 @@ roof_status rf_config_layers(const rf_config *config, rf_layer *layers, size_t *
     if (!kinds && RF_CFG(config, LAYOUT) == RF_ONE_BLOCK_EACH)
         return rf_fail_at(error, config->input->name, 0,
                           "hybrid_override_pattern is missing, so the layers are not known");
+    if (RF_CFG(config, ACTIVE_EXPERTS) > 1 && isnan(config->values[RF_CFG_EXPERTS]) &&
+        rf_setting_or(config, RF_CFG_EXPERTS_BESIDE_MLP, 1) > 0)
+        return RF_CONFIG_NEED(config, error, RF_CFG_EXPERTS);
     *count = j.count;
     for (size_t i = 0; i < j.count; i++)
         layers[i] = by_rule(config, (double)i);

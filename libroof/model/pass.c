@@ -73,7 +73,7 @@ static void add(job *j, const char *name, const rf_part *part, rf_op_cost cost) 
         calls * (link ? cost.min_time : cost.bytes / j->deployment->device->peak_bandwidth);
     op->time += calls * cost.graph_time;
     op->latency += calls * cost.graph_latency;
-    pass->assumed |= cost.assumed || link;
+    pass->assumed |= cost.assumed && !link;
     if (flops > j->most_flops && part->kind <= RF_PART_EXPERTS) {
         j->most_flops = flops;
         pass->peak_flops = cost.peak_flops;

@@ -1,41 +1,15 @@
-/* Training with Adam in mixed precision, data parallel over the GPUs. */
-#include "model/answer.h"
+#include "model/training.h"
+
 #include "roofline/operator_cost.h"
-
-static const char *const IDS[] = {"does-not-fit", "low-mfu", "communication-bound",
-                                  "needless-recompute", NULL};
-
-/* Large, well-tuned runs report about this: 38 to 43% for Llama 3, and 46% for PaLM. */
-static const double USUAL_MFU = 0.4, LOW_MFU = 0.3;
 
 static const double MOST_GPUS = 1 << 20;
 
-typedef struct plan {
-    rf_deployment deployment; /* its batch is each GPU's, and its GPUs are data parallel */
-    double zero;
-    bool recompute;
-} plan;
-
-typedef struct training_memory {
-    double weights, gradients, optimizer, activations, total;
-} training_memory;
-
-typedef struct training {
-    plan plan;
-    training_memory memory; /* on each GPU */
-    double usable, flops_per_token, peak;
-    double mfu, rate; /* measured, stated or usual */
-    double max_rate;  /* at the floor */
-    double link_time; /* of a step, likely */
-    bool measured, stated;
-} training;
-
-static double element_size(const plan *p) {
+static double element_size(const rf_training_plan *p) {
     return fmax(2, p->deployment.weights.bytes);
 }
 
 /* Attention is fused and keeps no scores. The loss keeps the logits, and their softmax in FP32. */
-static double activation_bytes(const plan *p) {
+static double activation_bytes(const rf_training_plan *p) {
     const rf_model *model = p->deployment.model;
     double saved = 0, size = element_size(p);
     for (size_t i = 0; i < model->part_count; i++)
@@ -48,10 +22,10 @@ static double activation_bytes(const plan *p) {
 
 /* Adam keeps two moments in FP32, and a master copy of narrower weights. Each stage of ZeRO shards
  * one more of the three. The last gathers the weights of a layer and of the next. */
-static training_memory memory_of(const plan *p) {
+rf_training_memory rf_training_memory_of(const rf_training_plan *p) {
     const rf_model *model = p->deployment.model;
     double size = element_size(p), gpus = p->deployment.gpus, bytes = model->parameters * size;
-    training_memory need = {
+    rf_training_memory need = {
         p->zero >= 3 ? fmin(bytes, bytes / gpus + 2 * bytes / model->layers) : bytes,
         bytes / (p->zero >= 2 ? gpus : 1),
         model->parameters * (size < 4 ? 12 : 2 * size) / (p->zero >= 1 ? gpus : 1),
@@ -61,26 +35,22 @@ static training_memory memory_of(const plan *p) {
     return need;
 }
 
-static bool fits(const plan *p) {
-    return memory_of(p).total <= rf_usable_memory(p->deployment.device);
+bool rf_training_fits(const rf_training_plan *p) {
+    return rf_training_memory_of(p).total <= rf_usable_memory(p->deployment.device);
 }
 
-static double fewest_gpus(plan p) {
+double rf_training_fewest_gpus(rf_training_plan p) {
     p.deployment.gpus = 1;
-    while (p.deployment.gpus <= MOST_GPUS && !fits(&p))
+    while (p.deployment.gpus <= MOST_GPUS && !rf_training_fits(&p))
         p.deployment.gpus *= 2;
     return p.deployment.gpus <= MOST_GPUS ? p.deployment.gpus : ROOF_UNKNOWN;
 }
 
 /* Activations grow in step with both the batch and the length. */
-static double room_in_tokens(const plan *p) {
-    training_memory need = memory_of(p);
+double rf_training_room(const rf_training_plan *p) {
+    rf_training_memory need = rf_training_memory_of(p);
     double room = rf_usable_memory(p->deployment.device) - (need.total - need.activations);
     return (room < 0 ? 0 : room) / need.activations * p->deployment.batch * p->deployment.prompt;
-}
-
-static double matrix_parameters(const rf_model *model) {
-    return model->active_parameters - model->lookup_parameters;
 }
 
 /* Over all layers. PaLM's count takes no mask or window into account. */
@@ -94,7 +64,7 @@ static double attention_width(const rf_model *model) {
 
 /* Gradients are summed and scattered, and the new weights gathered. The last stage of ZeRO gathers
  * them for the forward pass and again for the backward pass. */
-static double link_time(const plan *p) {
+static double link_time(const rf_training_plan *p) {
     const rf_deployment *deployment = &p->deployment;
     rf_op_cost cost = {0};
     if (deployment->gpus > 1 &&
@@ -107,21 +77,22 @@ static double link_time(const plan *p) {
     return (p->zero >= 3 ? 3 : 2) * cost.likely_time;
 }
 
-static training train(const rf_model_job *job, size_t index) {
-    const rf_model_query *query = job->query;
-    training t = {{rf_job_deployment(job, index), query->zero, query->recompute}};
+rf_training rf_training_of(const rf_model_query *query, rf_deployment deployment) {
+    rf_training t = {{deployment, query->zero, query->recompute}};
     rf_deployment one = t.plan.deployment;
     const rf_model *model = one.model;
     one.gpus = 1;
     rf_pass forward = rf_pass_of(&one, RF_PREFILL);
-    t.memory = memory_of(&t.plan);
+    t.memory = rf_training_memory_of(&t.plan);
     t.usable = rf_usable_memory(one.device);
-    t.flops_per_token = 6 * matrix_parameters(model) + 12 * attention_width(model) * one.prompt;
+    t.parameters = model->active_parameters - model->lookup_parameters;
+    t.attention_width = attention_width(model);
+    t.flops_per_token = 6 * t.parameters + 12 * t.attention_width * one.prompt;
     t.peak = forward.peak_flops;
     t.measured = !isnan(query->tokens_per_second);
     t.stated = !isnan(query->mfu);
     double at_peak = query->gpus * t.peak / t.flops_per_token;
-    t.mfu = t.measured ? query->tokens_per_second / at_peak : t.stated ? query->mfu : USUAL_MFU;
+    t.mfu = t.measured ? query->tokens_per_second / at_peak : t.stated ? query->mfu : RF_USUAL_MFU;
     t.rate = t.mfu * at_peak;
     /* The backward pass has twice the forward's work. A prefill has logits for one token only. */
     double logits = 2 * (one.prompt - 1) * one.batch * model->width * model->vocabulary / t.peak;
@@ -129,238 +100,4 @@ static training train(const rf_model_job *job, size_t index) {
     t.max_rate = query->gpus * one.batch * one.prompt / least_time;
     t.link_time = link_time(&t.plan);
     return t;
-}
-
-static double step_time(const training *t) {
-    const rf_deployment *deployment = &t->plan.deployment;
-    return deployment->gpus * deployment->batch * deployment->prompt / t->rate;
-}
-
-static const char *way_to_fit(const roof_value *result, plan p) {
-    const char *changes = "";
-    if (p.zero < 3 && p.deployment.gpus > 1) {
-        while (p.zero < 3 && !fits(&p))
-            p.zero++;
-        changes = rf_phrase(result, " --zero %.0f", p.zero);
-    }
-    if (!fits(&p) && !p.recompute) {
-        p.recompute = true;
-        changes = rf_phrase(result, "%s --recompute", changes);
-    }
-    if (!fits(&p) && p.deployment.batch > 1) {
-        p.deployment.batch = fmax(1, floor(room_in_tokens(&p) / p.deployment.prompt));
-        changes = rf_phrase(result, "%s --batch %.0f", changes, p.deployment.batch);
-    }
-    if (!fits(&p)) {
-        changes = p.zero < 3 ? rf_phrase(result, "%s --zero 3", changes) : changes;
-        p.zero = 3;
-        p.deployment.gpus = fewest_gpus(p);
-        changes = rf_phrase(result, "%s --gpus %.0f", changes, p.deployment.gpus);
-    }
-    return fits(&p) ? rf_phrase(result, "It would fit with%s.", changes)
-                    : "Sharding alone cannot make it fit. Shorten the sequences, or split each "
-                      "layer or each sequence over several GPUs.";
-}
-
-static void add_findings(roof_value *result, const training *t) {
-    roof_value *findings = rf_findings(result, IDS);
-    const training_memory *need = &t->memory;
-    double step = step_time(t), ceiling = t->max_rate / t->rate;
-    plan keeping = t->plan;
-    keeping.recompute = false;
-    if (need->total > t->usable)
-        rf_finding_add(
-            findings,
-            &(rf_finding){"does-not-fit",
-                          rf_phrase(result, "Training needs %s more memory than a GPU has to give.",
-                                    RF_SHOW(need->total - t->usable, BYTES)),
-                          rf_phrase(result,
-                                    "Each GPU needs %s for weights, gradients and the optimiser, "
-                                    "and %s for activations.",
-                                    RF_SHOW(need->total - need->activations, BYTES),
-                                    RF_SHOW(need->activations, BYTES)),
-                          way_to_fit(result, t->plan), ROOF_UNKNOWN});
-    if (t->link_time > 0.75 * step)
-        rf_finding_add(
-            findings,
-            &(rf_finding){
-                "communication-bound",
-                "A step has too little computation to hide its communication.",
-                rf_phrase(result,
-                          "Exchanging weights and gradients takes about %s, and the step %s.",
-                          RF_SHOW(t->link_time, SECONDS), RF_SHOW(step, SECONDS)),
-                "Give each GPU more tokens between exchanges, with a larger batch or, below --zero "
-                "2, "
-                "by accumulating gradients.",
-                ROOF_UNKNOWN});
-    if (t->measured && t->mfu < LOW_MFU)
-        rf_finding_add(findings,
-                       &(rf_finding){"low-mfu",
-                                     "The GPUs do much less arithmetic than in a well-tuned run.",
-                                     rf_phrase(result, "The MFU is %s, where about %s is usual.",
-                                               RF_SHOW(t->mfu, SHARE), RF_SHOW(USUAL_MFU, SHARE)),
-                                     "Record a few steps with torch.profiler, and give the trace "
-                                     "to `roofcalc timeline`.",
-                                     ceiling});
-    if (t->plan.recompute && fits(&keeping))
-        rf_finding_add(findings,
-                       &(rf_finding){"needless-recompute",
-                                     "The activations would fit without being computed twice.",
-                                     rf_phrase(result, "Keeping them takes %s in all on each GPU.",
-                                               RF_SHOW(memory_of(&keeping).total, BYTES)),
-                                     "Turn activation checkpointing off.", 4.0 / 3});
-    if (isnan(t->usable))
-        rf_finding_unchecked(findings, "does-not-fit");
-    if (!t->measured)
-        rf_finding_unchecked(findings, "low-mfu");
-}
-
-static roof_value *at_mfu(roof_value *field, const training *t) {
-    return t->measured || t->stated ? field
-                                    : rf_assumed(field, "no MFU or measured rate was given");
-}
-
-static void add_rates(const rf_model_job *job, roof_value *result, const training *t) {
-    double seconds = job->query->tokens / t->rate, gpu_hours = seconds * job->query->gpus / 3600;
-    rf_number(result, "flops_per_token", "Work for a token", ROOF_UNIT_FLOPS, t->flops_per_token);
-    rf_number(result, "peak_flops", "Peak of each GPU", ROOF_UNIT_FLOPS_PER_SECOND, t->peak);
-    rf_remark(at_mfu(rf_number(result, "mfu", "MFU", ROOF_UNIT_SHARE, t->mfu), t), "%s",
-              t->measured ? "measured"
-              : t->stated ? "as given"
-                          : "assumed");
-    rf_shown_as(
-        at_mfu(rf_number(result, "tokens_per_second", "Tokens a second", ROOF_UNIT_NUMBER, t->rate),
-               t),
-        rf_phrase(result, "%s", rf_rate_show(t->rate).text));
-    rf_shown_as(
-        rf_number(result, "max_tokens_per_second", "At the floor", ROOF_UNIT_NUMBER, t->max_rate),
-        rf_phrase(result, "%s", rf_rate_show(t->max_rate).text));
-    at_mfu(rf_number(result, "step_time", "Step", ROOF_UNIT_SECONDS, step_time(t)), t);
-    rf_number(result, "communication_time", t->link_time > 0 ? "Its communication" : NULL,
-              ROOF_UNIT_SECONDS, t->link_time);
-    rf_number(result, "tokens", NULL, ROOF_UNIT_COUNT, job->query->tokens);
-    rf_optional(rf_number(result, "total_flops", "Work in all", ROOF_UNIT_FLOPS,
-                          job->query->tokens * t->flops_per_token));
-    roof_value *hours = at_mfu(
-        rf_optional(rf_number(result, "gpu_hours", "GPU-hours", ROOF_UNIT_NUMBER, gpu_hours)), t);
-    if (!isnan(gpu_hours))
-        rf_shown_as(hours, rf_phrase(result, "%s", rf_rate_show(gpu_hours).text));
-    at_mfu(rf_number(result, "training_time", NULL, ROOF_UNIT_SECONDS, seconds), t);
-    rf_optional(rf_number(result, NULL, "Days", ROOF_UNIT_NUMBER, seconds / 86400));
-}
-
-static roof_value *add_result(const rf_model_job *job, const training *t) {
-    const rf_deployment *deployment = &t->plan.deployment;
-    const rf_model *model = deployment->model;
-    roof_value *result = rf_model_result(job, deployment);
-    plan whole = {*deployment, 0, t->plan.recompute};
-    training_memory once = memory_of(&whole);
-    rf_number(result, "zero", NULL, ROOF_UNIT_COUNT, t->plan.zero);
-    rf_boolean(result, "recompute", NULL, t->plan.recompute);
-    rf_number(result, "weight_bytes", "Weights", ROOF_UNIT_BYTES, once.weights);
-    rf_number(result, "gradient_bytes", "Gradients", ROOF_UNIT_BYTES, once.gradients);
-    rf_number(result, "optimizer_bytes", "Optimiser", ROOF_UNIT_BYTES, once.optimizer);
-    rf_number(result, "activation_bytes", "Activations on each GPU", ROOF_UNIT_BYTES,
-              once.activations);
-    rf_fit_fields(job, result, t->memory.total, t->usable);
-    double room = room_in_tokens(&t->plan);
-    rf_number(result, "max_batch", "Largest batch", ROOF_UNIT_COUNT,
-              floor(room / deployment->prompt));
-    rf_number(result, "max_context", "Longest sequence", ROOF_UNIT_COUNT,
-              floor(room / deployment->batch));
-    rf_number(result, "min_gpus", "Fewest GPUs", ROOF_UNIT_COUNT, fewest_gpus(t->plan));
-    add_rates(job, result, t);
-    add_findings(result, t);
-    rf_step(result,
-            "FLOPs for a token = 6 × parameters in products + 12 × attention width over all layers "
-            "× length "
-            "= 6 × %.0f + 12 × %.0f × %.0f = %s",
-            matrix_parameters(model), attention_width(model), deployment->prompt,
-            RF_SHOW(t->flops_per_token, FLOPS));
-    rf_step(
-        result,
-        "MFU = tokens a second × FLOPs for a token / (GPUs × peak) = %s × %s / (%.0f × %s) = %s",
-        rf_rate_show(t->rate).text, RF_SHOW(t->flops_per_token, FLOPS), deployment->gpus,
-        RF_SHOW(t->peak, FLOPS_PER_SECOND), RF_SHOW(t->mfu, SHARE));
-    rf_step(result,
-            "memory on each GPU = weights + gradients + optimiser + activations = %s + %s + %s + "
-            "%s = %s",
-            RF_SHOW(t->memory.weights, BYTES), RF_SHOW(t->memory.gradients, BYTES),
-            RF_SHOW(t->memory.optimizer, BYTES), RF_SHOW(t->memory.activations, BYTES),
-            RF_SHOW(t->memory.total, BYTES));
-    if (t->rate > t->max_rate)
-        rf_warn(job->report,
-                "That rate is more than %s can reach at its peak. Check the number of GPUs, the "
-                "sequence length and the precision.",
-                rf_gpus_phrase(result, deployment));
-    return result;
-}
-
-static const char *fit_phrase(const roof_value *front, const training *t) {
-    if (isnan(t->usable))
-        return rf_phrase(front, "Training needs %s on each GPU.", RF_SHOW(t->memory.total, BYTES));
-    return rf_phrase(front, "Training %s: it needs %s of the %s usable on each GPU.",
-                     t->memory.total > t->usable ? "does not fit" : "fits",
-                     RF_SHOW(t->memory.total, BYTES), RF_SHOW(t->usable, BYTES));
-}
-
-static void add_headline(const rf_model_job *job, roof_value *front, const training *t,
-                         const char *fit) {
-    const char *gpus = rf_gpus_phrase(front, &t->plan.deployment), *total = "";
-    double seconds = job->query->tokens / t->rate;
-    if (!isnan(seconds))
-        total = rf_phrase(front, " %s tokens take %s GPU-hours, or %s days.",
-                          rf_billions(front, job->query->tokens),
-                          rf_rate_show(seconds * job->query->gpus / 3600).text,
-                          rf_rate_show(seconds / 86400).text);
-    if (t->measured)
-        rf_headline(front, "%s\nThe measured %s tokens a second are an MFU of %s.%s", fit,
-                    rf_rate_show(t->rate).text, RF_SHOW(t->mfu, SHARE), total);
-    else
-        rf_headline(front, "%s\nAt an %sMFU of %s, the rate on %s is %s tokens a second.%s", fit,
-                    t->stated ? "" : "assumed ", RF_SHOW(t->mfu, SHARE), gpus,
-                    rf_rate_show(t->rate).text, total);
-}
-
-roof_status rf_training_report(const rf_model_job *job, roof_error *error) {
-    static const char *const segments[] = {"weights", "gradients", "optimiser", "activations"};
-    const rf_model_query *query = job->query;
-    if (job->deployment.weights.bytes < 1 || job->deployment.weights.arithmetic == RF_INT8)
-        return rf_fail(error, "--weights: training takes fp8 or a wider floating-point format");
-    size_t count = job->device_count * query->batch_count, fitting = 0;
-    roof_value *front = rf_summary(job->report), *result = NULL;
-    rf_memory_bars *bars = NULL;
-    training best = {0};
-    for (size_t i = 0; i < count; i++) {
-        training t = train(job, i);
-        result = add_result(job, &t);
-        bars = i ? bars : rf_memory_bars_add(count == 1 ? result : front, segments);
-        rf_memory_bar(bars,
-                      rf_phrase(front, "%s, batch %.0f", t.plan.deployment.device->name,
-                                t.plan.deployment.batch),
-                      (const double[]){t.memory.weights, t.memory.gradients, t.memory.optimizer,
-                                       t.memory.activations},
-                      t.usable);
-        bool room = fits(&t.plan);
-        if (!i || (room && !fitting) || (room == (fitting > 0) && t.rate > best.rate))
-            best = t;
-        fitting += room;
-    }
-    front = rf_model_front(job, result);
-    rf_title(front, "Training %s in %s: %s tokens a sequence, ZeRO stage %.0f%s",
-             job->deployment.model->name, job->deployment.weights.label,
-             RF_SHOW(query->prompt, COUNT), query->zero, query->recompute ? ", recomputing" : "");
-    add_headline(job, front, &best,
-                 count == 1
-                     ? fit_phrase(front, &best)
-                     : rf_phrase(front, "Training fits in %zu of %zu cases.", fitting, count));
-    rf_note(
-        front,
-        "Memory is for Adam with FP32 state, fused attention, and a batch on each GPU. The rate is "
-        "not predicted: it follows from the MFU, which --mfu or --tokens-per-second sets.");
-    if (job->view == RF_VIEW_COLUMN)
-        rf_layout_side_by_side(job->report);
-    else if (job->view == RF_VIEW_ROW)
-        rf_layout_rows(job->report, "device batch activation_bytes memory_per_gpu fits step_time");
-    return ROOF_OK;
 }

@@ -60,8 +60,11 @@ static double call(reader *in, rf_str name) {
     static const struct {
         const char *name;
         double (*of_one)(double), (*of_two)(double, double);
-    } functions[] = {{"ceil", ceil},      {"floor", floor},    
-                     {"min", NULL, fmin}, {"max", NULL, fmax}, {"pow", NULL, pow}};
+    } functions[] = {{"ceil", ceil},
+                     {"floor", floor},
+                     {"min", NULL, fmin},
+                     {"max", NULL, fmax},
+                     {"pow", NULL, pow}};
     for (size_t i = 0; i < RF_COUNT(functions); i++) {
         if (!is_named(functions[i].name, name))
             continue;

@@ -93,7 +93,8 @@ double rf_graph_latency(const roof_device *device, const rf_effort *effort) {
 }
 
 /* Near the ridge, loads and arithmetic hide each other only in part: products in a graph on an H100
- * take about 1.2 times the longer of the two where they are equal, which a norm of order 4 gives. */
+ * take about 1.2 times the longer of the two where they are equal, which a norm of order 4 gives.
+ */
 static double overlapped(double a, double b) {
     return sqrt(sqrt(a * a * a * a + b * b * b * b));
 }

@@ -18,7 +18,7 @@ typedef struct rf_effort {
     double tiles;         /* of a library's matrix product, for SMs to share; 0 for other work */
     double pieces;        /* the most that it could be cut into */
     bool matrix;          /* it runs at the rate of a matrix product, not of a loop of FMAs */
-    bool contiguous; /* though a matrix product, it reads long runs of memory */
+    bool contiguous;      /* though a matrix product, it reads long runs of memory */
 } rf_effort;
 
 /* time = launch + max(memory, math) + ramp, and never under the floor. */

@@ -302,7 +302,7 @@ static roof_status report_collective(const job *j, size_t count, roof_error *err
     const rf_op_shape *shape = &j->request.shape;
     roof_value *section = rf_summary(j->report);
     double size = shape->sweeps ? shape->range.first : ROOF_UNKNOWN;
-    rf_operation operation, fastest;
+    rf_operation operation, fastest = {0};
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && i % j->device_count == 0)
             size = rf_range_next(shape->range, size);
@@ -318,11 +318,10 @@ static roof_status report_collective(const job *j, size_t count, roof_error *err
     }
     rf_title(section, "%s%s%s", request_title(j), j->device_count > 1 ? "" : ", on ",
              j->device_count > 1 ? "" : j->devices[0]->name);
-    const char *lead = j->device_count > 1
-                           ? rf_phrase(section, "%s is fastest. It", fastest.place.device->name)
-                           : "It";
-    if (shape->sweeps)
-        lead = rf_phrase(section, "%s, at %s=%.0f,", lead, swept_names(j), size);
+    const char *lead =
+        shape->sweeps ? rf_phrase(section, "At %s=%.0f it", swept_names(j), size) : "It";
+    if (j->device_count > 1)
+        lead = rf_phrase(section, "%s is fastest. %s", fastest.place.device->name, lead);
     rf_exchange_answer(section, lead, &fastest.place, &fastest.exchange, shape->op->advice);
     if (count > 1)
         rf_layout_rows(j->report, shape->sweeps ? "size device link sent_bytes min_time likely_time"

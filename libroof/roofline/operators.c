@@ -27,8 +27,7 @@
  * registers or L1. From 16 KiB, the rows that are resident together overflow L2. PyTorch's
  * backward pass is two kernels, which move about three arrays more than they must. */
 #define SECOND_PASS \
-    {"refetched", "3 * rows * cols * size", "backward"}, \
-        {"launches", "2", "backward"}, \
+    {"refetched", "3 * rows * cols * size", "backward"}, {"launches", "2", "backward"}, \
         {"refetched", "rows * cols * size", "cols * size >= 16384"}, { \
         "reread", "rows * cols * size", "floor(cols * size / 8192) == 1" \
     }

@@ -1,5 +1,5 @@
-#include "input/json.h"
 #include "base/buffer.h"
+#include "input/json.h"
 #include "support/support.h"
 
 static void a_tree_keeps_values_and_order(void **state) {

@@ -84,6 +84,10 @@ static void flops_and_bytes_are_those_counted_by_hand(void **state) {
         {"conv2d", "c=k=1 h=4 kernel=1 backward", 64, 4 * (17 + 16 + 17)},
         {"softmax", "rows=2 cols=5 backward", 40, 120},
         {"layernorm", "rows=2 cols=5 backward", 130, 4 * (25 + 20)},
+        {"latent_attention", "heads=2 cache=10 rank=4 rope=1", 2 * 20 * 9, 4 * (10 + 50 + 8)},
+        /* Two tokens touch 3.5 of 8 experts on average. */
+        {"experts", "tokens=2 experts=8 active=2 n=4 k=10", 320, 4 * (140 + 20 + 16)},
+        {"scan", "seq=1 width=4 state=64", 256, 4 * 2 * 68},
         {"stencil", "n=10 points=7", 130, 80},
         {"transpose", "rows=2 cols=5", 0, 80},
         {"spmv", "rows=4 nnz=10", 20, 80 + 20 + 16 + 16},
@@ -176,9 +180,50 @@ static void the_internal_call_agrees_and_needs_no_device(void **state) {
     assert_ok(rf_operator_cost(NULL, "gemm", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error));
     assert_near(cost.bytes, typed.bytes, 0);
     assert_true(isnan(cost.min_time));
-    assert_refused(rf_operator_cost(v100, "gemv", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error),
-                   "cannot take k");
+    assert_refused(
+        rf_operator_cost(v100, "gemv", RF_FP16, ROOF_CORES_DEFAULT, shape, &cost, &error),
+        "cannot take k");
     assert_near(rf_stream_cost(round_gpu, RF_BF16, 1, 2e9, 1e9).min_time, 3e-3, 1e-12);
+}
+
+static void collectives_take_the_link_that_joins_the_gpus(void **state) {
+    static const struct {
+        const char *device, *name, *shape;
+        double floor, likely;
+    } cases[] = {
+        {"h100", "allreduce", "n=225M gpus=8", 2e-3, 51e-6 + 3.5e-3 / 0.7},
+        {"h100", "allgather", "n=225 gpus=2", 1e-9, 8e-6 + 1e-9 / 0.3},
+        {"l40s", "reducescatter", "n=1e9 gpus=4", 3e9 / 31.5e9, 10e-6 + 2 * 3e9 / 31.5e9 / 0.7},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        roof_device *device;
+        assert_ok(roof_device_open(cases[i].device, &device, &error));
+        roof_operator_result cost = cost_of(device, cases[i].name, cases[i].shape, NULL);
+        assert_near(cost.min_time, cases[i].floor, 1e-3);
+        assert_near(cost.likely_time, cases[i].likely, 1e-3);
+        roof_device_free(device);
+    }
+}
+
+static void advice_never_names_a_wider_type(void **state) {
+    static const char *const cases[][4] = {
+        {"gemv", "m=n=4096", "fp16", "(weights=int8)"},
+        {"gemv", "m=n=4096 weights=fp8", "fp16", "(weights=int4)"},
+        {"gemv", "m=n=4096 weights=int4", "fp16", NULL},
+        {"attention", "heads=1 seq=1 cache=4096 dim=64 kv_precision=fp8", "fp16", NULL},
+        {"add", "n=1e6", "fp32", "(--precision bf16)"},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        roof_report *report;
+        assert_ok(ask(2, operator_of(cases[i][0], cases[i][1], cases[i][2]), &report, &error));
+        char *json = rendered(report, "json");
+        if (cases[i][3])
+            assert_contains(json, cases[i][3]);
+        else
+            assert_lacks(json, "narrower");
+        free(json);
+        roof_report_free(report);
+    }
 }
 
 static double summary_number(const roof_report *report, const char *path) {
@@ -265,6 +310,8 @@ int main(void) {
         cmocka_unit_test(only_matrix_products_take_tensor_cores),
         cmocka_unit_test(likely_times_follow_the_ceilings),
         cmocka_unit_test(the_internal_call_agrees_and_needs_no_device),
+        cmocka_unit_test(collectives_take_the_link_that_joins_the_gpus),
+        cmocka_unit_test(advice_never_names_a_wider_type),
         cmocka_unit_test(a_sweep_finds_the_exact_flip),
         cmocka_unit_test(bad_shapes_are_refused),
         cmocka_unit_test(reports_are_robust),

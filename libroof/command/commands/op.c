@@ -13,6 +13,7 @@ static const rf_cmd_example examples[] = {
      "the batch at which the bound flips"},
     {"roofcalc op attention heads=32 kv_heads=8 seq=1 cache=32768 dim=128 --precision bf16 -d h100",
      "decoding against a cache"},
+    {"roofcalc op allreduce n=1e8 gpus=8 --precision bf16 -d h100", "a collective over NVLink"},
     {0},
 };
 
@@ -63,7 +64,7 @@ const rf_command rf_op_command = {
     .summary = "the roofline and likely time of an operator, from its shape",
     .operands = "[OPERATOR [NAME=VALUE...]]",
     .description =
-        "Works out an operator's FLOPs and compulsory bytes, its least time, and the time that a "
+        "Works out an operator's FLOPs and compulsory bytes, its floor, and the time that a "
         "library is likely to take. A range sweeps: m=1..4096 doubles, m=128..1024:128 steps, and "
         "m=n=k=256..8192 moves several together. Matrix products use tensor cores where the device "
         "has them for the precision (FP32 only as tf32), and the rest CUDA cores.",

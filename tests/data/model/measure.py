@@ -198,7 +198,7 @@ if __name__ == "__main__":
     EVICT = normal(2 ** 27, dtype=torch.float32)
     parts = {"rows-fitted": rows((128, 512, 1024, 2048, 4096, 8192, 16384, 50304)),
              "rows-unseen": rows((256, 896, 1536, 3072, 6144, 12288, 128256)),
-             "in-graph": in_graph(), "steps": steps(), "backward": backward()}
+             "in-graph": in_graph(), "steps-unseen": steps(), "backward": backward()}
     for name, lines in parts.items():
         with open(f"{sys.argv[1]}/{name}.csv", "w", buffering=1) as file:
             try:
