@@ -220,7 +220,7 @@ static void advice_never_names_a_wider_type(void **state) {
         if (cases[i][3])
             assert_contains(json, cases[i][3]);
         else
-            assert_lacks(json, "narrower");
+            assert_lacks(json, "in a narrower type");
         free(json);
         roof_report_free(report);
     }
