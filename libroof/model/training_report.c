@@ -145,7 +145,8 @@ static roof_value *add_result(const rf_model_job *job, const rf_training *t) {
               floor(room / deployment->prompt));
     rf_number(result, "max_context", "Longest sequence", ROOF_UNIT_COUNT,
               floor(room / deployment->batch));
-    rf_number(result, "min_gpus", "Fewest GPUs", ROOF_UNIT_COUNT, rf_training_fewest_gpus(t->plan));
+    rf_optional(rf_number(result, "min_gpus", "Fewest GPUs", ROOF_UNIT_COUNT,
+                          rf_training_fewest_gpus(t->plan)));
     add_rates(job, result, t);
     add_findings(result, t);
     rf_step(result,

@@ -261,7 +261,7 @@ const rf_operator rf_operators[] = {
 
     /* Each token decays the state, adds to it and reads it out. Over a sequence, libraries do that
      * with matrix products on chunks of about 128 tokens, and pass each chunk's state through DRAM. */
-    {"scan", "the recurrence of Mamba or linear attention", "batch=64 seq=1 width=4096 state=524288",
+    {"scan", "Mamba or linear attention", "batch=64 seq=1 width=4096 state=524288",
      {{"batch", "sequences", "1"},
       {"seq", "new tokens in a sequence; 1 for decoding"},
       {"width", "elements that a token writes"},
@@ -276,7 +276,7 @@ const rf_operator rf_operators[] = {
      .advice = "Fuse it with the convolution before it and the norm after it.",
      .narrower = "the state", .matrix = true, .contiguous = true, .round_trips = 4},
 
-    {"stencil", "a weighted sum of each cell's neighbours", "n=512^3 points=7",
+    {"stencil", "a weighted sum of neighbouring cells", "n=512^3 points=7",
      {{"n", "cells in the grid", .aliases = "cells"},
       {"points", "cells read for each: 5 in 2-D, 7 or 27 in 3-D", "5"}},
      {{"flops", "(2 * points - 1) * n"}, {"read", "n * size"}, {"written", "n * size"}},
@@ -321,7 +321,7 @@ const rf_operator rf_operators[] = {
       {"sent", "n * size * (gpus - 1) / gpus"}, {"hops", "gpus - 1"}},
      {SEVERAL}, .advice = OVERLAP, .collective = true},
 
-    {"alltoall", "a part of each GPU's array to each other", "n=1e8 gpus=8", {ELEMENTS, GPUS},
+    {"alltoall", "a part from each GPU to each other", "n=1e8 gpus=8", {ELEMENTS, GPUS},
      {{"flops", "0"}, {"read", "n * size"}, {"written", "n * size"},
       {"sent", "n * size * (gpus - 1) / gpus"}, {"hops", "2"}},
      {SEVERAL}, .advice = OVERLAP, .collective = true},
