@@ -83,9 +83,11 @@ static void add_likely_math(roof_value *section, const rf_place *place) {
     if (likely->busy_share < 1) {
         words = " / busy share of the SMs";
         numbers = rf_phrase(section, " / %s", RF_SHOW(likely->busy_share, SHARE));
-    } else if (likely->instruction_time > 0) {
-        words = " + instructions / FP32 instruction rate";
-        numbers = rf_phrase(section, " + %s", RF_SHOW(likely->instruction_time, SECONDS));
+    }
+    if (likely->instruction_time > 0) {
+        words = rf_phrase(section, "%s + instructions / FP32 instruction rate", words);
+        numbers =
+            rf_phrase(section, "%s + %s", numbers, RF_SHOW(likely->instruction_time, SECONDS));
     }
     rf_step(section, "likely compute time = %sFLOPs / achievable rate%s = %s / %s%s = %s",
             effort->flops > place->kernel.flops ? "padded " : "", words,
