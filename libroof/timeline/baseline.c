@@ -1,8 +1,6 @@
 /* What changed since an earlier run. It compares two results, by their keys. */
 #include "timeline/sections.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 enum { BEFORE, AFTER, LONGEST_SHAPE = 30 };
 
 static const char OTHER_SHAPES[] = "shapes that differ";
@@ -69,8 +67,7 @@ static void add_side(comparison *both, size_t side) {
     add_time(both, side, (change){"Idle"}, rf_number_at(result, "idle"), NAN);
     if (!operators)
         return;
-    add_time(both, side, (change){"Communication"}, rf_number_at(result, "communication_time"),
-             NAN);
+    add_time(both, side, (change){"Communication"}, rf_communication_of(result), NAN);
     add_time(both, side, (change){"CUDA graphs"}, rf_number_at(result, "unplaced.graphs"), NAN);
     add_time(both, side, (change){"Outside operators"},
              rf_number_at(result, "unplaced.no_operator"), NAN);
@@ -130,10 +127,18 @@ static void add_row(const rf_page *page, roof_value *row, const change *item) {
     rf_number(row, "calls_after", NULL, ROOF_UNIT_COUNT, item->calls[AFTER]);
 }
 
+/* Totals have no span, and the kernels' time alone would hide a change in the copies. */
+static const char *copies_sentence(const roof_value *record, const comparison *both) {
+    double was = rf_number_at(both->results[BEFORE], "copy_time");
+    double is = rf_number_at(both->results[AFTER], "copy_time");
+    return was + is > 0 ? rf_phrase(record, "The copies take %s against %s. ", TIME(is), TIME(was))
+                        : "";
+}
+
 /* The first measure that both runs have. */
 static const char *add_speedup(const rf_page *page, const comparison *both) {
     static const struct {
-        const char *key, *subject;
+        const char *key, *opening;
     } measures[] = {{"step_time", "A step takes"},
                     {"span", "The run takes"},
                     {"kernel_time", "The kernels take"}};
@@ -151,8 +156,10 @@ static const char *add_speedup(const rf_page *page, const comparison *both) {
             rf_phrase(record, "%s %s", RF_SHOW(fmax(speedup, 1 / speedup), FACTOR),
                       speedup > 1 ? "faster" : "slower");
         sentence = rf_phrase(record, "%s %s against the baseline's %s, which is %s. ",
-                             measures[i].subject, TIME(is), TIME(was),
+                             measures[i].opening, TIME(is), TIME(was),
                              fabs(speedup - 1) < 0.01 ? "the same to within 1%" : verdict);
+        if (i + 1 == RF_COUNT(measures))
+            sentence = rf_phrase(record, "%s%s", sentence, copies_sentence(record, both));
     }
     rf_text(record, "device", NULL, rf_text_at(both->results[BEFORE], "device"));
     rf_text(record, "finding", NULL, rf_text_at(both->results[BEFORE], "findings.0.id"));

@@ -19,8 +19,8 @@ static bool is_pcie(rf_str name) {
 
 /* A PyTorch trace tells neither clocks nor bandwidth, and its name for the GPU may be empty or a
  * vendor's own, such as "A100-PG509-200". */
-static roof_status find_likeness(const rf_device_facts *facts, bool is_rocm, roof_device *device,
-                                 bool *found, roof_error *error) {
+static roof_status find_substitute(const rf_device_facts *facts, bool is_rocm, roof_device *device,
+                                   bool *found, roof_error *error) {
     const rf_entry *entry;
     double nearest = INFINITY;
     for (size_t i = 0; (entry = rf_catalogue_at(i)) && entry->kind == RF_ENTRY_PRODUCTS; i++) {
@@ -38,11 +38,11 @@ static roof_status find_likeness(const rf_device_facts *facts, bool is_rocm, roo
 }
 
 roof_status rf_run_device(const rf_run *run, const rf_traced_gpu *gpu, roof_device *device,
-                          bool *is_likeness, roof_error *error) {
-    *is_likeness = false;
+                          bool *is_substitute, roof_error *error) {
+    *is_substitute = false;
     RF_TRY(rf_device_from_facts(&gpu->facts, device, error));
     if (!run->torch.source || !isnan(device->peak_bandwidth) || isnan(gpu->facts.sms) ||
         rf_str_contains(gpu->facts.name, " MIG "))
         return ROOF_OK;
-    return find_likeness(&gpu->facts, run->torch.is_rocm, device, is_likeness, error);
+    return find_substitute(&gpu->facts, run->torch.is_rocm, device, is_substitute, error);
 }

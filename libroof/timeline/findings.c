@@ -3,7 +3,7 @@
 /* A fault is reported if its fix could gain this much. */
 static const double WORTHWHILE = 1.1;
 
-double rf_time_at_stake(const rf_usage *usage) {
+double rf_steady_time(const rf_usage *usage) {
     if (usage->gpu)
         return usage->span - usage->idle.setup.time;
     double calls = 0;
@@ -40,7 +40,15 @@ const char *rf_pool_advice(const rf_usage *usage) {
 static bool counts(const rf_usage *usage, rf_problem problem, const rf_verdict *verdict) {
     if (!verdict->evidence || problem == RF_GPU_BOUND)
         return verdict->evidence != NULL;
-    return verdict->saving > 0 && verdict->saving >= rf_time_at_stake(usage) * (1 - 1 / WORTHWHILE);
+    return verdict->saving > 0 && verdict->saving >= rf_steady_time(usage) * (1 - 1 / WORTHWHILE);
+}
+
+/* The other fixes change the host's own work, as torch.compile and CUDA graphs do, or the time that
+ * it spends in calls. */
+static bool keeps_launches(rf_problem problem) {
+    return problem == RF_TENSOR_CORES_UNUSED || problem == RF_UNALIGNED_GEMM ||
+           problem == RF_UNFUSED_ATTENTION || problem == RF_LAYOUT_CONVERSIONS ||
+           problem == RF_EXCESS_SYNC;
 }
 
 /* The problem to report next, or RF_PROBLEM_COUNT. */
@@ -102,9 +110,11 @@ static bool has_unjudged_gaps(const rf_usage *usage) {
 
 static const char *lead_without_findings(const rf_usage *usage) {
     if (has_unjudged_gaps(usage))
-        return "The files lack what it takes to explain the idle time.";
+        return "Records are missing from the files, so the idle time cannot be explained.";
     if (usage->omits_graphs)
         return "The totals lack the kernels of the CUDA graphs, so they cannot show a fault.";
+    if (!usage->gpu && !usage->has_kernels)
+        return "These totals show no fault, but they lack the kernels and the GPU's idle time.";
     return usage->gpu
                ? "No single cause takes a tenth of the time."
                : "The totals show no fault, but they do not tell how long the GPU sits idle.";
@@ -120,6 +130,8 @@ const char *rf_timeline_findings(roof_value *section, const rf_usage *usage,
     for (rf_problem problem = first; problem < RF_PROBLEM_COUNT; problem++) {
         verdicts[problem] = judge(&facts, problem);
         facts.found[problem] = counts(usage, problem, &verdicts[problem]);
+        if (facts.found[problem] && keeps_launches(problem))
+            rf_limit_by_host(&facts, &verdicts[problem]);
         if (!facts.found[problem] && (verdicts[problem].unchecked || has_unjudged_gaps(usage)))
             rf_finding_unchecked(list, rf_problem_ids[problem]);
     }

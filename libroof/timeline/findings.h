@@ -1,4 +1,4 @@
-/* The judging: what to fix first, and the most that the whole run can gain from it. */
+/* What to fix first, and the most that the whole run can gain from it. */
 #ifndef RF_TIMELINE_FINDINGS_H
 #define RF_TIMELINE_FINDINGS_H
 
@@ -49,6 +49,7 @@ typedef struct rf_verdict {
     const char *working;          /* the sum that gives `saving`; NULL from summaries */
     bool unchecked;               /* the input cannot rule the problem out */
     const char *summary, *advice; /* NULL for the problem's usual ones */
+    double launches_saved;        /* those that the fix does away with */
 } rf_verdict;
 
 typedef rf_verdict rf_run_rule(const rf_run_case *facts);
@@ -57,6 +58,9 @@ typedef rf_verdict rf_run_rule(const rf_run_case *facts);
 extern rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT];
 extern rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT];
 
+/* copy_rules.c */
+rf_run_rule rf_rule_pageable_copies, rf_rule_small_copies, rf_rule_no_overlap, rf_rule_page_faults;
+
 /* torch/rules.c */
 rf_run_rule rf_rule_tensor_cores_unused, rf_rule_unaligned_gemm, rf_rule_unfused_attention,
     rf_rule_unfused_pointwise;
@@ -64,8 +68,11 @@ rf_run_rule rf_rule_tensor_cores_unused, rf_rule_unaligned_gemm, rf_rule_unfused
 /* Adds to the verdict that kernels keep the GPU busy what its operators could still gain. */
 void rf_add_operator_losses(const rf_run_case *facts, rf_verdict *verdict);
 
+/* torch/host_time.c: lowers the saving of a fix after which the host could not keep up. */
+void rf_limit_by_host(const rf_run_case *facts, rf_verdict *verdict);
+
 /* For a trace and for totals alike. */
-rf_run_rule rf_rule_layout_conversions;
+rf_run_rule rf_rule_layout_conversions, rf_rule_exposed_communication;
 
 /* The advice for a loop that allocates from a pool already; NULL for any other. */
 const char *rf_pool_advice(const rf_usage *usage);
@@ -81,7 +88,7 @@ extern const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT];
 
 /* The time of which a fix must save a tenth: the span without set-up or, from summaries, the least
  * that the run can have taken. */
-double rf_time_at_stake(const rf_usage *usage);
+double rf_steady_time(const rf_usage *usage);
 
 /* The idle time that goes when so many kernels do. */
 double rf_gaps_of_kernels(const rf_usage *usage, double count);

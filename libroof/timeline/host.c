@@ -1,8 +1,5 @@
 #include "timeline/host.h"
 
-/* Each process counts its correlations from 1, so a chain has a link for each process. */
-enum { LONGEST_CHAIN = 512 };
-
 static bool flatten(rf_host *host, rf_host_trace *trace) {
     rf_call *calls = trace->calls.items;
     size_t kept = 0;
@@ -67,7 +64,7 @@ const rf_call *rf_host_submitter(const rf_host *host, const rf_activity *activit
     uint32_t process = rf_stream_at(host->run, activity->stream).process;
     const rf_call *best = NULL;
     uint32_t link = host->heads[activity->correlation & host->mask];
-    for (size_t step = 0; link && step < LONGEST_CHAIN; step++, link = host->links[link]) {
+    for (size_t step = 0; link && step < RF_LONGEST_CHAIN; step++, link = host->links[link]) {
         const rf_call *call = &host->calls[link - 1];
         if (call->correlation != activity->correlation ||
             call->time.start > activity->time.start + skew)

@@ -1,8 +1,11 @@
-/* The host's calls, indexed to tell what a thread was doing at any moment. */
+/* The host's calls, indexed to tell what a thread was doing at any time. */
 #ifndef RF_TIMELINE_HOST_H
 #define RF_TIMELINE_HOST_H
 
 #include "timeline/run.h"
+
+/* Each process counts its correlations from 1, so a chain has a link for each process. */
+enum { RF_LONGEST_CHAIN = 512 };
 
 typedef struct rf_host {
     const rf_run *run;

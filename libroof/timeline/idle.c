@@ -2,12 +2,6 @@
  * submitted that activity: by what it was doing until the submitting call returned. */
 #include "timeline/usage.h"
 
-/* A loop's bookkeeping, an interpreter's dispatch and the tracer's own cost all stay below this.
- * They go when the calls are batched, so only a longer stretch counts as the host's own problem. */
-static const double LONG_PAUSE = 50e-6;
-/* Python, PyTorch's dispatcher and its profiler together take up to this long to reach the next
- * launch, the hand-over to the backward pass included. */
-static const double LONG_TORCH_PAUSE = 500e-6;
 /* A kernel's first launch loads its module if it takes longer than this. */
 static const double MODULE_LOAD = 200e-6;
 /* No driver holds back work from an idle GPU for more nanoseconds. */
@@ -22,37 +16,36 @@ static const rf_idle_cause cause_of_purpose[RF_PURPOSE_COUNT] = {
     [RF_CALL_SETUP] = RF_IDLE_SETUP,
 };
 
-typedef struct gap {
+typedef struct idle_gap {
     rf_gap shown;
     const rf_activity *previous;
     bool first_launch, before_kernels;
     bool in_loader;    /* PyTorch's data loader runs for most of it */
     bool before_graph; /* it ends with the work of a CUDA graph */
     double causes[RF_IDLE_CAUSE_COUNT];
-} gap;
+} idle_gap;
 
 /* Allocations before the first kernel are set-up, and so is one far longer than its like, which
  * is where a library initialises itself. */
-static rf_idle_cause cause_of(const rf_usage *usage, const gap *hole, const rf_call *call,
+static rf_idle_cause cause_of(const rf_usage *usage, const idle_gap *gap, const rf_call *call,
                               const rf_call *submitter) {
     rf_idle_cause cause = cause_of_purpose[rf_call_purpose(usage->host, call)];
     const rf_time_tally *function = &usage->api[call->function].tally;
     double duration = rf_duration(call->time);
     if (cause == RF_IDLE_ALLOCATING && duration == function->max && rf_tally_has_outlier(function))
         return RF_IDLE_SETUP;
-    if (cause == RF_IDLE_ALLOCATING && hole->before_kernels)
+    if (cause == RF_IDLE_ALLOCATING && gap->before_kernels)
         return RF_IDLE_SETUP;
-    return call == submitter && hole->first_launch && duration > MODULE_LOAD ? RF_IDLE_SETUP
-                                                                             : cause;
+    return call == submitter && gap->first_launch && duration > MODULE_LOAD ? RF_IDLE_SETUP : cause;
 }
 
-static void explain(rf_usage *usage, gap *hole, size_t thread, const rf_call *submitter) {
+static void explain(rf_usage *usage, idle_gap *gap, size_t thread, const rf_call *submitter) {
     const rf_host *host = usage->host;
-    rf_interval left = hole->shown.time;
+    rf_interval left = gap->shown.time;
     if (submitter && submitter->time.end < left.end)
         left.end = submitter->time.end > left.start ? submitter->time.end : left.start;
-    hole->causes[RF_IDLE_QUEUED] = rf_seconds(hole->shown.time.end - left.end);
-    hole->shown.thread = rf_thread_at(host->run, thread);
+    gap->causes[RF_IDLE_QUEUED] = rf_seconds(gap->shown.time.end - left.end);
+    gap->shown.thread = rf_thread_at(host->run, thread);
     if (left.end == left.start)
         return;
     int64_t own = left.end - left.start, longest = 0;
@@ -62,19 +55,19 @@ static void explain(rf_usage *usage, gap *hole, size_t thread, const rf_call *su
         int64_t time = rf_shared_time(call->time, left);
         left.start = call->time.end;
         own -= time;
-        hole->causes[cause_of(usage, hole, call, submitter)] += rf_seconds(time);
+        gap->causes[cause_of(usage, gap, call, submitter)] += rf_seconds(time);
         usage->api[call->function].idle += rf_seconds(time);
         if (time > longest) {
             longest = time;
-            hole->shown.call = rf_call_name(host, call);
+            gap->shown.call = rf_call_name(host, call);
         }
     }
-    hole->causes[RF_IDLE_OWN_WORK] = rf_seconds(own);
+    gap->causes[RF_IDLE_OWN_WORK] = rf_seconds(own);
 }
 
-static void blame(rf_blame *suspect, double time) {
-    suspect->time += time;
-    suspect->gaps += time > 0;
+static void blame(rf_idle_share *share, double time) {
+    share->time += time;
+    share->gaps += time > 0;
 }
 
 static bool is_bulk(rf_traffic_kind traffic) {
@@ -86,26 +79,26 @@ static bool stays_on_gpu(rf_traffic_kind traffic) {
 }
 
 /* The nodes of a graph share its launch, so the host has no part in the gaps between them. */
-static bool is_inside_graph(const gap *hole) {
-    return hole->before_graph && hole->previous->correlation == hole->shown.next->correlation;
+static bool is_inside_graph(const idle_gap *gap) {
+    return gap->before_graph && gap->previous->correlation == gap->shown.next->correlation;
 }
 
 /* The overhead of a gap goes with whatever keeps the host from running ahead: a copy beside it, a
  * synchronise in it, a small result read back before the next kernel, or else the launch itself. */
-static void blame_overhead(rf_idle *idle, const gap *hole, double overhead) {
-    rf_traffic_kind before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
+static void blame_overhead(rf_idle *idle, const idle_gap *gap, double overhead) {
+    rf_traffic_kind before = rf_traffic_of(gap->previous), after = rf_traffic_of(gap->shown.next);
     blame(&idle->beside[before], overhead);
     if (after != before)
         blame(&idle->beside[after], overhead);
-    bool reads_back = before == RF_TRAFFIC_SMALL && hole->previous->work == RF_WORK_D2H &&
-                      after == RF_TRAFFIC_KERNELS && hole->causes[RF_IDLE_COPYING] > 0;
-    bool waits = reads_back || hole->causes[RF_IDLE_SYNCHRONISING] > 0;
+    bool reads_back = before == RF_TRAFFIC_SMALL && gap->previous->work == RF_WORK_D2H &&
+                      after == RF_TRAFFIC_KERNELS && gap->causes[RF_IDLE_COPYING] > 0;
+    bool waits = reads_back || gap->causes[RF_IDLE_SYNCHRONISING] > 0;
     if (waits && (stays_on_gpu(before) || stays_on_gpu(after)) && !is_bulk(before) &&
         !is_bulk(after))
         blame(&idle->sync, overhead);
-    else if (stays_on_gpu(before) && stays_on_gpu(after) && !is_inside_graph(hole)) {
+    else if (stays_on_gpu(before) && stays_on_gpu(after) && !is_inside_graph(gap)) {
         blame(&idle->launch, overhead);
-        idle->between_graphs += hole->before_graph ? overhead : 0;
+        idle->between_graphs += gap->before_graph ? overhead : 0;
     }
 }
 
@@ -117,22 +110,24 @@ static double at_least(double least, double time) {
     return time >= least ? time : 0;
 }
 
-static void judge(rf_usage *usage, const gap *hole) {
+static void judge(rf_usage *usage, const idle_gap *gap) {
     rf_idle *idle = &usage->idle;
-    double length = rf_duration(hole->shown.time);
-    double pause = at_least(usage->from_torch && !hole->in_loader ? LONG_TORCH_PAUSE : LONG_PAUSE,
-                            idle->explained ? hole->causes[RF_IDLE_OWN_WORK] : length);
-    double queued = at_least(LONG_PAUSE, hole->causes[RF_IDLE_QUEUED]);
-    double setup = hole->causes[RF_IDLE_SETUP], allocating = hole->causes[RF_IDLE_ALLOCATING];
+    double length = rf_duration(gap->shown.time);
+    double pause =
+        at_least(usage->from_torch && !gap->in_loader ? RF_LONG_TORCH_PAUSE : RF_LONG_PAUSE,
+                 idle->explained ? gap->causes[RF_IDLE_OWN_WORK] : length);
+    double queued = at_least(RF_LONG_PAUSE, gap->causes[RF_IDLE_QUEUED]);
+    double setup = gap->causes[RF_IDLE_SETUP], allocating = gap->causes[RF_IDLE_ALLOCATING];
     double overhead = fmax(0, length - pause - queued - setup - allocating);
-    if (hole->shown.time.start < usage->steps.warm_until && !hole->in_loader) {
+    if (gap->shown.time.start < usage->steps.warm_until && !gap->in_loader) {
         setup += pause + allocating;
         pause = allocating = 0;
     }
-    idle->loading += hole->in_loader ? pause : 0;
+    idle->loading += gap->in_loader ? pause : 0;
+    idle->before_uploads += gap->shown.next->work == RF_WORK_H2D ? pause : 0;
     blame(&idle->queue, queued);
     blame(&idle->host, pause > overhead ? pause + overhead : pause);
-    rf_traffic_kind before = rf_traffic_of(hole->previous), after = rf_traffic_of(hole->shown.next);
+    rf_traffic_kind before = rf_traffic_of(gap->previous), after = rf_traffic_of(gap->shown.next);
     idle->pauses_beside[before] += pause;
     idle->pauses_beside[after] += after != before ? pause : 0;
     if (usage->allocation_rounds < LOOP_ROUNDS) {
@@ -146,14 +141,14 @@ static void judge(rf_usage *usage, const gap *hole) {
     }
     blame(&idle->setup, setup);
     /* In PyTorch a small copy to the host is .item() or its like, which is a wait above all. */
-    if (usage->from_torch && (is_read_back(hole->previous) || is_read_back(hole->shown.next)))
+    if (usage->from_torch && (is_read_back(gap->previous) || is_read_back(gap->shown.next)))
         blame(&idle->sync, overhead);
     else
-        blame_overhead(idle, hole, overhead);
+        blame_overhead(idle, gap, overhead);
 }
 
-static void keep_if_long(rf_idle *idle, const gap *hole, bool explained) {
-    double length = rf_duration(hole->shown.time);
+static void keep_if_long(rf_idle *idle, const idle_gap *gap, bool explained) {
+    double length = rf_duration(gap->shown.time);
     size_t place = idle->longest_count;
     while (place > 0 && length > rf_duration(idle->longest[place - 1].time))
         place--;
@@ -162,23 +157,23 @@ static void keep_if_long(rf_idle *idle, const gap *hole, bool explained) {
     idle->longest_count += idle->longest_count < RF_LONGEST_GAPS;
     rf_gap *kept = &idle->longest[place];
     memmove(kept + 1, kept, (idle->longest_count - 1 - place) * sizeof *kept);
-    *kept = hole->shown;
+    *kept = gap->shown;
     kept->cause = explained ? 0 : RF_IDLE_CAUSE_COUNT;
     for (rf_idle_cause cause = 0; explained && cause < RF_IDLE_CAUSE_COUNT; cause++)
-        if (hole->causes[cause] > hole->causes[kept->cause])
+        if (gap->causes[cause] > gap->causes[kept->cause])
             kept->cause = cause;
 }
 
 /* The shortest range that covers most of the gap: on its thread, or failing that in its process. */
-static const char *range_of(const rf_nvtx_trace *nvtx, const rf_gap *hole) {
+static const char *range_of(const rf_nvtx_trace *nvtx, const rf_gap *gap) {
     const rf_nvtx_range *best = NULL;
     bool best_is_own = false;
     for (size_t i = 0; i < nvtx->ranges.count; i++) {
         const rf_nvtx_range *range = &nvtx->ranges.items[i];
-        if (rf_shared_time(range->time, hole->time) <= (hole->time.end - hole->time.start) / 2 ||
-            (hole->thread.process && range->thread.process != hole->thread.process))
+        if (rf_shared_time(range->time, gap->time) <= (gap->time.end - gap->time.start) / 2 ||
+            (gap->thread.process && range->thread.process != gap->thread.process))
             continue;
-        bool own = range->thread.id == hole->thread.id;
+        bool own = range->thread.id == gap->thread.id;
         if (!best || own > best_is_own ||
             (own == best_is_own && rf_duration(range->time) < rf_duration(best->time))) {
             best = range;
@@ -205,37 +200,37 @@ static size_t first_thread(rf_usage *usage) {
         if (!call)
             continue;
         thread = matched++ ? thread : call->thread;
-        usage->ties[call->thread] = RF_SUBMITTER;
+        usage->thread_roles[call->thread] = RF_THREAD_SUBMITS;
         prompt = prompt || activity->time.start - call->time.end < PROMPT;
     }
     bool one_file = host->run->host.source == host->run->gpu.source;
     return one_file || (prompt && matched > 0 && matched * 2 >= sampled) ? thread : RF_NOT_FOUND;
 }
 
-static void add_gap(rf_usage *usage, gap *hole, size_t *thread) {
+static void add_gap(rf_usage *usage, idle_gap *gap, size_t *thread) {
     rf_idle *idle = &usage->idle;
-    if (idle->explained && rf_host_ends_before(usage->host, hole->shown.next) &&
+    if (idle->explained && rf_host_ends_before(usage->host, gap->shown.next) &&
         !usage->from_torch) {
-        idle->unjudged += rf_duration(hole->shown.time);
-        keep_if_long(idle, hole, false);
+        idle->unjudged += rf_duration(gap->shown.time);
+        keep_if_long(idle, gap, false);
         return;
     }
     if (idle->explained) {
         /* A migration has no call. The thread of the gap before stands in. */
-        const rf_call *submitter = rf_host_submitter(usage->host, hole->shown.next);
+        const rf_call *submitter = rf_host_submitter(usage->host, gap->shown.next);
         *thread = submitter ? submitter->thread : *thread;
         if (submitter)
-            usage->ties[*thread] = RF_SUBMITTER;
-        hole->before_graph = submitter && rf_call_launches_graph(usage->host, submitter);
-        explain(usage, hole, *thread, submitter);
+            usage->thread_roles[*thread] = RF_THREAD_SUBMITS;
+        gap->before_graph = submitter && rf_call_launches_graph(usage->host, submitter);
+        explain(usage, gap, *thread, submitter);
     }
     for (size_t cause = 0; cause < RF_IDLE_CAUSE_COUNT; cause++)
-        idle->causes[cause] += hole->causes[cause];
+        idle->causes[cause] += gap->causes[cause];
     if (usage->host->work_is_missing)
-        idle->unjudged += rf_duration(hole->shown.time);
+        idle->unjudged += rf_duration(gap->shown.time);
     else
-        judge(usage, hole);
-    keep_if_long(idle, hole, idle->explained);
+        judge(usage, gap);
+    keep_if_long(idle, gap, idle->explained);
 }
 
 bool rf_usage_explain_idle(rf_usage *usage) {
@@ -256,12 +251,12 @@ bool rf_usage_explain_idle(rf_usage *usage) {
         bool *seen =
             rf_work_is_copy(next->work) ? NULL : &launched[rf_launch_at(run, next->launch).kernel];
         if (next->time.start > last->time.end) {
-            gap hole = {{.time = {last->time.end, next->time.start}, .next = next},
-                        last,
-                        seen && !*seen,
-                        before_kernels};
-            hole.in_loader = rf_steps_load_during(&usage->steps, hole.shown.time);
-            add_gap(usage, &hole, &thread);
+            idle_gap gap = {{.time = {last->time.end, next->time.start}, .next = next},
+                            last,
+                            seen && !*seen,
+                            before_kernels};
+            gap.in_loader = rf_steps_load_during(&usage->steps, gap.shown.time);
+            add_gap(usage, &gap, &thread);
         }
         if (seen) {
             *seen = true;

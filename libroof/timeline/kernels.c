@@ -199,12 +199,12 @@ void rf_page_kernels(const rf_page *page) {
         rf_text(page->section, "kernels", NULL, NULL);
     rf_at_most(rf_optional(table), page->query->top);
     const char *commands = "";
-    rf_warn_of_rows(page, table, usage->kernel_count, "kernels");
-    for (size_t i = 0; i < usage->kernel_count && i < RF_MOST_ROWS; i++) {
+    for (size_t i = 0; i < usage->kernel_count; i++) {
         const rf_kernel_usage *kernel = &usage->kernels[i];
         const char *command = rf_page_ncu_command(page, kernel);
         roof_value *row = rf_record(table, NULL, NULL);
-        rf_page_tally(row, "Kernel", name_of(page, kernel), &kernel->tally);
+        rf_page_tally(row, "Kernel", i < page->query->top ? name_of(page, kernel) : NULL,
+                      &kernel->tally);
         rf_kernel_launch launch = launch_of(page, kernel);
         add_launch(page, row, kernel, &launch, shown && i < page->query->top);
         rf_text(row, "ncu_command", NULL, command);

@@ -1,8 +1,6 @@
 /* The finding about layouts, which needs only the kernels' names. */
 #include "timeline/findings.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 /* Copies that PyTorch makes to change which dimension is contiguous. */
 static rf_activity_sum transposing_copies(const rf_op_table *table) {
     rf_activity_sum copies = {0};
@@ -43,7 +41,8 @@ rf_verdict rf_rule_layout_conversions(const rf_run_case *facts) {
         fmin(all.time + lost, usage->busy) + gaps,
         rf_phrase(facts->section,
                   "those kernels %s + the gaps beside them %s + what norms and pooling lose %s",
-                  TIME(all.time), TIME(gaps), TIME(lost))};
+                  TIME(all.time), TIME(gaps), TIME(lost)),
+        .launches_saved = all.count};
     if (copies.time > all.time / 2)
         verdict.advice = "Drop .contiguous() after a transpose or permute, since products take "
                          "strided inputs, and keep one memory format throughout the model. The "

@@ -55,15 +55,6 @@ rf_work rf_work_named(rf_str name) {
     return rf_str_starts_nocase(name, "[CUDA ") ? rf_copy_named(name) : RF_WORK_KERNEL;
 }
 
-bool rf_kernel_communicates(rf_str name) {
-    rf_str_take(&name, "void ");
-    if (rf_str_take(&name, "_Z"))
-        while (name.length > 0 && rf_is_digit(name.data[0]))
-            name = rf_str_skip(name, 1);
-    return rf_str_starts(name, "nccl") || rf_str_starts(name, "rccl") ||
-           rf_str_starts(name, "mscclKernel");
-}
-
 /* Those of cuDNN and of MIOpen. */
 bool rf_kernel_converts_layout(rf_str name) {
     static const char *const words[] = {"nchwToNhwc", "nhwcToNchw", "batched_transpose_",

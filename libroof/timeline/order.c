@@ -115,20 +115,23 @@ static bool order_operators(rf_run *run) {
 
 static bool find_collectives(rf_run *run) {
     rf_gpu_trace *trace = &run->gpu;
-    bool *communicates = calloc(trace->kernels.keys.count + 1, sizeof *communicates), any = false;
-    if (!communicates)
+    uint8_t *kinds = calloc(trace->kernels.keys.count + 1, sizeof *kinds);
+    bool any = false;
+    if (!kinds)
         return false;
     for (size_t i = 0; i < trace->kernels.keys.count; i++) {
-        communicates[i] = rf_kernel_communicates(trace->kernels.keys.items[i]);
-        any |= communicates[i];
+        kinds[i] = (uint8_t)rf_kernel_communication(trace->kernels.keys.items[i]);
+        any |= kinds[i] != RF_COMMUNICATION_NONE;
     }
     for (size_t i = 0; any && i < trace->activities.count; i++) {
         rf_activity *activity = &trace->activities.items[i];
-        if (activity->work == RF_WORK_KERNEL &&
-            communicates[rf_launch_at(run, activity->launch).kernel])
+        if (activity->work != RF_WORK_KERNEL)
+            continue;
+        activity->communication = kinds[rf_launch_at(run, activity->launch).kernel];
+        if (activity->communication != RF_COMMUNICATION_NONE)
             activity->work = RF_WORK_COLLECTIVE;
     }
-    free(communicates);
+    free(kinds);
     return true;
 }
 

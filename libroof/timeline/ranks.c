@@ -2,8 +2,6 @@
  */
 #include "timeline/sections.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 /* A rank that is behind by less than this share of a step is within the noise. */
 static const double NOTICEABLE = 0.05;
 
@@ -34,7 +32,7 @@ static const char *file_name(const roof_value *section) {
 static rank rank_of(roof_value *section, bool stepped, bool one_file, size_t place) {
     double steps = stepped ? rf_number_at(section, "step_count") : 1;
     double number = rf_number_at(section, "rank"), gpu = rf_number_at(section, "gpu");
-    double exposed = rf_number_at(section, "exposed_communication_time");
+    double exposed = rf_exposed_communication_of(section);
     const char *name = one_file        ? rf_phrase(section, "GPU %.0f", gpu)
                        : isnan(number) ? file_name(section)
                                        : rf_phrase(section, "rank %.0f", number);
@@ -45,7 +43,7 @@ static rank rank_of(roof_value *section, bool stepped, bool one_file, size_t pla
                                   : number,
                   rf_number_at(section, stepped ? "step_time" : "span"),
                   (rf_number_at(section, "busy") - exposed) / steps,
-                  rf_number_at(section, "communication_time") / steps,
+                  rf_communication_of(section) / steps,
                   exposed / steps,
                   rf_number_at(section, "idle") / steps};
 }
@@ -58,7 +56,8 @@ static void add_table(roof_value *summary, const rank *ranks, size_t count, bool
         rf_text(row, "name", "Rank", one->name);
         rf_number(row, "time", stepped ? "Step" : "Span", ROOF_UNIT_SECONDS, one->time);
         rf_number(row, "working", "Working", ROOF_UNIT_SECONDS, one->computing);
-        rf_number(row, "communication_time", "Collectives", ROOF_UNIT_SECONDS, one->communicating);
+        rf_number(row, "communication_time", "Communication", ROOF_UNIT_SECONDS,
+                  one->communicating);
         rf_number(row, "exposed_communication_time", "Exposed", ROOF_UNIT_SECONDS, one->exposed);
         rf_number(row, "idle", "Idle", ROOF_UNIT_SECONDS, one->idle);
         rf_text(row, "finding", "First finding", rf_text_at(one->section, "findings.0.id"));
@@ -135,7 +134,7 @@ void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t c
     bool stepped = true, communicate = false;
     for (size_t i = 0; i < count; i++) {
         stepped = stepped && rf_number_at(sections[i], "step_count") > 0;
-        communicate = communicate || rf_number_at(sections[i], "communication_time") > 0;
+        communicate = communicate || rf_communication_of(sections[i]) > 0;
     }
     /* The GPUs of one file are ranks only if they communicate. */
     if (count < 2 || (one_file && !communicate))

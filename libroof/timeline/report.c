@@ -17,7 +17,7 @@ static roof_status report_gpu(reporting *all, const rf_host *host, const rf_trac
     bool overruled = page.query->device_is_fallback && gpu && gpu->facts.name.length > 0;
     page.device_is_given = page.device && !overruled;
     if (gpu && !page.device_is_given) {
-        RF_TRY(rf_run_device(host->run, gpu, &named, &page.device_is_likeness, error));
+        RF_TRY(rf_run_device(host->run, gpu, &named, &page.device_is_substitute, error));
         page.device = &named;
     }
     page.link = page.device && page.device->link_bandwidth > 0 ? page.device->link_bandwidth : NAN;
@@ -51,7 +51,7 @@ static const rf_traced_gpu *next_gpu(const rf_gpu_trace *trace, const rf_traced_
 
 static roof_status report_gpus(reporting *all, rf_host *host, roof_error *error) {
     const rf_traced_gpu *gpu = next_gpu(&host->run->gpu, NULL);
-    rf_warn_of_missing_work(host, all->page.report);
+    rf_check_records(host, all->page.report);
     if (!gpu)
         return report_gpu(all, host, NULL, error);
     for (; gpu; gpu = next_gpu(&host->run->gpu, gpu))

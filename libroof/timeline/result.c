@@ -12,6 +12,25 @@ static void add_share_of_span(const rf_page *page, const char *key, const char *
         rf_remark(field, "%s", RF_SHOW(time / page->usage->span, SHARE));
 }
 
+/* Programs get NCCL's part and the rest apart, and people their sum. */
+static void add_communication(const rf_page *page) {
+    const rf_usage *usage = page->usage;
+    rf_number(page->section, "communication_time", NULL, ROOF_UNIT_SECONDS, usage->nccl_time);
+    add_share_of_span(page, "exposed_communication_time", NULL, usage->exposed_nccl);
+    rf_number(page->section, "other_communication_time", NULL, ROOF_UNIT_SECONDS,
+              usage->communication_time - usage->nccl_time);
+    add_share_of_span(page, "exposed_other_communication_time", NULL,
+                      usage->exposed_communication - usage->exposed_nccl);
+    if (!(usage->communication_time > 0))
+        return;
+    roof_value *all = rf_number(page->section, NULL, "Communication", ROOF_UNIT_SECONDS,
+                                usage->communication_time);
+    if (usage->communication_time > usage->nccl_time)
+        rf_remark(all, "%s of it outside NCCL and RCCL",
+                  RF_SHOW(usage->communication_time - usage->nccl_time, SECONDS));
+    add_share_of_span(page, NULL, "Communication only", usage->exposed_communication);
+}
+
 static void add_span(const rf_page *page) {
     const rf_usage *usage = page->usage;
     roof_value *section = page->section;
@@ -25,11 +44,7 @@ static void add_span(const rf_page *page) {
     add_share_of_span(page, "overlap", "Both at once",
                       usage->kernel_busy + usage->copy_busy - usage->busy);
     add_share_of_span(page, "idle", "Idle", usage->span - usage->busy);
-    bool communicates = usage->communication_time > 0;
-    rf_number(section, "communication_time", communicates ? "Collectives" : NULL, ROOF_UNIT_SECONDS,
-              usage->communication_time);
-    add_share_of_span(page, "exposed_communication_time", communicates ? "Collectives only" : NULL,
-                      usage->exposed_communication);
+    add_communication(page);
     rf_number(section, "busy", NULL, ROOF_UNIT_SECONDS, usage->busy);
     rf_number(section, "busy_share", NULL, ROOF_UNIT_SHARE, usage->busy / usage->span);
     rf_number(section, "kernel_time", traced ? NULL : "Kernel time", ROOF_UNIT_SECONDS,
@@ -86,7 +101,7 @@ static void add_identity(const rf_page *page) {
     const rf_torch_trace *torch = &page->usage->host->run->torch;
     roof_value *section = page->section;
     const char *name =
-        page->device_is_given || page->device_is_likeness ? page->device->name : NULL;
+        page->device_is_given || page->device_is_substitute ? page->device->name : NULL;
     if (gpu && gpu->facts.name.length > 0)
         name = rf_phrase(section, "%.*s", RF_STR_ARGS(gpu->facts.name));
     if (!name && rf_page_is_of_profiles(page))
@@ -110,7 +125,7 @@ static void add_identity(const rf_page *page) {
         rf_text(section, "file", NULL, torch->source);
         rf_number(section, "rank", NULL, ROOF_UNIT_COUNT, torch->rank);
     }
-    if (page->device_is_likeness)
+    if (page->device_is_substitute)
         rf_warn(page->report,
                 "the trace does not name a known GPU, so its roofs are those of the %s, which has "
                 "the same SMs and memory; give --device if it is another",

@@ -16,7 +16,7 @@ enum {
 typedef enum rf_work {
     RF_WORK_KERNEL,
     RF_WORK_GRAPH,      /* a CUDA graph that was traced as a whole */
-    RF_WORK_COLLECTIVE, /* a kernel of NCCL or RCCL, once the run is in order */
+    RF_WORK_COLLECTIVE, /* a kernel that communicates, once the run is in order */
     RF_WORK_H2D,
     RF_WORK_D2H,
     RF_WORK_D2D,
@@ -89,7 +89,11 @@ typedef struct rf_activity {
     };
     uint32_t correlation; /* shared with the call that submitted it; 0 if there is none */
     uint16_t stream;      /* an index into `streams` */
-    uint8_t work, host_memory;
+    uint8_t work;
+    union {
+        uint8_t host_memory;   /* of a copy */
+        uint8_t communication; /* of a collective */
+    };
 } rf_activity;
 
 /* A kernel with a shape of launch. What is not known is 0. */
@@ -258,7 +262,13 @@ rf_work rf_work_named(rf_str name);
 /* The same for a name that is known to be a copy's or a memset's. */
 rf_work rf_copy_named(rf_str name);
 
-bool rf_kernel_communicates(rf_str name);
+typedef enum rf_communication {
+    RF_COMMUNICATION_NONE,
+    RF_COMMUNICATION_NCCL, /* or RCCL */
+    RF_COMMUNICATION_OTHER
+} rf_communication;
+
+rf_communication rf_kernel_communication(rf_str name);
 bool rf_kernel_converts_layout(rf_str name);
 
 /* The ranges that PyTorch puts around a step, and around the wait for a batch. */

@@ -5,9 +5,7 @@
 #include "timeline/timeline.h"
 #include "timeline/torch/operators.h"
 
-/* A row takes over a kilobyte of the report, so a list stops here, with a warning. */
-enum { RF_MOST_ROWS = 20000 };
-
+/* One GPU's result while it is written, and all that its parts read. */
 typedef struct rf_page {
     roof_report *report;
     roof_value *section;
@@ -15,7 +13,7 @@ typedef struct rf_page {
     const rf_timeline_extras *extras; /* never NULL */
     const rf_usage *usage;
     const roof_device *device; /* NULL if nothing is known of the GPU */
-    bool device_is_given, device_is_likeness;
+    bool device_is_given, device_is_substitute;
     const rf_op_table *operators; /* NULL unless the run is from PyTorch */
     const roof_value *baseline;   /* the results of an earlier run, or NULL */
     double link;                  /* bytes a second, one way; NaN if not known */
@@ -24,10 +22,10 @@ typedef struct rf_page {
 /* result.c: fills the page's section. */
 void rf_page_result(const rf_page *page);
 
-/* device.c. `*is_likeness` tells that it is a product with the same SMs and memory, but not name.
+/* device.c. `*is_substitute` tells that it is a product with the same SMs and memory, but not name.
  */
 roof_status rf_run_device(const rf_run *run, const rf_traced_gpu *gpu, roof_device *device,
-                          bool *is_likeness, roof_error *error);
+                          bool *is_substitute, roof_error *error);
 
 /* tables.c */
 
@@ -76,11 +74,24 @@ static inline const char *rf_text_at(const roof_value *value, const char *path) 
     return roof_value_text(roof_value_find(value, path));
 }
 
+/* A result's time in communication of any library, and the part of it that nothing hides. */
+static inline double rf_communication_of(const roof_value *result) {
+    return rf_number_at(result, "communication_time") +
+           rf_number_at(result, "other_communication_time");
+}
+
+static inline double rf_exposed_communication_of(const roof_value *result) {
+    return rf_number_at(result, "exposed_communication_time") +
+           rf_number_at(result, "exposed_other_communication_time");
+}
+
 /* caveats.c. The last is for a report that has all its results. */
 void rf_page_caveats(const rf_page *page);
-void rf_warn_of_rows(const rf_page *page, roof_value *list, size_t count, const char *what);
-void rf_warn_of_missing_work(rf_host *host, roof_report *report);
+
 void rf_warn_of_profiles(const roof_profiles *profiles, roof_report *report);
+
+/* records.c: warns of work that the files lack or hold twice, and sets `work_is_missing`. */
+void rf_check_records(rf_host *host, roof_report *report);
 
 /* strip.c */
 void rf_page_strip(const rf_page *page);

@@ -154,7 +154,7 @@ static void draw_calls(const rf_page *page, canvas *sheet, size_t most, rows *ou
     seating seats = {.most = most};
     for (size_t i = 0; page->usage->idle.explained && i < host->count; i++) {
         const rf_call *call = &host->calls[i];
-        if (page->usage->ties[call->thread] != RF_SUBMITTER ||
+        if (page->usage->thread_roles[call->thread] != RF_THREAD_SUBMITS ||
             rf_shared_time(call->time, sheet->interval) == 0)
             continue;
         size_t line = seat(&seats, call->thread, most > 1 ? "Other threads" : "CUDA calls");

@@ -2,8 +2,6 @@
  * a saving only ranks. A function's longest call is never blamed, as it may hold the start-up. */
 #include "timeline/findings.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 static const rf_verdict UNCHECKED = {.unchecked = true};
 
 /* Pinned copies reach some 80% of a link's nominal rate, and pageable ones rarely half. */
@@ -185,7 +183,7 @@ static rf_verdict gpu_bound(const rf_run_case *facts) {
 static rf_verdict copy_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     if (rf_case_found(facts, RF_PAGEABLE_COPIES, RF_COPY_BOUND) ||
-        !(usage->copy_time > usage->kernel_time) || usage->copy_time <= rf_time_at_stake(usage) / 2)
+        !(usage->copy_time > usage->kernel_time) || usage->copy_time <= rf_steady_time(usage) / 2)
         return UNCHECKED;
     return (rf_verdict){
         rf_phrase(facts->section,
@@ -194,14 +192,9 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
         usage->copy_time, NULL, true};
 }
 
-/* Totals do not show how much of it is hidden. */
-static rf_verdict exposed_communication(const rf_run_case *facts) {
-    return (rf_verdict){.unchecked = facts->usage->communication_time != 0};
-}
-
 rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT] = {
     [RF_LAYOUT_CONVERSIONS] = rf_rule_layout_conversions,
-    [RF_EXPOSED_COMMUNICATION] = exposed_communication,
+    [RF_EXPOSED_COMMUNICATION] = rf_rule_exposed_communication,
     [RF_PAGEABLE_COPIES] = pageable_copies,
     [RF_SMALL_COPIES] = small_copies,
     [RF_NO_OVERLAP] = no_overlap,

@@ -20,7 +20,7 @@ static const char *const cause_labels[RF_IDLE_CAUSE_COUNT + 1] = {
     [RF_IDLE_SYNCHRONISING] = "synchronising",
     [RF_IDLE_COPYING] = "copying",
     [RF_IDLE_OTHER_CALLS] = "in other calls",
-    [RF_IDLE_OWN_WORK] = "in its own work",
+    [RF_IDLE_OWN_WORK] = "in its own code",
     [RF_IDLE_SETUP] = "setting up",
     [RF_IDLE_QUEUED] = "ahead of the GPU",
 };
@@ -78,7 +78,8 @@ static void add_gap(const rf_page *page, roof_value *row, const rf_gap *gap, boo
                 in_call ? rf_phrase(row, "in %s", fitted(page, gap->call))
                         : cause_labels[gap->cause]);
     rf_text(row, "next", NULL, next);
-    rf_text(row, NULL, "Then", copy ? next : rf_page_short_name(page, next));
+    rf_text(row, NULL, "Then",
+            copy ? rf_works[gap->next->work].label : rf_page_short_name(page, next));
     rf_text(row, "nvtx_range", NULL, gap->range);
     if (any_range)
         rf_text(row, NULL, page->operators ? "Range" : "NVTX range",

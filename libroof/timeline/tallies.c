@@ -20,7 +20,7 @@ static bool find_ties(rf_usage *usage) {
         uint32_t process = rf_thread_at(run, i).process;
         bool uses =
             all || process == 0 || rf_map_find(&processes, RF_BYTES_OF(process)) != RF_NOT_FOUND;
-        usage->ties[i] = uses ? RF_BYSTANDER : RF_STRANGER;
+        usage->thread_roles[i] = uses ? RF_THREAD_SAME_PROCESS : RF_THREAD_UNRELATED;
     }
     rf_map_free(&processes);
     return enough;
@@ -49,8 +49,9 @@ static bool tally_api(rf_usage *usage) {
     usage->has_api = trace->source || sum->source;
     usage->api_count = trace->source ? trace->functions.keys.count : sum->rows.count;
     usage->api = rf_arena_new(&usage->arena, rf_call_usage, usage->api_count + 1);
-    usage->ties = rf_arena_new(&usage->arena, rf_tie, trace->threads.keys.count + 1);
-    if (!usage->api || !usage->ties || !find_ties(usage))
+    usage->thread_roles =
+        rf_arena_new(&usage->arena, rf_thread_role, trace->threads.keys.count + 1);
+    if (!usage->api || !usage->thread_roles || !find_ties(usage))
         return false;
     for (size_t i = 0; i < usage->api_count; i++) {
         rf_time_tally tally = trace->source
@@ -59,11 +60,11 @@ static bool tally_api(rf_usage *usage) {
         usage->api[i] = (rf_call_usage){tally, rf_purpose_of(tally.name), NAN, NAN};
     }
     for (size_t i = 0; host->count > 0 && i < trace->threads.keys.count; i++)
-        if (usage->ties[i] != RF_STRANGER)
+        if (usage->thread_roles[i] != RF_THREAD_UNRELATED)
             tally_thread(usage, rf_host_calls_from(host, i, INT64_MIN, NULL));
     for (size_t i = 0; i < host->nested.count; i++) {
         const rf_call *call = &host->nested.items[i];
-        if (usage->ties[call->thread] != RF_STRANGER)
+        if (usage->thread_roles[call->thread] != RF_THREAD_UNRELATED)
             rf_tally_add(&usage->api[call->function].tally, rf_duration(call->time));
     }
     return true;
@@ -278,12 +279,14 @@ bool rf_usage_rank(rf_usage *usage) {
         usage->api_count--;
     while (usage->kernel_count > 0 && usage->kernels[usage->kernel_count - 1].tally.calls == 0)
         usage->kernel_count--;
-    usage->kernel_time = usage->communication_time = usage->has_kernels ? 0 : NAN;
+    usage->kernel_time = usage->communication_time = usage->nccl_time =
+        usage->has_kernels ? 0 : NAN;
     for (size_t i = 0; i < usage->kernel_count; i++) {
         const rf_time_tally *tally = &usage->kernels[i].tally;
         usage->kernel_time += tally->total;
-        usage->communication_time +=
-            rf_kernel_communicates(rf_str_of(tally->name)) ? tally->total : 0;
+        rf_communication kind = rf_kernel_communication(rf_str_of(tally->name));
+        usage->communication_time += kind != RF_COMMUNICATION_NONE ? tally->total : 0;
+        usage->nccl_time += kind == RF_COMMUNICATION_NCCL ? tally->total : 0;
     }
     usage->omits_graphs = !usage->gpu && omits_graphs(usage);
     usage->copy_time = usage->has_copies ? 0 : NAN;

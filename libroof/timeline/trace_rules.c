@@ -2,128 +2,7 @@
  */
 #include "timeline/findings.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
-/* The least time that `bytes` take over the link; 0 if nothing bounds it. */
-static double link_time(const rf_run_case *facts, double bytes) {
-    return isnan(facts->link) ? 0 : bytes / fmax(facts->link, facts->usage->fastest_copy);
-}
-
-static const char *at_the_link(const rf_run_case *facts, double bytes) {
-    if (isnan(facts->link))
-        return "The link is not known (give --device), so the ceiling takes them as free.";
-    return rf_phrase(facts->section, "The link could carry them in %s.",
-                     TIME(link_time(facts, bytes)));
-}
-
-/* Copies that run at the link's rate, with none of the gaps between them. Only the time in which
- * they run alone can be saved. */
-static rf_verdict faster_copies(const rf_run_case *facts, rf_traffic_kind kind, double gaps) {
-    const rf_traffic_usage *copies = &facts->usage->traffic[kind];
-    double least = link_time(facts, copies->all.bytes);
-    double shorter = fmin(copies->exposed, fmax(0, copies->all.time - least));
-    return (rf_verdict){
-        .saving = shorter + gaps,
-        .working = rf_phrase(
-            facts->section, "min(copying alone %s, copying %s - at the link's rate %s) + gaps %s",
-            TIME(copies->exposed), TIME(copies->all.time), TIME(least), TIME(gaps))};
-}
-
-static rf_verdict pageable_copies(const rf_run_case *facts) {
-    const rf_usage *usage = facts->usage;
-    const rf_traffic_usage *copies = &usage->traffic[RF_TRAFFIC_PAGEABLE];
-    double gaps = usage->idle.beside[RF_TRAFFIC_PAGEABLE].time;
-    if (copies->all.count == 0)
-        return (rf_verdict){.unchecked = usage->memory_unknown};
-    rf_verdict verdict = faster_copies(facts, RF_TRAFFIC_PAGEABLE, gaps);
-    if (copies->several_streams) {
-        /* The streams are there already, so once pinned the copies may hide behind the kernels. */
-        double link = link_time(facts, fmax(copies->in.bytes, copies->out.bytes));
-        verdict.saving = fmax(verdict.saving, fmin(copies->exposed + gaps, usage->span - link));
-        verdict.working =
-            rf_phrase(facts->section, "min(copying alone %s + gaps %s, span - %s on the link)",
-                      TIME(copies->exposed), TIME(gaps), TIME(link));
-    }
-    verdict.evidence =
-        rf_phrase(facts->section, "%s in pageable copies take %s, at %s, and leave gaps of %s. %s",
-                  RF_SHOW(copies->all.bytes, BYTES), TIME(copies->all.time),
-                  RF_SHOW(copies->all.bytes / copies->all.time, BYTES_PER_SECOND), TIME(gaps),
-                  at_the_link(facts, copies->all.bytes));
-    return verdict;
-}
-
-static rf_verdict small_copies(const rf_run_case *facts) {
-    const rf_idle *idle = &facts->usage->idle;
-    rf_activity_sum copies = facts->usage->traffic[RF_TRAFFIC_SMALL].all;
-    /* PyTorch's small copies to the host count as waits. */
-    if (facts->usage->from_torch)
-        copies = facts->usage->traffic[RF_TRAFFIC_SMALL].in;
-    if (copies.count < RF_MANY)
-        return (rf_verdict){0};
-    /* A few long pauses among many copies are the scheduler's doing, and go with the loop. */
-    double gaps = idle->beside[RF_TRAFFIC_SMALL].time;
-    gaps += idle->pauses_beside[RF_TRAFFIC_SMALL] < gaps / 2 ? idle->pauses_beside[RF_TRAFFIC_SMALL]
-                                                             : 0;
-    rf_verdict verdict = faster_copies(facts, RF_TRAFFIC_SMALL, gaps);
-    verdict.evidence =
-        rf_phrase(facts->section, "%s copies of %s on average take %s, and leave gaps of %s. %s",
-                  RF_SHOW(copies.count, COUNT), RF_SHOW(round(copies.bytes / copies.count), BYTES),
-                  TIME(copies.time), TIME(gaps), at_the_link(facts, copies.bytes));
-    return verdict;
-}
-
-/* A pipeline takes as long as its slowest stage, plus one chunk of each other stage to fill and
- * drain it. Only pinned copies can take part. */
-static rf_verdict no_overlap(const rf_run_case *facts) {
-    enum { CHUNKED = 4 };
-    const rf_usage *usage = facts->usage;
-    const rf_traffic_usage *copies = &usage->traffic[RF_TRAFFIC_PINNED];
-    double stages = copies->all.time + usage->kernel_busy;
-    double slowest = fmax(usage->kernel_busy, fmax(copies->in.time, copies->out.time));
-    double now = usage->kernel_busy + copies->exposed;
-    if (copies->all.count == 0 || stages - now >= (stages - slowest) / 2)
-        return (rf_verdict){0};
-    /* A run that is not in chunks yet may choose any number. */
-    double chunks = fmax(copies->in.count, copies->out.count);
-    double fill = chunks >= CHUNKED ? (stages - slowest) / chunks : 0;
-    double gaps = usage->idle.beside[RF_TRAFFIC_PINNED].time;
-    return (rf_verdict){
-        rf_phrase(facts->section,
-                  "Copies in take %s, kernels %s and copies out %s. Overlapping could hide %s of "
-                  "that, and hides %s.",
-                  TIME(copies->in.time), TIME(usage->kernel_busy), TIME(copies->out.time),
-                  TIME(stages - slowest), TIME(fmax(0, round((stages - now) * 1e9) / 1e9))),
-        now - slowest - fill + gaps,
-        rf_phrase(facts->section,
-                  "the stages %s - the slowest %s - filling the pipeline %s + gaps %s", TIME(now),
-                  TIME(slowest), TIME(fill), TIME(gaps)),
-        false};
-}
-
-/* A kernel that waits for pages may have next to no work of its own, and the host's faults look
- * like its own work. */
-static rf_verdict page_faults(const rf_run_case *facts) {
-    const rf_usage *usage = facts->usage;
-    const rf_traffic_usage *pages = &usage->traffic[RF_TRAFFIC_FAULTS];
-    if (pages->all.count < RF_MANY || pages->all.time < usage->faulting_kernel_time / 20)
-        return (rf_verdict){0};
-    double gaps =
-        usage->idle.beside[RF_TRAFFIC_FAULTS].time + usage->idle.pauses_beside[RF_TRAFFIC_FAULTS];
-    double least = link_time(facts, pages->all.bytes);
-    return (rf_verdict){
-        rf_phrase(facts->section,
-                  "%s migrations of %s on average take %s, and hold up kernels that run for %s. %s",
-                  RF_SHOW(pages->all.count, COUNT),
-                  RF_SHOW(round(pages->all.bytes / pages->all.count), BYTES), TIME(pages->all.time),
-                  TIME(usage->faulting_kernel_time), at_the_link(facts, pages->all.bytes)),
-        usage->faulting_kernel_time + pages->exposed + gaps - least,
-        rf_phrase(facts->section,
-                  "those kernels %s + migrating alone %s + gaps %s - at the link's rate %s",
-                  TIME(usage->faulting_kernel_time), TIME(pages->exposed), TIME(gaps), TIME(least)),
-        false};
-}
-
-static rf_verdict idle_in(const rf_run_case *facts, rf_blame blamed, const char *where,
+static rf_verdict idle_in(const rf_run_case *facts, rf_idle_share blamed, const char *where,
                           const char *more) {
     if (blamed.gaps == 0)
         return (rf_verdict){0};
@@ -170,6 +49,7 @@ static rf_verdict excess_torch_sync(const rf_run_case *facts) {
                                 "its gaps %s + reading back %s + gaps that running ahead closes %s",
                                 TIME(verdict.saving), TIME(reads.time), TIME(later));
     verdict.saving += reads.time + later;
+    verdict.launches_saved = reads.count;
     return verdict;
 }
 
@@ -231,10 +111,19 @@ static rf_verdict host_bound(const rf_run_case *facts) {
     }
     const rf_gap *longest = &idle->longest[0];
     bool named = longest->range && longest->cause == RF_IDLE_OWN_WORK;
-    return idle_in(facts, idle->host, "in which the host runs its own code",
-                   named ? rf_phrase(facts->section, " The longest is in the %srange '%s'.",
-                                     facts->usage->from_torch ? "" : "NVTX ", longest->range)
-                         : "");
+    /* The host's own page faults look like its code, and go with the other faults. */
+    rf_idle_share pauses = idle->host;
+    pauses.time -= facts->found[RF_PAGE_FAULTS] ? idle->pauses_beside[RF_TRAFFIC_FAULTS] : 0;
+    rf_verdict verdict =
+        idle_in(facts, pauses, "in which the host runs its own code",
+                named ? rf_phrase(facts->section, " The longest is in the %srange '%s'.",
+                                  facts->usage->from_torch ? "" : "NVTX ", longest->range)
+                      : "");
+    if (facts->usage->from_torch && idle->before_uploads > idle->host.time / 2)
+        verdict.advice = "The gaps end with copies to the GPU, so the host is probably preparing "
+                         "inputs. Prepare the next batch in other processes while the GPU works on "
+                         "this one:\n  DataLoader(..., num_workers=8, pin_memory=True)";
+    return verdict;
 }
 
 static rf_verdict queue_waits(const rf_run_case *facts) {
@@ -245,21 +134,20 @@ static rf_verdict queue_waits(const rf_run_case *facts) {
 }
 
 static const char *share_of_steady(const rf_run_case *facts, const char *what, double busy) {
-    double steady = rf_time_at_stake(facts->usage);
+    double steady = rf_steady_time(facts->usage);
     return rf_phrase(facts->section, "%s run for %s, %s of the span%s.", what, TIME(busy),
                      RF_SHOW(fmin(1, busy / steady), SHARE),
                      steady < 0.999 * facts->usage->span ? " without its set-up" : "");
 }
 
 static bool copies_set_the_pace(const rf_usage *usage) {
-    return usage->copy_busy > fmax(usage->kernel_busy, rf_time_at_stake(usage) / 2);
+    return usage->copy_busy > fmax(usage->kernel_busy, rf_steady_time(usage) / 2);
 }
 
 /* Most of the kernels' time is hidden behind copies, and the GPU seldom rests. */
 static bool is_pipeline(const rf_usage *usage) {
     double overlap = usage->kernel_busy + usage->copy_busy - usage->busy;
-    return overlap > usage->kernel_busy / 2 &&
-           usage->busy >= RF_ROOF_SHARE * rf_time_at_stake(usage);
+    return overlap > usage->kernel_busy / 2 && usage->busy >= RF_ROOF_SHARE * rf_steady_time(usage);
 }
 
 /* A pipeline has a slowest stage too, but that is no fault. */
@@ -275,7 +163,7 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
 /* Kernels fill the time, or they do with the copies and nothing is wrong. */
 static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
-    double steady = rf_time_at_stake(usage);
+    double steady = rf_steady_time(usage);
     double busy = rf_case_found(facts, 0, RF_GPU_BOUND)
                       ? usage->compute_busy
                       : usage->busy - usage->exposed_communication;
@@ -301,20 +189,6 @@ static rf_verdict gpu_bound(const rf_run_case *facts) {
     return verdict;
 }
 
-/* A collective's kernel spins until every rank has arrived, so it looks busy while it waits. */
-static rf_verdict exposed_communication(const rf_run_case *facts) {
-    const rf_usage *usage = facts->usage;
-    if (usage->exposed_communication == 0)
-        return (rf_verdict){0};
-    return (rf_verdict){rf_phrase(facts->section,
-                                  "Collectives run for %s, and for %s (%s of the span) nothing "
-                                  "else does. That includes their waiting for other ranks.",
-                                  TIME(usage->communication_time),
-                                  TIME(usage->exposed_communication),
-                                  RF_SHOW(usage->exposed_communication / usage->span, SHARE)),
-                        usage->exposed_communication, "communicating alone", false};
-}
-
 static rf_verdict late_setup(const rf_run_case *facts) {
     const rf_idle *idle = &facts->usage->idle;
     if (!idle->explained)
@@ -332,11 +206,11 @@ rf_run_rule *const rf_trace_rules[RF_PROBLEM_COUNT] = {
     [RF_UNFUSED_ATTENTION] = rf_rule_unfused_attention,
     [RF_UNFUSED_POINTWISE] = rf_rule_unfused_pointwise,
     [RF_LAYOUT_CONVERSIONS] = rf_rule_layout_conversions,
-    [RF_EXPOSED_COMMUNICATION] = exposed_communication,
-    [RF_PAGEABLE_COPIES] = pageable_copies,
-    [RF_SMALL_COPIES] = small_copies,
-    [RF_NO_OVERLAP] = no_overlap,
-    [RF_PAGE_FAULTS] = page_faults,
+    [RF_EXPOSED_COMMUNICATION] = rf_rule_exposed_communication,
+    [RF_PAGEABLE_COPIES] = rf_rule_pageable_copies,
+    [RF_SMALL_COPIES] = rf_rule_small_copies,
+    [RF_NO_OVERLAP] = rf_rule_no_overlap,
+    [RF_PAGE_FAULTS] = rf_rule_page_faults,
     [RF_ALLOCATION_IN_LOOP] = allocation_in_loop,
     [RF_EXCESS_SYNC] = excess_sync,
     [RF_LAUNCH_BOUND] = launch_bound,

@@ -43,6 +43,7 @@ static void measure_traffic(rf_usage *usage) {
 
 static void measure_unions(rf_usage *usage) {
     rf_union all = rf_union_init(), kernels = all, computing = all, not_communicating = all;
+    rf_union not_nccl = all;
     rf_union without[RF_TRAFFIC_COUNT];
     for (size_t kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
         without[kind] = all;
@@ -57,6 +58,8 @@ static void measure_unions(rf_usage *usage) {
             rf_union_add(&computing, time);
         if (!communicates)
             rf_union_add(&not_communicating, time);
+        if (!communicates || usage->activities[i].communication != RF_COMMUNICATION_NCCL)
+            rf_union_add(&not_nccl, time);
         for (rf_traffic_kind kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
             if (kind != own)
                 rf_union_add(&without[kind], time);
@@ -67,6 +70,7 @@ static void measure_unions(rf_usage *usage) {
     usage->kernel_busy = rf_seconds(kernels.length);
     usage->compute_busy = rf_seconds(computing.length);
     usage->exposed_communication = rf_seconds(all.length - not_communicating.length);
+    usage->exposed_nccl = rf_seconds(all.length - not_nccl.length);
     usage->copy_busy = rf_seconds(without[RF_TRAFFIC_KERNELS].length);
     for (size_t kind = 0; kind < RF_TRAFFIC_COUNT; kind++)
         usage->traffic[kind].exposed = rf_seconds(all.length - without[kind].length);
@@ -94,7 +98,7 @@ static void measure_startup(rf_usage *usage) {
     int64_t first = before.end;
     usage->startup_calls = 0;
     for (size_t thread = 0; thread < host->run->host.threads.keys.count; thread++) {
-        if (usage->ties[thread] == RF_STRANGER)
+        if (usage->thread_roles[thread] == RF_THREAD_UNRELATED)
             continue;
         rf_calls calls = rf_host_calls_from(host, thread, INT64_MIN, NULL);
         double in_calls = 0;
@@ -116,6 +120,7 @@ bool rf_usage_measure(rf_usage *usage, const rf_host *host, const rf_traced_gpu 
                         .from_torch = host->run->torch.source != NULL,
                         .compute_busy = NAN,
                         .exposed_communication = NAN,
+                        .exposed_nccl = NAN,
                         .steps = {.typical = NAN, .warm_until = INT64_MIN},
                         .span = NAN,
                         .busy = NAN,

@@ -9,6 +9,16 @@ enum { RF_SMALL_COPY = 256 * 1024 };
 /* The driver prefetches whole blocks of this size, so a smaller migration answers a fault. */
 enum { RF_MANAGED_BLOCK = 2 * 1024 * 1024 };
 
+/* A loop's bookkeeping, an interpreter's dispatch and the tracer's own cost all stay below this.
+ * They go when the calls are batched, so only a longer stretch counts as the host's own problem. */
+#define RF_LONG_PAUSE 50e-6
+/* Python, PyTorch's dispatcher and its profiler together take up to this long to reach the next
+ * launch, the hand-over to the backward pass included. */
+#define RF_LONG_TORCH_PAUSE 500e-6
+
+/* A time as text, for a message. */
+#define TIME(value) RF_SHOW(value, SECONDS)
+
 /* Activities, by what would make them cheaper. */
 typedef enum rf_traffic_kind {
     RF_TRAFFIC_KERNELS,
@@ -79,9 +89,9 @@ typedef struct rf_gap {
 } rf_gap;
 
 /* The idle time that one fix would remove. A gap may count towards several. */
-typedef struct rf_blame {
+typedef struct rf_idle_share {
     double time, gaps;
-} rf_blame;
+} rf_idle_share;
 
 enum { RF_LONGEST_GAPS = 5 };
 
@@ -90,32 +100,34 @@ typedef struct rf_idle {
     double causes[RF_IDLE_CAUSE_COUNT];
     rf_gap longest[RF_LONGEST_GAPS];
     size_t longest_count;
-    rf_blame setup, allocation, sync, launch, host, queue;
+    rf_idle_share setup, allocation, sync, launch, host, queue;
     double unjudged;       /* the gaps of which the files tell too little */
     double loading;        /* what of `host` lies in PyTorch's data loader */
+    double before_uploads; /* what of `host` comes before a copy to the GPU */
     double between_graphs; /* what of `launch` comes before the launch of a CUDA graph */
-    rf_blame beside[RF_TRAFFIC_COUNT];      /* the overhead in gaps before or after such traffic */
+    rf_idle_share beside[RF_TRAFFIC_COUNT]; /* the overhead in gaps before or after such traffic */
     double pauses_beside[RF_TRAFFIC_COUNT]; /* what of `host` lies in those gaps */
 } rf_idle;
 
 /* What a host thread has to do with a GPU. */
-typedef enum rf_tie {
-    RF_STRANGER, /* its process does not use the GPU */
-    RF_BYSTANDER,
-    RF_SUBMITTER
-} rf_tie;
+typedef enum rf_thread_role {
+    RF_THREAD_UNRELATED, /* its process does not use the GPU */
+    RF_THREAD_SAME_PROCESS,
+    RF_THREAD_SUBMITS
+} rf_thread_role;
 
 /* Times that the input does not tell are NaN. */
 typedef struct rf_usage {
     const rf_host *host;
-    const rf_traced_gpu *gpu; /* NULL from summaries, and then all below `copies` is unknown */
-    rf_tie *ties;             /* by thread */
-    size_t allocation_rounds; /* how often a thread allocated, submitted work and freed */
+    const rf_traced_gpu *gpu;     /* NULL from summaries, and then all below `copies` is unknown */
+    rf_thread_role *thread_roles; /* by thread */
+    size_t allocation_rounds;     /* how often a thread allocated, submitted work and freed */
     bool has_api, has_kernels, has_copies;
     bool from_torch;
     bool omits_graphs;             /* a summary that lacks the kernels of CUDA graphs */
     double kernel_time, copy_time; /* sums, which count concurrent work twice */
     double communication_time;     /* the part of `kernel_time` that is in collectives */
+    double nccl_time;              /* and the part of that in those of NCCL or RCCL */
     rf_call_usage *api;            /* the tables are ranked by time */
     rf_kernel_usage *kernels;
     size_t api_count, kernel_count, copy_count;
@@ -127,6 +139,7 @@ typedef struct rf_usage {
     double span, busy, kernel_busy, copy_busy; /* unions */
     double compute_busy;                       /* that of the kernels but for collectives */
     double exposed_communication;              /* the time in which only collectives run */
+    double exposed_nccl;                       /* and that in which only those of NCCL or RCCL do */
     rf_steps steps;
     double startup, startup_calls;
     rf_traffic_usage traffic[RF_TRAFFIC_COUNT];

@@ -54,8 +54,9 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
          "hide it, or send fewer bytes. If one rank spends less time in collectives than the "
          "others, they are waiting for it.",
          "First give the traces of all ranks, since they may be waiting for a slow one. Then hide "
-         "collectives behind kernels (async_op=True, FSDP's prefetching), or send less: accumulate "
-         "gradients under model.no_sync(), or halve them with the bf16_compress_hook:\n"
+         "collectives behind kernels (async_op=True, FSDP's prefetching), or send less. In "
+         "inference, spread the model over fewer GPUs. With DistributedDataParallel, accumulate "
+         "gradients under model.no_sync(), or halve their size:\n"
          "  model.register_comm_hook(None, default_hooks.bf16_compress_hook)"},
     [RF_PAGEABLE_COPIES] =
         {"Copies go through pageable host memory",
@@ -113,9 +114,10 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
         {"The GPU waits for the host",
          "Prepare the next batch while the GPU works on this one, in another thread if need be, or "
          "move that work to the GPU. NVTX ranges around the host's code give the gaps names.",
-         "Prepare the next batch while the GPU works on this one, or move that work to the GPU. "
-         "torch.profiler.record_function around the host's code gives the gaps names.\n"
-         "  DataLoader(..., num_workers=8, pin_memory=True)"},
+         "Find what the host does in those gaps. Then do it less often, in another process or on "
+         "the "
+         "GPU. A range around each part of its code gives the gaps names:\n"
+         "  with torch.profiler.record_function(\"logging\"): ..."},
     [RF_QUEUE_WAITS] =
         {"Submitted work waits before it starts",
          "Look for a cudaStreamWaitEvent on another GPU, a host function in the stream, or another "

@@ -2,7 +2,7 @@
 #include "support/timeline_asking.h"
 
 enum { LAUNCH = 1, MEMCPY, MALLOC, FREE, SYNC, LOAD_MODULE = 8 };
-enum { KERNEL = 0, H2D = 1, D2H = 2, PAGES_IN = 11 };
+enum { KERNEL = 0, H2D = 1, D2H = 2, PAGES_IN = 11, PAGES_OUT = 12 };
 enum { STEPS = 100, MOST_EVENTS = 5 };
 
 /* A call, and the work that it submits unless `work_end` is 0. A `function` of 0 is no call. */
@@ -135,6 +135,18 @@ static void a_kernel_that_waits_for_pages_is_not_gpu_bound(void **state) {
     assert_findings(run, "page-faults", 10, NULL);
 }
 
+static void the_host_s_page_faults_are_not_its_own_work(void **state) {
+    (void)state;
+    loop run = {400,
+                {{LAUNCH, 0, 1, KERNEL, 1, 101},
+                 {0, 0, 0, PAGES_IN, 10, 60, 630000},
+                 {0, 0, 0, PAGES_OUT, 250, 260, 4096}}};
+    roof_report *report = answer(input_of_database(export_of(&run, STEPS)), NULL);
+    assert_text_at(report, "0.findings.0.id", "page-faults");
+    assert_int_equal(count_at(report, "0.findings"), 1);
+    roof_report_free(report);
+}
+
 static void queued_work_is_not_the_hosts_fault(void **state) {
     (void)state;
     assert_findings((loop){200, {{LAUNCH, -100, -95, KERNEL, 6, 106}}}, "queue-waits", 1.99, NULL);
@@ -184,6 +196,7 @@ int main(void) {
         cmocka_unit_test(pinning_comes_before_overlapping),
         cmocka_unit_test(a_pipeline_is_healthy_though_copies_set_its_pace),
         cmocka_unit_test(a_kernel_that_waits_for_pages_is_not_gpu_bound),
+        cmocka_unit_test(the_host_s_page_faults_are_not_its_own_work),
         cmocka_unit_test(queued_work_is_not_the_hosts_fault),
         cmocka_unit_test(loading_a_module_is_not_blamed_on_the_loop),
         cmocka_unit_test(the_picture_does_not_grow_with_the_run),

@@ -158,16 +158,16 @@ static void a_database_in_write_ahead_mode_is_read_from_memory(void **state) {
     sqlite3_close(database);
 }
 
-static void a_long_list_of_kernels_stops_but_its_total_does_not(void **state) {
+static void a_long_list_of_kernels_is_whole(void **state) {
     (void)state;
     rf_buffer text = {0};
     rf_buffer_puts(&text, GPU_HEADER);
     for (int i = 1; i <= 20010; i++)
         rf_buffer_printf(&text, "%d,1000,0,7,k%d\n", i * 1000, i);
     roof_report *report = answer(input_of(text.data), NULL);
-    assert_int_equal(count_at(report, "0.kernels"), 20000);
+    assert_int_equal(count_at(report, "0.kernels"), 20010);
     assert_at(report, "0.kernel_time", 20010e-6);
-    assert_contains(first_warning(report), "20,010 kernels");
+    assert_null(first_warning(report));
     roof_report_free(report);
     rf_buffer_free(&text);
 }
@@ -191,8 +191,75 @@ static void profiles_alone_give_their_launches(void **state) {
     roof_input_free(input);
 }
 
+static void other_libraries_communicate_too(void **state) {
+    (void)state;
+    roof_report *report =
+        answer(input_of(GPU_HEADER "1000,1000,1,7,\"softmax<AllReduce<4>>(deep_ep::Meta)\"\n"
+                                   "2000,2000,2,7,ncclDevKernel_SendRecv\n"
+                                   "3000,4000,3,8,void deep_ep::internode::combine<8>()\n"
+                                   "7000,2000,4,8,_ZN4vllm26cross_device_reduce_1stageIfEEvv\n"),
+               NULL);
+    assert_at(report, "0.communication_time", 2e-6);
+    assert_at(report, "0.exposed_communication_time", 1e-6);
+    assert_at(report, "0.other_communication_time", 6e-6);
+    assert_at(report, "0.exposed_other_communication_time", 6e-6);
+    assert_text_at(report, "0.findings.0.id", "exposed-communication");
+    assert_at(report, "0.findings.0.max_speedup", 8);
+    roof_report_free(report);
+}
+
+static void totals_show_communication_that_nothing_could_hide(void **state) {
+    (void)state;
+    roof_report *report = answer(
+        input_of(KERNEL_SUM "80.0,8000000,9,ncclDevKernel_SendRecv\n20.0,2000000,9,f\n"), NULL);
+    assert_text_at(report, "0.findings.0.id", "exposed-communication");
+    roof_report_free(report);
+    report = answer(
+        input_of(KERNEL_SUM "60.0,6000000,9,f\n40.0,4000000,9,ncclDevKernel_SendRecv\n"), NULL);
+    assert_int_equal(count_at(report, "0.findings"), 0);
+    roof_report_free(report);
+}
+
+static roof_report *without_every_other_kernel(const char *first_call) {
+    rf_buffer text = {0};
+    rf_buffer_puts(&text, GPU_HEADER);
+    for (int i = 1; i <= 9; i += 2)
+        rf_buffer_printf(&text, "%d,1000000,%d,7,f\n", i * 1000000, i + 1);
+    rf_buffer_printf(&text, API_HEADER "1000,1000,%s,1\n", first_call);
+    for (int i = 1; i <= 9; i++)
+        rf_buffer_printf(&text, "%d,5000,cudaLaunchKernel,%d\n", i * 10000, i + 1);
+    roof_report *report = answer(input_of(text.data), NULL);
+    rf_buffer_free(&text);
+    return report;
+}
+
+static void kernels_that_were_filtered_out_are_no_idle_time(void **state) {
+    (void)state;
+    roof_report *report = without_every_other_kernel("cudaGetDevice");
+    assert_int_equal(count_at(report, "0.findings"), 0);
+    assert_partial(report, "the kernels of 4 of 9 launches");
+    report = without_every_other_kernel("cudaStreamBeginCapture");
+    assert_null(first_warning(report));
+    roof_report_free(report);
+}
+
+static void a_summary_that_lost_its_names_is_named(void **state) {
+    (void)state;
+    assert_partial(answer(input_of(" ** CUDA API Summary (cuda_api_sum):\n\n"
+                                   " Time (%)  Total Time (ns)  Num Calls  Avg (ns)\n"
+                                   " --------  ---------------  ---------  --------\n"
+                                   "    100.0             9000          1    9000.0\n\n" KERNEL_SUM
+                                   "100.0,400000,200,f\n"),
+                          NULL),
+                   "cut off at the right");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(other_libraries_communicate_too),
+        cmocka_unit_test(totals_show_communication_that_nothing_could_hide),
+        cmocka_unit_test(kernels_that_were_filtered_out_are_no_idle_time),
+        cmocka_unit_test(a_summary_that_lost_its_names_is_named),
         cmocka_unit_test(clipped_cells_are_refused_or_named),
         cmocka_unit_test(coarse_times_are_refused_or_named),
         cmocka_unit_test(files_that_stop_short_prove_nothing),
@@ -201,7 +268,7 @@ int main(void) {
         cmocka_unit_test(spinning_collectives_are_not_useful_work),
         cmocka_unit_test(instances_of_a_template_get_commands_of_their_own),
         cmocka_unit_test(a_database_in_write_ahead_mode_is_read_from_memory),
-        cmocka_unit_test(a_long_list_of_kernels_stops_but_its_total_does_not),
+        cmocka_unit_test(a_long_list_of_kernels_is_whole),
         cmocka_unit_test(profiles_alone_give_their_launches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -196,8 +196,76 @@ static void a_baseline_is_compared_step_by_step(void **state) {
     roof_input_free(before);
 }
 
+/* The host needs 500 for each product, whose tuned kernel would take under 60. */
+static void the_host_s_launches_limit_a_ceiling(void **state) {
+    (void)state;
+    trace run = trace_of_rank(0);
+    for (int i = 0; i < 42; i++) {
+        trace_operator(&run, "aten::mm", TWO("[2048,2048]"), TWO(FP32), "sgemm", 1000);
+        run.host += 490;
+    }
+    roof_report *report = trace_answer(&run);
+    assert_text_at(report, "0.findings.0.id", "tensor-cores-unused");
+    assert_at(report, "0.findings.0.max_speedup", 42 * 1000 / (0.8 * 40 * 500));
+    assert_contains(text_at(report, "0.findings.0.evidence"), "without the profiler");
+    roof_report_free(report);
+}
+
+static void the_tokens_of_a_weight_s_gradient_need_no_padding(void **state) {
+    (void)state;
+    trace run = trace_of_rank(0);
+    trace_event(
+        &run, "cpu_op", "aten::mm", run.host, 9,
+        ", \"Input Dims\": [[8192,8191],[8191,8192]], \"Input Strides\": [[1,8192],[8192,1]],"
+        " \"Input type\": [" TWO(BF16) "]");
+    trace_launch(&run, "gemm", 9000);
+    assert_absent(run, "findings!~unaligned-gemm");
+    run = trace_of_rank(0);
+    trace_operator(&run, "aten::bmm", "[8,4096,4096],[8,4096,4095]", TWO(BF16), "gemm", 9000);
+    assert_leads(run, "unaligned-gemm", 9e-3, SQUARE_FLOPS / BF16_PEAK,
+                 "functional.pad(x, (0, 1))");
+}
+
+static void only_pauses_before_uploads_suggest_a_loader(void **state) {
+    (void)state;
+    trace uploads = trace_of_rank(0), logs = trace_of_rank(0);
+    for (int i = 0; i < 2; i++) {
+        trace_launch(&uploads, "Memcpy HtoD (Pinned -> Device)", 10);
+        trace_launch(&uploads, "model", 990);
+        trace_launch(&logs, "model", 1000);
+        uploads.host += 5000;
+        logs.host += 5010;
+    }
+    assert_leads(uploads, "host-bound", 6020e-6, 2000e-6, "DataLoader");
+    assert_leads(logs, "host-bound", 6020e-6, 2000e-6, "record_function");
+}
+
+static void merged_and_joined_traces_are_named(void **state) {
+    (void)state;
+    trace merged = trace_of_rank(0), repeated = trace_of_rank(0);
+    trace_launch(&merged, "model", 100);
+    rf_buffer_puts(
+        &merged.json,
+        ",{\"ph\": \"X\", \"cat\": \"cuda_runtime\", \"name\": \"cudaLaunchKernel\", "
+        "\"pid\": 8, \"tid\": 8, \"ts\": 1000, \"dur\": 4, \"args\": {\"correlation\": 1}}");
+    roof_report *report = trace_answer(&merged);
+    assert_contains(first_warning(report), "several processes");
+    roof_report_free(report);
+    trace_launch(&repeated, "model", 100);
+    trace_event(&repeated, "kernel", "model", repeated.host, 100, "");
+    report = trace_answer(&repeated);
+    assert_contains(first_warning(report), "1 of its kernels twice");
+    roof_report_free(report);
+    assert_timeline_refused(input_of("{\"traceEvents\": []}\n{\"traceEvents\": []}\n"), NULL,
+                            "as separate files");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_host_s_launches_limit_a_ceiling),
+        cmocka_unit_test(the_tokens_of_a_weight_s_gradient_need_no_padding),
+        cmocka_unit_test(only_pauses_before_uploads_suggest_a_loader),
+        cmocka_unit_test(merged_and_joined_traces_are_named),
         cmocka_unit_test(fp32_products_could_use_tensor_cores),
         cmocka_unit_test(only_slow_products_of_odd_rows_are_unaligned),
         cmocka_unit_test(attention_is_told_from_an_mlp_and_a_classifier),

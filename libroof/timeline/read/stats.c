@@ -63,6 +63,15 @@ static void check_shares(const scanner *scan) {
                       RF_SHOW(totals->percent / 100, SHARE));
 }
 
+/* The names come last, so a paste from a narrow terminal loses them. */
+static void check_names(const scanner *scan) {
+    if (scan->kind == RF_STATS_IGNORED && rf_str_find_nocase(scan->title, "cuda") != RF_NOT_FOUND &&
+        rf_stats_has(&scan->table, RF_STATS_TOTAL) && !rf_stats_has(&scan->table, RF_STATS_NAME))
+        rf_ledger_gap(rf_report_ledger(scan->report), scan->input, scan->line, RF_NO_ITEM,
+                      "this summary has no column Name or Operation, and is left out; its lines "
+                      "may be cut off at the right");
+}
+
 static roof_status end_table(scanner *scan, roof_error *error) {
     check_shares(scan);
     roof_status status = check_resolution(scan, error);
@@ -224,6 +233,7 @@ static roof_status scan_line(scanner *scan, rf_str line, rf_str rest, roof_error
         scan->saw_table = scan->saw_table || scan->kind != RF_STATS_IGNORED;
         if (scan->kind == RF_STATS_IGNORED && scan->table.width > 3)
             scan->odd_header = scan->line;
+        check_names(scan);
         scan->adjacent = scan->under_header = true;
         scan->title.length = 0;
         return ROOF_OK;

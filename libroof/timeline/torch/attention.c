@@ -1,8 +1,6 @@
 /* Attention that is written out, found by the shapes of its operators. */
 #include "timeline/torch/rules.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 static double scores_of(const rf_written_attention *found) {
     return found->batch * found->seq * found->cache;
 }

@@ -128,6 +128,7 @@ roof_status rf_trace_token(void *context, const rf_json_token *token, roof_error
         parser->part = bare ? RF_PART_EVENTS : RF_PART_OTHER;
         parser->record_depth = 1;
         parser->saw_events |= bare;
+        parser->is_over = token->kind == RF_JSON_END;
         parser->field = RF_FIELD_COUNT;
     } else if (token->kind == RF_JSON_KEY) {
         read_key(parser, token);

@@ -55,6 +55,7 @@ struct rf_trace_parser {
     void *context;
     rf_trace_part part; /* which the record belongs to */
     bool saw_events;
+    bool is_over; /* the outermost value has ended */
     size_t tokens;
 
     size_t record_depth;

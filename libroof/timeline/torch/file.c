@@ -58,10 +58,12 @@ static roof_status feed(reading *file, rf_str bytes, roof_error *error) {
         file->json, zero ? rf_str_head(bytes, (size_t)(zero - bytes.data)) : bytes, error);
     if (status == ROOF_ERROR_INPUT && error) {
         roof_error found = *error;
-        return rf_fail(error,
-                       "%s; some versions of PyTorch do not escape names, so mend that line, "
-                       "or record without with_stack and with plainer record_function names",
-                       found.message);
+        return rf_fail(
+            error, "%s; %s", found.message,
+            file->parser->is_over
+                ? "a file holds one trace, so give traces that were joined as separate files"
+                : "some versions of PyTorch do not escape names, so mend that line, "
+                  "or record without with_stack and with plainer record_function names");
     }
     RF_TRY(status);
     file->silent_chunks = file->parser->tokens == tokens ? file->silent_chunks + 1 : 0;

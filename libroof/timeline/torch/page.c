@@ -20,9 +20,10 @@ static const struct {
                                "Pass record_shapes=True to torch.profiler.profile."},
     [RF_UNPLACED_GRAPH] = {"runs in CUDA graphs, which hide their operators",
                            "Record a few steps with graphs switched off (in vLLM, enforce_eager)."},
-    [RF_UNPLACED_NO_OPERATOR] = {"was launched by no recorded operator",
-                                 "Record ProfilerActivity.CPU too, and register your own kernels "
-                                 "with torch.library.custom_op so that they have names."},
+    [RF_UNPLACED_NO_OPERATOR] =
+        {"was launched by no recorded operator",
+         "Such kernels are your own, or were launched before the trace began. Register your own "
+         "with torch.library.custom_op to give them names."},
     [RF_UNPLACED_NO_FORMULA] = {"is in operators that have no formula here"},
     [RF_UNPLACED_SHAPES_FALL_SHORT] = {"has shapes that do not tell its work"},
     [RF_UNPLACED_NO_ROOF] = {"needs peaks that are not known for this GPU", "Give --device."},
@@ -39,7 +40,7 @@ void rf_page_steps(const rf_page *page) {
         rf_remark(typical, "the median of %zu", timed);
     rf_number(page->section, "step_count", NULL, ROOF_UNIT_COUNT, (double)steps->working);
     roof_value *list = rf_list(page->section, "steps", NULL);
-    for (size_t i = 0; i < steps->count && i < RF_MOST_ROWS; i++) {
+    for (size_t i = 0; i < steps->count; i++) {
         const rf_step_usage *step = &steps->items[i];
         roof_value *row = rf_record(list, NULL, NULL);
         rf_text(row, "name", NULL, step->name);
@@ -49,7 +50,6 @@ void rf_page_steps(const rf_page *page) {
         rf_number(row, "busy", NULL, ROOF_UNIT_SECONDS, rf_seconds(step->work.length));
         rf_boolean(row, "warm_up", NULL, i < steps->warm_up);
     }
-    rf_warn_of_rows(page, list, steps->count, "steps");
     if (steps->warm_up > 0)
         rf_note(page->section,
                 "The first %s far longer than the rest, and the time of a step leaves %s out. To "
@@ -59,14 +59,18 @@ void rf_page_steps(const rf_page *page) {
                 floor(rf_seconds(steps->items[steps->warm_up].host.start) * 1e6) / 1e6);
 }
 
-const char *rf_page_operator_name(const roof_value *section, const char *name) {
+static const char *plain_name(const roof_value *section, const char *name) {
     rf_str text = rf_str_of(name);
     rf_str_take(&text, "aten::");
     if (!rf_str_take(&text, "native_"))
         rf_str_take(&text, "cudnn_");
     if (rf_str_take(&text, "_scaled_dot_product_"))
         text = rf_str_of(rf_phrase(section, "sdpa_%s", text.data));
-    return rf_page_fit(section, text.data, LONGEST_NAME);
+    return text.data;
+}
+
+const char *rf_page_operator_name(const roof_value *section, const char *name) {
+    return rf_page_fit(section, plain_name(section, name), LONGEST_NAME);
 }
 
 static const char *bound_of(const rf_op_usage *op) {
@@ -99,7 +103,9 @@ static void add_row(roof_value *row, const rf_op_usage *op) {
 }
 
 static void show_row(const rf_page *page, roof_value *row, const rf_op_usage *op) {
-    rf_text(row, NULL, "Operator", rf_page_operator_name(row, op->tally.name));
+    /* Without a place it has fewer columns, and custom operators have long names. */
+    size_t width = op->status == RF_PLACED ? LONGEST_NAME : 2 * LONGEST_NAME;
+    rf_text(row, NULL, "Operator", rf_page_fit(row, plain_name(row, op->tally.name), width));
     rf_optional(rf_text(row, NULL, "Shape", rf_page_fit(row, op->shape, LONGEST_SHAPE)));
     rf_number(row, NULL, "Calls", ROOF_UNIT_COUNT, op->tally.calls);
     rf_number(row, NULL, "Total", ROOF_UNIT_SECONDS, op->tally.total);
@@ -145,17 +151,30 @@ static void show_table(const rf_page *page, const ranked *by_time, ranked *spare
                             placed ? "Operators, by time lost against a well-tuned one"
                                    : "Operators that have no place on the roofline"));
     rf_at_most(list, page->query->top);
-    for (size_t i = 0; i < count && i < RF_MOST_ROWS; i++) {
+    for (size_t i = 0; i < count; i++) {
         roof_value *row = rf_record(list, NULL, NULL);
         if (i < page->query->top)
             show_row(page, row, spare[i].op);
     }
 }
 
-/* Products share a few names, so their shapes tell them apart. */
-static const char *chart_label(const roof_value *section, const rf_op_usage *op) {
+typedef struct chart_names {
+    const char *operators[CHART_NAMES];
+    size_t count;
+} chart_names;
+
+/* Each operator's largest dot is named. So are the first few products, which their shapes tell
+ * apart. NULL for any other dot. */
+static const char *chart_label(const roof_value *section, const rf_op_usage *op,
+                               chart_names *named) {
+    bool product = op->family == RF_FAMILY_PRODUCT && op->shape, repeats = false;
+    for (size_t i = 0; i < named->count; i++)
+        repeats |= strcmp(named->operators[i], op->tally.name) == 0;
+    if (named->count == CHART_NAMES || (repeats && !(product && named->count < CHART_NAMES / 2)))
+        return NULL;
+    named->operators[named->count++] = op->tally.name;
     const char *name = rf_page_operator_name(section, op->tally.name);
-    return op->family == RF_FAMILY_PRODUCT && op->shape
+    return product
                ? rf_phrase(section, "%s %s", name, rf_page_fit(section, op->shape, LONGEST_SHAPE))
                : name;
 }
@@ -164,6 +183,8 @@ static void add_chart(const rf_page *page, const ranked *by_time) {
     const rf_op_table *table = page->operators;
     rf_place *places = calloc(CHART_POINTS, sizeof *places);
     size_t count = 0;
+    bool above_roof = false;
+    chart_names named = {0};
     if (!places)
         rf_report_out_of_memory(page->report);
     for (size_t i = 0; places && i < table->ops.count && count < CHART_POINTS; i++) {
@@ -172,7 +193,7 @@ static void add_chart(const rf_page *page, const ranked *by_time) {
             continue;
         bool matrix = rf_family_is_matrix(op->family) && !op->work.depthwise;
         roof_kernel kernel = roof_kernel_init();
-        kernel.name = count < CHART_NAMES ? chart_label(page->section, op) : NULL;
+        kernel.name = chart_label(page->section, op, &named);
         kernel.precision =
             rf_precision_names[matrix || op->work.precision == RF_FP64 ? op->work.precision
                                                                        : RF_FP32];
@@ -182,29 +203,49 @@ static void add_chart(const rf_page *page, const ranked *by_time) {
         kernel.flops = op->tally.calls * op->cost.flops;
         kernel.bytes = op->tally.calls * op->cost.bytes;
         kernel.time = op->tally.total;
+        above_roof |= floor_of(op) > 1.05 * op->tally.total;
         count += rf_place_compute(table->device, &kernel, &places[count], NULL) == ROOF_OK;
     }
     rf_roofline_chart(page->section, places, count, RF_ROOFLINE_ROWS);
+    if (above_roof)
+        rf_note(page->section,
+                "Some operators lie above their roof. Small tensors come from the L2 "
+                "cache, and Winograd's convolutions need fewer FLOPs than are counted.");
     free(places);
 }
 
+static const char *remedy_of(const rf_page *page, rf_unplaced reason) {
+    if (reason == RF_UNPLACED_NO_OPERATOR && page->usage->host->run->torch.operators.count == 0)
+        return "Record ProfilerActivity.CPU too, with record_shapes=True.";
+    return reasons[reason].remedy;
+}
+
+/* People get the reasons that matter, the largest first. */
 static void add_unplaced(const rf_page *page) {
     const rf_op_table *table = page->operators;
     roof_value *record = rf_record(page->section, "unplaced", NULL);
-    const char *text = "";
+    double shares[RF_PLACED];
     for (size_t i = 0; i < RF_PLACED; i++) {
-        double share = table->times[i] / table->total;
         rf_number(record, reason_keys[i], NULL, ROOF_UNIT_SECONDS, table->times[i]);
-        if (share >= 0.02)
-            text =
-                rf_phrase(page->section, "%s%s%s of the %s %s.%s%s", text, text[0] ? " " : "",
-                          RF_SHOW(share, SHARE), text[0] ? "time" : "GPU's time", reasons[i].words,
-                          reasons[i].remedy ? " " : "", reasons[i].remedy ? reasons[i].remedy : "");
+        shares[i] = table->times[i] / table->total;
+    }
+    const char *text = "";
+    for (;;) {
+        rf_unplaced largest = 0;
+        for (rf_unplaced reason = 0; reason < RF_PLACED; reason++)
+            largest = shares[reason] > shares[largest] ? reason : largest;
+        if (!(shares[largest] >= 0.02))
+            break;
+        const char *remedy = remedy_of(page, largest);
+        text = rf_phrase(page->section, "%s %s of the %s %s.%s%s", text,
+                         RF_SHOW(shares[largest], SHARE), text[0] ? "time" : "GPU's time",
+                         reasons[largest].words, remedy ? " " : "", remedy ? remedy : "");
+        shares[largest] = 0;
     }
     if (text[0] && table->times[RF_PLACED] < table->total / 2)
-        rf_advice(page->section, "The roofline lacks most of the work. %s", text);
+        rf_advice(page->section, "Most of the work is missing from the roofline.%s", text);
     else if (text[0])
-        rf_note(page->section, "The roofline lacks some of the work. %s", text);
+        rf_note(page->section, "Some of the work is missing from the roofline.%s", text);
 }
 
 /* Products may hide wherever the operator or its shapes are not known. */
@@ -231,7 +272,7 @@ static void add_totals(const rf_page *page) {
         "of the time in kernels and in copies on the GPU");
     rf_remark(rf_optional(rf_number(page->section, "lost_time", "Lost", ROOF_UNIT_SECONDS,
                                     placed ? lost : NAN)),
-              "by that work, against %s", from_floors ? "its floors" : "well-tuned operators");
+              "by those operators, against %s", from_floors ? "their floors" : "well-tuned ones");
     if (from_floors)
         rf_note(
             page->section,
@@ -248,9 +289,8 @@ void rf_page_operators(const rf_page *page) {
     if (by_time && rf_sort(by_time, count, sizeof *by_time, largest_first)) {
         add_totals(page);
         roof_value *list = rf_list(page->section, "operators", NULL);
-        for (size_t i = 0; i < count && i < RF_MOST_ROWS; i++)
+        for (size_t i = 0; i < count; i++)
             add_row(rf_record(list, NULL, NULL), by_time[i].op);
-        rf_warn_of_rows(page, list, count, "operators");
         show_table(page, by_time, by_time + count, true);
         show_table(page, by_time, by_time + count, false);
         add_unplaced(page);

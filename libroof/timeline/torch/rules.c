@@ -1,8 +1,6 @@
 /* The findings about operators. Each saving is their time less the best that the fix could take. */
 #include "timeline/torch/rules.h"
 
-#define TIME(value) RF_SHOW(value, SECONDS)
-
 /* The best kernels beat the likely time by up to this much, but never the floor. */
 static const double BEST_OVER_LIKELY = 0.85;
 /* Where a product is less than this much slower than a tuned one, alignment is not shown to matter.
@@ -27,11 +25,11 @@ rf_verdict rf_operator_verdict(const rf_run_case *facts, double time, double bes
     double gaps = rf_gaps_of_kernels(facts->usage, kernels_saved);
     const rf_op_table *table = facts->operators;
     double unseen = table->total - table->times[RF_PLACED] - table->times[RF_UNPLACED_NO_FORMULA];
-    return (rf_verdict){time > 0 ? evidence : NULL, fmin(time, facts->usage->busy) - best + gaps,
-                        rf_phrase(facts->section,
-                                  "their time %s - at best %s + the gaps of kernels that go %s",
-                                  TIME(time), TIME(best), TIME(gaps)),
-                        unseen > rf_time_at_stake(facts->usage) / 10};
+    return (rf_verdict){
+        time > 0 ? evidence : NULL, fmin(time, facts->usage->busy) - best + gaps,
+        rf_phrase(facts->section, "their time %s - at best %s + the gaps of kernels that go %s",
+                  TIME(time), TIME(best), TIME(gaps)),
+        unseen > rf_steady_time(facts->usage) / 10, .launches_saved = kernels_saved};
 }
 
 /* A device that has no tensor cores has a peak of 0 for them. */
@@ -91,8 +89,8 @@ static double pad(const rf_op_usage *op, rf_op_work *work) {
     double multiple = VECTOR_BYTES / rf_precisions[work->precision].bytes, largest = 0;
     for (size_t i = 0; i < RF_COUNT(names); i++) {
         double *size = rf_op_work_argument(work, names[i]);
-        bool counts =
-            i < 2 || work->left_transposed || (largest == 0 && (op->marks & RF_MARK_NARROW_LOADS));
+        bool contiguous = i == 0 || (i == 1 ? !work->k_is_strided : work->left_transposed);
+        bool counts = contiguous || (i == 2 && largest == 0 && (op->marks & RF_MARK_NARROW_LOADS));
         if (!counts || *size < multiple || fmod(*size, multiple) == 0)
             continue;
         largest = fmax(largest, *size);
@@ -127,17 +125,26 @@ rf_verdict rf_rule_unaligned_gemm(const rf_run_case *facts) {
     double padded = PADDING * ceil(odd / PADDING);
     rf_verdict verdict = rf_operator_verdict(
         facts, time, best, 0,
-        rf_phrase(facts->section,
-                  "Products whose rows are no multiple of %d bytes take %s, and could take %s if "
-                  "they were. The worst is %s of %s, where %.0f is no multiple of %.0f.",
-                  VECTOR_BYTES, TIME(time), TIME(best), worst->tally.name, worst->shape, odd,
-                  VECTOR_BYTES / rf_precisions[worst->work.precision].bytes));
+        rf_phrase(
+            facts->section,
+            "Products whose rows are not a multiple of %d bytes take %s, and could take %s if "
+            "they were. The worst is %s of %s, where %.0f is not a multiple of %.0f.",
+            VECTOR_BYTES, TIME(time), TIME(best), worst->tally.name, worst->shape, odd,
+            VECTOR_BYTES / rf_precisions[worst->work.precision].bytes));
     verdict.advice = rf_phrase(
         facts->section,
         "Pad that dimension from %.0f to %.0f, a multiple of %d. For a vocabulary in Transformers, "
         "resize_token_embeddings(%.0f) does it. For a layer of your own:\n"
         "  nn.Linear(width, %.0f)  # in place of %.0f",
         odd, padded, PADDING, padded, padded, odd);
+    /* A batch of products multiplies activations, so no layer has that size. */
+    if (rf_op_size(worst, "batch") > 1)
+        verdict.advice = rf_phrase(
+            facts->section,
+            "Pad that dimension from %.0f to %.0f, a multiple of %d. In a batch of products it is "
+            "usually the sequence's length or a head's width. Where it comes last:\n"
+            "  x = torch.nn.functional.pad(x, (0, %.0f))",
+            odd, padded, PADDING, padded - odd);
     return verdict;
 }
 
@@ -228,9 +235,9 @@ void rf_add_operator_losses(const rf_run_case *facts, rf_verdict *verdict) {
                           "take the most time.";
     } else if (worst) {
         verdict->evidence = rf_phrase(
-            facts->section,
-            "%s Operators lose %s against well-tuned ones, and %s of %s loses the most, %s.",
-            verdict->evidence, TIME(lost), worst->tally.name,
+            facts->section, "%s Operators lose %s against %s, and %s of %s loses the most, %s.",
+            verdict->evidence, TIME(lost),
+            isnan(worst->cost.likely_time) ? "their floors" : "well-tuned ones", worst->tally.name,
             worst->shape ? worst->shape : "one element", TIME(rf_op_lost_time(worst)));
         verdict->working = rf_phrase(facts->section, "%s, %s, + what operators lose %s",
                                      verdict->working, TIME(verdict->saving), TIME(lost));

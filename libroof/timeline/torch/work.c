@@ -50,6 +50,7 @@ bool rf_read_product(const rf_op_kind *kind, const rf_signature *signature, doub
     double batch = fmax(a->elements / k / dim_back(a, 1), b->elements / k / n);
     describe(work, a);
     work->left_transposed = a->inner == a->rank - 2;
+    work->k_is_strided = work->left_transposed && b->rank > 1 && b->inner == b->rank - 1;
     return dim_back(b, b->rank > 1) == k &&
            use_formula(work, "gemm",
                        RF_OP_ARGUMENTS({"m", a->elements / k / batch}, {"n", n},

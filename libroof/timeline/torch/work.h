@@ -42,6 +42,7 @@ typedef struct rf_op_work {
     bool masks;               /* it applies one matrix to each of a batch of them */
     bool on_images;           /* a norm or a pooling of images whose channels come first */
     bool left_transposed;     /* a product whose m is contiguous */
+    bool k_is_strided; /* one whose k is contiguous in neither matrix, as in a weight's gradient */
 } rf_op_work;
 
 /* A row of the table in operator_table.c. */
