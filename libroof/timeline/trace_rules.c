@@ -48,6 +48,11 @@ static rf_verdict excess_torch_sync(const rf_run_case *facts) {
     verdict.working = rf_phrase(facts->section,
                                 "its gaps %s + reading back %s + gaps that running ahead closes %s",
                                 TIME(verdict.saving), TIME(reads.time), TIME(later));
+    if (later > verdict.saving / 4)
+        verdict.evidence = rf_phrase(facts->section,
+                                     "%s Without the waits it would run ahead of the GPU, which "
+                                     "could close another %s of gaps between launches.",
+                                     verdict.evidence, TIME(later));
     verdict.saving += reads.time + later;
     verdict.launches_saved = reads.count;
     return verdict;

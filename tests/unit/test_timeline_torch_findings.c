@@ -260,8 +260,18 @@ static void merged_and_joined_traces_are_named(void **state) {
                             "as separate files");
 }
 
+static void a_busy_gpu_without_shapes_is_told_to_record_them(void **state) {
+    (void)state;
+    trace run = product(NULL, NULL, "gemm", 9000);
+    roof_report *report = trace_answer(&run);
+    assert_text_at(report, "0.findings.0.id", "gpu-bound");
+    assert_contains(text_at(report, "0.findings.0.advice"), "record_shapes=True");
+    roof_report_free(report);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_busy_gpu_without_shapes_is_told_to_record_them),
         cmocka_unit_test(the_host_s_launches_limit_a_ceiling),
         cmocka_unit_test(the_tokens_of_a_weight_s_gradient_need_no_padding),
         cmocka_unit_test(only_pauses_before_uploads_suggest_a_loader),

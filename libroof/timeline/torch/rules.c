@@ -233,6 +233,13 @@ void rf_add_operator_losses(const rf_run_case *facts, rf_verdict *verdict) {
         verdict->saving = NAN;
         verdict->advice = "What is left to gain lies inside the kernels. Start with those that "
                           "take the most time.";
+        if (table->times[RF_UNPLACED_NO_ROOF] > table->total / 2)
+            verdict->advice = "The GPU's peaks are not known, so its operators were not judged. "
+                              "Name the GPU with --device to see what they lose.";
+        if (table->times[RF_UNPLACED_NO_SHAPES] > table->total / 2)
+            verdict->advice =
+                "The trace has no shapes, so its operators were not judged. Record them to see "
+                "what the operators lose:\n  torch.profiler.profile(..., record_shapes=True)";
     } else if (worst) {
         verdict->evidence = rf_phrase(
             facts->section, "%s Operators lose %s against %s, and %s of %s loses the most, %s.",
