@@ -127,7 +127,7 @@ export const SCREENS = {
   },
   worksheet: {
     section: "teach", tab: "Make sheets", title: "Make a worksheet", start: "worksheet -d a100 --questions 6 --topics roofline,occupancy,banks",
-    fields: { title: {}, topics: { list: "topic", help: "" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each gets a variant", placeholder: "1" },
+    fields: { title: {}, topics: { list: "topic", help: "With none ticked, the sheet has the usual ones" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each gets a variant", placeholder: "1" },
       key: { label: "Answers and solutions", help: "The sheet then checks what is typed into it" }, device: { list: "one" },
       seed: { help: "The same seed gives the same sheets and their key, so keep it from students" } },
   },
