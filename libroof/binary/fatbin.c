@@ -12,7 +12,7 @@ typedef struct walk {
     rf_container_visitor *visit;
     void *context;
     RF_VECTOR(rf_image) images;
-    bool found, for_amd;
+    bool found, for_amd, in_superseded;
 } walk;
 
 /* Up to `size` bytes from `offset`, which is in `source`. */
@@ -55,6 +55,7 @@ static roof_status walk_container(walk *w, const rf_source *container, roof_erro
         rf_image *image = rf_push(&w->images);
         if (!image)
             return rf_fail_memory(error);
+        image->is_superseded = w->in_superseded;
         RF_TRY(read_image(container, &offset, image, error));
     }
     w->found |= w->images.count > 0;
@@ -86,6 +87,15 @@ static roof_status walk_containers(walk *w, const rf_source *all, roof_error *er
     return ROOF_OK;
 }
 
+static roof_status walk_section(walk *w, const rf_elf *elf, size_t index, roof_error *error) {
+    if (!index)
+        return ROOF_OK;
+    rf_section section = rf_elf_section(elf, index);
+    rf_source containers;
+    RF_TRY(rf_source_part(&elf->source, section.offset, section.size, &containers, error));
+    return walk_containers(w, &containers, error);
+}
+
 static roof_status walk_open_elf(walk *w, const rf_elf *elf, roof_error *error) {
     if (elf->is_cubin) {
         rf_image image = {RF_IMAGE_CUBIN, rf_cubin_capability(elf), .stored = elf->source,
@@ -93,16 +103,13 @@ static roof_status walk_open_elf(walk *w, const rf_elf *elf, roof_error *error) 
         w->found = true;
         return w->visit(&image, 1, w->context, error);
     }
-    /* A program that was built with -rdc keeps the unlinked code beside the linked. */
-    size_t index = rf_elf_find(elf, ".nv_fatbin");
-    index = index ? index : rf_elf_find(elf, "__nv_relfatbin");
-    w->for_amd |= !index && rf_elf_find(elf, ".hip_fatbin");
-    if (!index)
-        return ROOF_OK;
-    rf_section section = rf_elf_section(elf, index);
-    rf_source containers;
-    RF_TRY(rf_source_part(&elf->source, section.offset, section.size, &containers, error));
-    return walk_containers(w, &containers, error);
+    size_t linked = rf_elf_find(elf, ".nv_fatbin");
+    w->for_amd |= rf_elf_find(elf, ".hip_fatbin") != 0;
+    RF_TRY(walk_section(w, elf, linked, error));
+    w->in_superseded = linked != 0;
+    RF_TRY(walk_section(w, elf, rf_elf_find(elf, "__nv_relfatbin"), error));
+    w->in_superseded = false;
+    return ROOF_OK;
 }
 
 /* What is neither, such as an archive's index, holds no GPU code. */

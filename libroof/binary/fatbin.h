@@ -16,6 +16,9 @@ typedef struct rf_image {
     rf_image_kind kind;
     int32_t compute_capability;
     char variant; /* the 'a' of sm_90a, the 'f' of sm_100f, or 0 */
+    /* A program built with -rdc keeps each unit's unlinked code, which alone has the PTX, beside
+     * the linked code that runs. */
+    bool is_superseded;
     enum { RF_IMAGE_PLAIN, RF_IMAGE_LZ4, RF_IMAGE_ZSTD } packing;
     rf_source stored;
     uint64_t size; /* unpacked */

@@ -50,7 +50,7 @@ static roof_status visit_container(const rf_image *images, size_t count, void *c
     if (ptx != RF_NOT_FOUND)
         RF_TRY(rf_image_text(&w->for_ptx, &images[ptx], &unit.ptx, error));
     size_t code = rf_image_for(images, count, RF_IMAGE_CUBIN, w->compute_capability);
-    if (code == RF_NOT_FOUND)
+    if (code == RF_NOT_FOUND || images->is_superseded)
         return w->visit(&unit, w->context, error);
     rf_source content;
     RF_TRY(rf_image_open(&w->for_cubins, &images[code], &content, error));

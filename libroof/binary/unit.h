@@ -12,7 +12,7 @@ size_t rf_image_for(const rf_image *images, size_t count, rf_image_kind kind,
 
 typedef struct rf_binary_unit {
     rf_str ptx;            /* what the GPU can run, or else the nearest; empty if there is none */
-    const rf_cubin *cubin; /* NULL if the GPU can run none, so the driver would compile the PTX */
+    const rf_cubin *cubin; /* NULL if the GPU can run none, or if another unit has it linked */
 } rf_binary_unit;
 
 /* The unit is valid during the call. */

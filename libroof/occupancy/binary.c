@@ -121,6 +121,8 @@ static roof_status read_container(const rf_image *images, size_t count, void *co
                                   roof_error *error) {
     reader *r = ((pass *)context)->reader;
     const roof_device *device = ((pass *)context)->device;
+    if (images->is_superseded)
+        return ROOF_OK;
     if (r->takes_all)
         return read_every_cubin(r, images, count, device, error);
     size_t index = rf_image_for(images, count, RF_IMAGE_CUBIN, device->compute_capability);

@@ -157,6 +157,23 @@ static void only_embedded_ptx_can_be_predicted(void **state) {
     roof_input_free(bare);
 }
 
+static void unlinked_code_beside_linked_is_visited_for_its_ptx(void **state) {
+    /* calls.o, with a section renamed so that it seems to have linked code too. */
+    roof_error error;
+    rf_buffer bytes = bytes_of(DATA "calls.o"), text = {0};
+    rf_source source = rf_source_of("test", (rf_str){bytes.data, bytes.length});
+    rf_elf elf;
+    assert_ok(rf_elf_open(&source, &elf, &error));
+    size_t name = rf_elf_section(&elf, rf_elf_find(&elf, ".note.GNU-stack")).name; /* empty */
+    memcpy(bytes.data + (elf.section_names.data - source.data) + name, ".nv_fatbin",
+           sizeof ".nv_fatbin");
+    rf_elf_close(&elf);
+    assert_ok(describe((rf_str){bytes.data, bytes.length}, 90, &text, &error));
+    assert_string_equal(rf_buffer_text(&text), "-"); /* visited, but its cubin does not run */
+    rf_buffer_free(&text);
+    rf_buffer_free(&bytes);
+}
+
 static roof_status compare(const void *context, roof_report **report, roof_error *error) {
     const roof_input *const *inputs = context;
     roof_occupancy_query query = roof_occupancy_query_init();
@@ -201,6 +218,7 @@ int main(void) {
         cmocka_unit_test(a_cut_file_is_refused_or_read_whole),
         cmocka_unit_test(damage_has_one_clear_message),
         cmocka_unit_test(only_embedded_ptx_can_be_predicted),
+        cmocka_unit_test(unlinked_code_beside_linked_is_visited_for_its_ptx),
         cmocka_unit_test(a_baseline_shows_what_got_worse),
         cmocka_unit_test(reading_from_disk_is_robust),
     };
