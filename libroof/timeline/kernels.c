@@ -120,6 +120,27 @@ static rf_kernel_launch launch_of(const rf_page *page, const rf_kernel_usage *ke
                               whole_fact(profile, RF_DYNAMIC_SHARED)};
 }
 
+/* The fields about a launch that were last written. */
+typedef struct launch_fields {
+    const roof_value *row;
+    rf_kernel_launch launch;
+    size_t count;
+} launch_fields;
+
+/* They are half of a row's memory, so neighbours with one shape of launch share them. */
+static void add_or_share_launch(const rf_page *page, roof_value *row, const rf_kernel_usage *kernel,
+                                bool explain, launch_fields *last) {
+    rf_kernel_launch launch = launch_of(page, kernel);
+    launch.kernel = 0;
+    if (!explain && last->row && memcmp(&launch, &last->launch, sizeof launch) == 0) {
+        rf_share_fields(row, last->row, RF_TALLY_FIELDS, last->count);
+        return;
+    }
+    size_t before = roof_value_count(row);
+    add_launch(page, row, kernel, &launch, explain);
+    *last = (launch_fields){row, launch, roof_value_count(row) - before};
+}
+
 typedef struct gain {
     const rf_kernel_usage *kernel;
     const char *finding;
@@ -199,15 +220,15 @@ void rf_page_kernels(const rf_page *page) {
         rf_text(page->section, "kernels", NULL, NULL);
     rf_at_most(rf_optional(table), page->query->top);
     const char *commands = "";
+    launch_fields last = {0};
     for (size_t i = 0; i < usage->kernel_count; i++) {
         const rf_kernel_usage *kernel = &usage->kernels[i];
         const char *command = rf_page_ncu_command(page, kernel);
         roof_value *row = rf_record(table, NULL, NULL);
         rf_page_tally(row, "Kernel", i < page->query->top ? name_of(page, kernel) : NULL,
                       &kernel->tally);
-        rf_kernel_launch launch = launch_of(page, kernel);
-        add_launch(page, row, kernel, &launch, shown && i < page->query->top);
-        rf_text(row, "ncu_command", NULL, command);
+        add_or_share_launch(page, row, kernel, shown && i < page->query->top, &last);
+        rf_text_kept(row, "ncu_command", NULL, command);
         if (page->extras->kernel_row)
             page->extras->kernel_row(page->extras->context, row, kernel->launch.kernel,
                                      kernel->launch_index);

@@ -37,6 +37,7 @@ void rf_page_copies(const rf_page *page);
 void rf_page_api(const rf_page *page);
 
 /* Adds `name`, `total`, `calls` and `max` to a row. People see `shown` for the name. */
+enum { RF_TALLY_FIELDS = 5 };
 void rf_page_tally(roof_value *row, const char *label, const char *shown,
                    const rf_time_tally *tally);
 

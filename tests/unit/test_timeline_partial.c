@@ -166,6 +166,8 @@ static void a_long_list_of_kernels_is_whole(void **state) {
         rf_buffer_printf(&text, "%d,1000,0,7,k%d\n", i * 1000, i);
     roof_report *report = answer(input_of(text.data), NULL);
     assert_int_equal(count_at(report, "0.kernels"), 20010);
+    assert_at(report, "0.kernels.20009.calls", 1);
+    assert_unknown_at(report, "0.kernels.20009.waves");
     assert_at(report, "0.kernel_time", 20010e-6);
     assert_null(first_warning(report));
     roof_report_free(report);

@@ -28,7 +28,7 @@ typedef struct roof_timeline_query {
     /* Keeps what starts between these times, counted as on the profiler's ruler. ROOF_UNKNOWN
      * leaves that end open. Summaries cannot be cut. */
     double from, to;
-    /* How many rows of each table people see, from 1. JSON has up to 20,000 of each. */
+    /* How many rows of each table people see, from 1. JSON has them all. */
     size_t top;
     /* 1 to use the device only where the files name no GPU, as for a default; or 0. */
     int32_t device_is_fallback;
