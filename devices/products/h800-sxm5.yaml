@@ -28,3 +28,6 @@ flops_per_cycle:
 
 peak_flops:
   fp64: 1 TFLOP/s
+
+assumed:  # a percentage is of the peak
+  sustained_gemm_flops: 72%  # as the H100 SXM5, which has the same chip and power limit

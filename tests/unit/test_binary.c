@@ -165,8 +165,9 @@ static void unlinked_code_beside_linked_is_visited_for_its_ptx(void **state) {
     rf_elf elf;
     assert_ok(rf_elf_open(&source, &elf, &error));
     size_t name = rf_elf_section(&elf, rf_elf_find(&elf, ".note.GNU-stack")).name; /* empty */
-    memcpy(bytes.data + (elf.section_names.data - source.data) + name, ".nv_fatbin",
-           sizeof ".nv_fatbin");
+    if (bytes.data)
+        memcpy(bytes.data + (elf.section_names.data - source.data) + name, ".nv_fatbin",
+               sizeof ".nv_fatbin");
     rf_elf_close(&elf);
     assert_ok(describe((rf_str){bytes.data, bytes.length}, 90, &text, &error));
     assert_string_equal(rf_buffer_text(&text), "-"); /* visited, but its cubin does not run */
