@@ -16,6 +16,8 @@ assumed:  # a percentage is of the peak
   l2_write_bandwidth: 15.9 B/cycle/SM
   l2_scattered_read_bandwidth: 17.1 B/cycle/SM
   l2_scattered_write_bandwidth: 8 B/cycle/SM
+  sm_read_bandwidth: 121 B/cycle/SM
+  sm_write_bandwidth: 31.8 B/cycle/SM
   l1_bandwidth: 126 B/cycle/SM
   shared_bandwidth: 126 B/cycle/SM
   atomic_bandwidth: 12.6 B/cycle/SM
@@ -23,6 +25,7 @@ assumed:  # a percentage is of the peak
   fp32_flops: 99%
   fp16_flops: 98%
   mma_sync_flops: 65%
+  wgmma_flops: 94%
   gemm_fp64_flops: 93%
   gemm_fp32_flops: 77%
   gemm_tf32_flops: 85%
@@ -55,6 +58,7 @@ assumed:  # a percentage is of the peak
   l2_latency: 282 cycles
   dram_latency: 691 cycles
   dram_latency_spread: 101 cycles
+  l2_queue_delay: 12.2 cycles
   dram_queue_delay: 91.8 cycles
   dram_mixed_queue_delay: 250 cycles
   fp32_latency: 4.06 cycles
@@ -65,6 +69,14 @@ assumed:  # a percentage is of the peak
   shuffle_latency: 26 cycles
   barrier_latency: 28.1 cycles
   atomic_interval: 3.49 cycles
+  branch_latency: 21 cycles
+  fence_latency: 673 cycles
+  mbarrier_latency: 67 cycles
+  bulk_copy_latency: 267 cycles
+  tensor_row_interval: 1 cycles
+  wgmma_latency: 87.4 cycles
+  integer_atomic_interval: 1.46 cycles
+  atomic_page_interval: 0.679 cycles
   shared_atomic_interval: 1.45 cycles
   block_latency: 304 cycles
   block_interval: 157 cycles

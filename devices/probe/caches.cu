@@ -61,6 +61,56 @@ static double usable_l2(const Gpu &gpu) {
     return double(fits);
 }
 
+// With LOADS in flight for each thread. `count` is a power of two.
+template <int LOADS>
+static __global__ void reread(const uint4 *data, uint32_t count, int trips, void *sink) {
+    uint32_t sum = 0, at = blockIdx.x * 8192 + threadIdx.x;
+#pragma unroll 1
+    for (int trip = 0; trip < trips; trip++) {
+        uint4 v[LOADS];
+        for (int item = 0; item < LOADS; item++, at += blockDim.x)
+            v[item] = __ldcg(data + (at & (count - 1)));
+        for (int item = 0; item < LOADS; item++)
+            sum += v[item].x ^ v[item].y ^ v[item].z ^ v[item].w;
+    }
+    keep(sum, sink);
+}
+
+static __global__ void rewrite(uint4 *data, size_t count, int passes) {
+    for (uint32_t pass = 0; pass < passes; pass++)
+        for (size_t i = threadIdx.x; i < count; i += blockDim.x)
+            __stcg(data + i, uint4{pass, pass, pass, pass});
+}
+
+// As for DRAM: a queue at load u adds a delay of D x u / (1 - u), and this gives D.
+static void measure_l2_queue(const Gpu &gpu) {
+    const int threads = 512, trips = 2048;
+    auto *data = reinterpret_cast<uint4 *>(gpu.buffer);
+    auto count = uint32_t(power_of_two(gpu.l2_size / 2) / sizeof(uint4));
+    auto time = [&](int blocks) {
+        return gpu_time([&] { reread<1><<<blocks, threads>>>(data, count, trips, data); });
+    };
+    report("l2_queue_delay", [&] {
+        double loaded = time(gpu.sms), alone = time(1);
+        double load =
+            double(gpu.sms) * threads * trips * sizeof(uint4) / loaded / reported("l2_bandwidth");
+        return (loaded - alone) * gpu.clock / trips * (1 - load) / load;
+    });
+}
+
+// One SM at work, stated as if all of them could do the same.
+static void measure_port(const Gpu &gpu) {
+    const size_t count = 1 << 16, passes = 32;
+    auto *data = reinterpret_cast<uint4 *>(gpu.buffer);
+    double bytes = double(gpu.sms) * count * sizeof(uint4) * passes;
+    report("sm_read_bandwidth", [&] {
+        const int trips = count * passes / 1024 / ITEMS;
+        return bytes / gpu_time([&] { reread<ITEMS><<<1, 1024>>>(data, count, trips, data); });
+    });
+    report("sm_write_bandwidth",
+           [&] { return bytes / gpu_time([&] { rewrite<<<1, 1024>>>(data, count, passes); }); });
+}
+
 static const int TILE = 1024, TRIPS = 4096;
 
 // `mask` is TILE - 1, but the compiler must not know, or it would keep the loads in registers.
@@ -115,6 +165,17 @@ static __global__ void add_to_one(float *total, int adds) {
         atomicAdd(total, 1.0F);
 }
 
+// Whole warps add to each line of 4 KiB in turn.
+static __global__ void add_to_page(float *totals, int adds) {
+    for (int i = 0; i < adds; i++)
+        atomicAdd(totals + i % 32 * 32 + threadIdx.x % 32, 1.0F);
+}
+
+// `mask` is 0, but the compiler must not know, or it would merge the warp's adds.
+static __global__ void count_in_one(uint32_t *counts, uint32_t mask) {
+    atomicAdd(counts + (threadIdx.x & mask), threadIdx.x);
+}
+
 static __global__ void add_in_shared(uint32_t *sink, uint32_t mask) {
     __shared__ uint32_t counts[TILE];
     counts[threadIdx.x] = 0;
@@ -134,6 +195,16 @@ static void measure_atomics(const Gpu &gpu) {
         double time = gpu_time([&] { add_to_one<<<blocks, THREADS>>>(total, adds); });
         return time * gpu.clock / (double(blocks) * warps * adds);
     });
+    report("atomic_page_interval", [&] {
+        auto *totals = reinterpret_cast<float *>(gpu.buffer);
+        double time = gpu_time([&] { add_to_page<<<blocks, THREADS>>>(totals, adds); });
+        return time * gpu.clock / (double(blocks) * warps * adds);
+    });
+    report("integer_atomic_interval", [&] {
+        auto *counts = reinterpret_cast<uint32_t *>(gpu.buffer);
+        double time = gpu_time([&] { count_in_one<<<blocks, THREADS>>>(counts, 0); });
+        return time * gpu.clock / (double(blocks) * THREADS);
+    });
     report("shared_atomic_interval", [&] {
         auto *sink = reinterpret_cast<uint32_t *>(gpu.buffer);
         double time = gpu_time([&] { add_in_shared<<<blocks, THREADS>>>(sink, THREADS - 1); });
@@ -144,6 +215,8 @@ static void measure_atomics(const Gpu &gpu) {
 void measure_caches(const Gpu &gpu) {
     measure_l2<Access::READ>(gpu, "l2_bandwidth");
     report("l2_usable_size", [&] { return usable_l2(gpu); });
+    measure_l2_queue(gpu);
+    measure_port(gpu);
     measure_l2<Access::WRITE>(gpu, "l2_write_bandwidth");
     measure_l2<Access::SCATTERED_READ>(gpu, "l2_scattered_read_bandwidth");
     measure_l2<Access::SCATTERED_WRITE>(gpu, "l2_scattered_write_bandwidth");

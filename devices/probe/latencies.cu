@@ -91,7 +91,7 @@ static void measure_loads(const Gpu &gpu) {
     });
 }
 
-enum class Chain { SHARED, FP32, FP64, INT32, SFU, SHUFFLE, BARRIER, TENSOR };
+enum class Chain { SHARED, FP32, FP64, INT32, SFU, SHUFFLE, BARRIER, FENCE, TENSOR };
 
 template <Chain CHAIN> static __global__ void dependent(uint32_t one, void *sink) {
     __shared__ uint32_t cell;
@@ -116,6 +116,8 @@ template <Chain CHAIN> static __global__ void dependent(uint32_t one, void *sink
             word = __shfl_xor_sync(~0U, word, int(one));
         else if constexpr (CHAIN == Chain::BARRIER)
             __syncthreads();
+        else if constexpr (CHAIN == Chain::FENCE)
+            asm volatile("st.global.u32 [%0], %1; fence.acq_rel.gpu;" ::"l"(sink), "r"(one));
         else
             mma_sync(sums, {one, one + 1, one + 2, one + 3, one + 4, one + 5});
     });
@@ -129,6 +131,17 @@ template <Chain CHAIN> static void measure_chain(const Gpu &gpu, const char *qua
     });
 }
 
+// A loop that is little more than its test and its branch.
+static __global__ void branch(int trips, void *sink) {
+    float x = float(threadIdx.x);
+    long long start = clock64();
+#pragma unroll 1
+    for (int i = 0; i < trips; i++)
+        asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(x));
+    elapsed[0] = clock64() - start;
+    keep(x, sink);
+}
+
 void measure_latencies(const Gpu &gpu) {
     measure_loads(gpu);
     measure_chain<Chain::SHARED>(gpu, "shared_latency");
@@ -138,6 +151,11 @@ void measure_latencies(const Gpu &gpu) {
     measure_chain<Chain::SFU>(gpu, "sfu_latency");
     measure_chain<Chain::SHUFFLE>(gpu, "shuffle_latency");
     measure_chain<Chain::BARRIER>(gpu, "barrier_latency");
+    measure_chain<Chain::FENCE>(gpu, "fence_latency");
+    report("branch_latency", [&] {
+        branch<<<1, 32>>>(STEPS, gpu.buffer);
+        return cycles_per_step(1) - 2 * reported("int32_latency");
+    });
     if (gpu.properties.major >= 8)
         measure_chain<Chain::TENSOR>(gpu, "tensor_latency");
 }

@@ -163,8 +163,9 @@ int main(int argc, char **) {
     Gpu gpu = open_gpu();
     describe(gpu);
     std::printf("context_time,%.5g,\n", opening);
-    for (auto measure : {measure_launches, measure_latencies, measure_dram, measure_caches,
-                         measure_arithmetic, measure_gemm, measure_link, measure_calls}) {
+    for (auto measure :
+         {measure_launches, measure_latencies, measure_dram, measure_caches, measure_arithmetic,
+          measure_pipelines, measure_gemm, measure_link, measure_calls}) {
         scramble(gpu);
         measure(gpu);
     }

@@ -75,6 +75,7 @@ void measure_latencies(const Gpu &gpu);
 void measure_dram(const Gpu &gpu);
 void measure_caches(const Gpu &gpu);
 void measure_arithmetic(const Gpu &gpu);
+void measure_pipelines(const Gpu &gpu);
 void measure_gemm(const Gpu &gpu);
 void measure_link(const Gpu &gpu);
 void measure_calls(const Gpu &gpu);

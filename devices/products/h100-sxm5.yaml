@@ -46,6 +46,8 @@ measured:
   l2_write_bandwidth: 4156 GB/s
   l2_scattered_read_bandwidth: 4468 GB/s
   l2_scattered_write_bandwidth: 2090 GB/s
+  sm_read_bandwidth: 31590 GB/s
+  sm_write_bandwidth: 8314 GB/s
   l1_bandwidth: 32810 GB/s
   shared_bandwidth: 32840 GB/s
   atomic_bandwidth: 3286 GB/s
@@ -53,6 +55,7 @@ measured:
   fp32_flops: 65.99 TFLOP/s
   fp16_flops: 131.5 TFLOP/s
   mma_sync_flops: 640.6 TFLOP/s
+  wgmma_flops: 931.6 TFLOP/s
   gemm_fp64_flops: 62.27 TFLOP/s
   gemm_fp32_flops: 51.65 TFLOP/s
   gemm_tf32_flops: 420.8 TFLOP/s
@@ -77,6 +80,7 @@ measured:
   l2_latency: 282.4 cycles
   dram_latency: 690.7 cycles
   dram_latency_spread: 100.9 cycles
+  l2_queue_delay: 12.25 cycles
   dram_queue_delay: 91.78 cycles
   dram_mixed_queue_delay: 250.2 cycles
   fp32_latency: 4.062 cycles
@@ -87,6 +91,14 @@ measured:
   shuffle_latency: 26 cycles
   barrier_latency: 28.07 cycles
   atomic_interval: 3.489 cycles
+  branch_latency: 20.99 cycles
+  fence_latency: 673.3 cycles
+  mbarrier_latency: 67.01 cycles
+  bulk_copy_latency: 267.1 cycles
+  tensor_row_interval: 1.001 cycles
+  wgmma_latency: 87.39 cycles
+  integer_atomic_interval: 1.458 cycles
+  atomic_page_interval: 0.6793 cycles
   shared_atomic_interval: 1.454 cycles
   block_latency: 304.4 cycles
   block_interval: 157 cycles

@@ -46,6 +46,8 @@ measured:
   l2_write_bandwidth: 4851 GB/s
   l2_scattered_read_bandwidth: 5211 GB/s
   l2_scattered_write_bandwidth: 2422 GB/s
+  sm_read_bandwidth: 31710 GB/s
+  sm_write_bandwidth: 8300 GB/s
   l1_bandwidth: 32800 GB/s
   shared_bandwidth: 32840 GB/s
   atomic_bandwidth: 3879 GB/s
@@ -53,6 +55,7 @@ measured:
   fp32_flops: 65.98 TFLOP/s
   fp16_flops: 131.4 TFLOP/s
   mma_sync_flops: 635 TFLOP/s
+  wgmma_flops: 918 TFLOP/s
   gemm_fp64_flops: 61.56 TFLOP/s
   gemm_fp32_flops: 51.28 TFLOP/s
   gemm_tf32_flops: 412.6 TFLOP/s
@@ -76,6 +79,7 @@ measured:
   l2_latency: 281.1 cycles
   dram_latency: 670 cycles
   dram_latency_spread: 118.3 cycles
+  l2_queue_delay: 16.2 cycles
   dram_queue_delay: 132.8 cycles
   dram_mixed_queue_delay: 264.1 cycles
   fp32_latency: 4.062 cycles
@@ -86,6 +90,14 @@ measured:
   shuffle_latency: 26 cycles
   barrier_latency: 28.07 cycles
   atomic_interval: 3.49 cycles
+  branch_latency: 20.99 cycles
+  fence_latency: 394.7 cycles
+  mbarrier_latency: 67.01 cycles
+  bulk_copy_latency: 263.6 cycles
+  tensor_row_interval: 1.003 cycles
+  wgmma_latency: 94.27 cycles
+  integer_atomic_interval: 1.454 cycles
+  atomic_page_interval: 0.6896 cycles
   shared_atomic_interval: 1.456 cycles
   block_latency: 300.3 cycles
   block_interval: 157.1 cycles

@@ -13,7 +13,6 @@
 #include <stdbool.h>
 
 enum {
-    RF_LANES = RF_WARP_SIZE,
     RF_SECTOR_BYTES = 32,
     RF_LINE_BYTES = 128,
     RF_BANKS = 32,

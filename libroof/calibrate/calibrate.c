@@ -232,7 +232,7 @@ static roof_status run(const roof_device *base, const roof_calibrate_query *quer
     for (size_t i = 0; i < query->input_count; i++) {
         if (!query->inputs || !query->inputs[i])
             return rf_fail_null(error);
-        RF_TRY(rf_measurements_read(m, query->inputs[i], precision, error));
+        RF_TRY(rf_measurements_read(m, query->inputs[i], precision, c->ledger, error));
     }
     if (query->precision && !m->kernels.count)
         return rf_fail(error, "a precision is only for a table of kernels, and none was given");
@@ -245,7 +245,7 @@ static roof_status run(const roof_device *base, const roof_calibrate_query *quer
 }
 
 roof_status rf_calibrate(const roof_device *base, const roof_calibrate_query *query,
-                         rf_calibration *calibration, roof_error *error) {
+                         rf_ledger *ledger, rf_calibration *calibration, roof_error *error) {
     roof_calibrate_query ours = roof_calibrate_query_init();
     RF_TRY(rf_sized_read(&ours, query, error));
     if (!ours.input_count)
@@ -253,6 +253,7 @@ roof_status rf_calibrate(const roof_device *base, const roof_calibrate_query *qu
     if (ours.name && !rf_str_trim(rf_str_of(ours.name)).length)
         return rf_fail(error, "the device's name is empty");
     memset(calibration, 0, sizeof *calibration);
+    calibration->ledger = ledger;
     rf_measurements measurements = {0};
     roof_status status = run(base, &ours, &measurements, calibration, error);
     rf_measurements_free(&measurements);
@@ -265,6 +266,6 @@ roof_status roof_calibrate_device(const roof_device *base, const roof_calibrate_
         return rf_fail_null(error);
     *device = NULL;
     rf_calibration calibration;
-    RF_TRY(rf_calibrate(base, query, &calibration, error));
+    RF_TRY(rf_calibrate(base, query, NULL, &calibration, error));
     return rf_device_store(&calibration.device, device, error);
 }

@@ -6,6 +6,7 @@
 
 #include "calibrate/fit.h"
 #include "device/device.h"
+#include "input/ledger.h"
 
 typedef enum rf_fit_method {
     RF_BY_READINGS, /* their mean */
@@ -23,6 +24,7 @@ typedef struct rf_fitted {
 } rf_fitted;
 
 typedef struct rf_calibration {
+    rf_ledger *ledger; /* for what the tables hold that is not used; may be NULL */
     rf_fitted fitted[RF_CEILING_COUNT];
     size_t measurements;
     size_t cached;              /* kernels left out because L2 may have served them */
@@ -32,7 +34,7 @@ typedef struct rf_calibration {
 } rf_calibration;
 
 roof_status rf_calibrate(const roof_device *base, const roof_calibrate_query *query,
-                         rf_calibration *calibration, roof_error *error);
+                         rf_ledger *ledger, rf_calibration *calibration, roof_error *error);
 
 /* Why a ceiling was not fitted, and what would help. */
 const char *rf_fitted_excuse(const rf_fitted *fitted);

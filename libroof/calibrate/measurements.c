@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "device/file.h"
+#include "input/heading.h"
 #include "input/table.h"
 
 enum { PROBE_FORMAT = 1 };
@@ -115,9 +116,9 @@ static roof_status read_probe_row(const rf_table *table, void *context, roof_err
 
 enum { TIME, BYTES, FLOPS, PRECISION, CORES, LEVEL, DIRECTION, HOST_MEMORY };
 static const rf_column TIMING_COLUMNS[] = {
-    {"time|seconds|duration", true},
-    {"bytes|dram_bytes|size", false},
-    {"flops|flop|operations", false},
+    RF_TIME_COLUMN(true),
+    {RF_BYTES_NAMES "|size", false, RF_BYTES_QUALIFIERS, "bytes", ROOF_UNIT_BYTES},
+    RF_FLOPS_COLUMN(false),
     {"precision|dtype", false},
     {"cores", false},
     {"level", false},
@@ -192,7 +193,7 @@ static roof_status read_timing_row(const rf_table *table, void *context, roof_er
 }
 
 roof_status rf_measurements_read(rf_measurements *measurements, const roof_input *input,
-                                 rf_precision precision, roof_error *error) {
+                                 rf_precision precision, rf_ledger *ledger, roof_error *error) {
     reading r = {measurements, precision,
                  measurements->probe ? measurements->gpu : rf_device_facts_init()};
     bool probe = rf_str_find_nocase(input->text, "roofprobe") != RF_NOT_FOUND &&
@@ -201,6 +202,8 @@ roof_status rf_measurements_read(rf_measurements *measurements, const roof_input
     roof_status status = rf_table_open(&table, input, probe ? PROBE_COLUMNS : TIMING_COLUMNS,
                                        probe ? RF_COUNT(PROBE_COLUMNS) : RF_COUNT(TIMING_COLUMNS),
                                        "calibrate", error);
+    table.ledger = ledger;
+    table.knows_others = probe;
     if (status == ROOF_OK)
         status = rf_table_each(&table, probe ? read_probe_row : read_timing_row, &r, error);
     rf_table_close(&table);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "calibrate/fit.h"
 #include "device/device.h"
+#include "input/ledger.h"
 
 enum { RF_MAX_MEASUREMENTS = 100000 };
 
@@ -28,7 +29,7 @@ typedef struct rf_measurements {
 
 /* `precision` is that of the kernels whose row does not say. */
 roof_status rf_measurements_read(rf_measurements *measurements, const roof_input *input,
-                                 rf_precision precision, roof_error *error);
+                                 rf_precision precision, rf_ledger *ledger, roof_error *error);
 void rf_measurements_free(rf_measurements *measurements);
 
 #endif

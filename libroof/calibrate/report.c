@@ -121,8 +121,9 @@ roof_status roof_calibrate_report(const roof_device *base, const roof_calibrate_
         return rf_fail_null(error);
     *report = NULL;
     rf_calibration calibration;
-    RF_TRY(rf_calibrate(base, query, &calibration, error));
     roof_report *made = rf_report_new("calibrate");
-    fill(made, &calibration);
-    return rf_report_finish(made, ROOF_OK, report, error);
+    roof_status status = rf_calibrate(base, query, rf_report_ledger(made), &calibration, error);
+    if (status == ROOF_OK)
+        fill(made, &calibration);
+    return rf_report_finish(made, status, report, error);
 }

@@ -26,6 +26,10 @@
         "L2, reading a 32-byte sector per lane") \
     ROW(L2_SCATTERED_WRITE_BANDWIDTH, "l2_scattered_write_bandwidth", BYTES_PER_SECOND, SM_BYTES, \
         "L2, writing part of a sector per lane") \
+    ROW(SM_READ_BANDWIDTH, "sm_read_bandwidth", BYTES_PER_SECOND, SM_BYTES, \
+        "The SMs' ports to L2, reading") \
+    ROW(SM_WRITE_BANDWIDTH, "sm_write_bandwidth", BYTES_PER_SECOND, SM_BYTES, \
+        "The SMs' ports to L2, writing") \
     ROW(L1_BANDWIDTH, "l1_bandwidth", BYTES_PER_SECOND, SM_BYTES, "L1, reading") \
     ROW(SHARED_BANDWIDTH, "shared_bandwidth", BYTES_PER_SECOND, SM_BYTES, "Shared memory, reading") \
     ROW(ATOMIC_BANDWIDTH, "atomic_bandwidth", BYTES_PER_SECOND, SM_BYTES, \
@@ -34,6 +38,7 @@
     ROW(FP32_FLOPS, "fp32_flops", FLOPS_PER_SECOND, FP32, "FP32 FMAs") \
     ROW(FP16_FLOPS, "fp16_flops", FLOPS_PER_SECOND, FP16, "Packed FP16 FMAs") \
     ROW(MMA_SYNC_FLOPS, "mma_sync_flops", FLOPS_PER_SECOND, GEMM_FP16, "FP16 mma.sync") \
+    ROW(WGMMA_FLOPS, "wgmma_flops", FLOPS_PER_SECOND, GEMM_FP16, "16-bit wgmma") \
     ROW(GEMM_FP64_FLOPS, "gemm_fp64_flops", FLOPS_PER_SECOND, GEMM_FP64, "FP64 matrix product") \
     ROW(GEMM_FP32_FLOPS, "gemm_fp32_flops", FLOPS_PER_SECOND, FP32, "FP32 matrix product") \
     ROW(GEMM_TF32_FLOPS, "gemm_tf32_flops", FLOPS_PER_SECOND, GEMM_TF32, "TF32 matrix product") \
@@ -75,6 +80,7 @@
     ROW(DRAM_LATENCY, "dram_latency", CYCLES, NONE, "A load from DRAM") \
     ROW(DRAM_LATENCY_SPREAD, "dram_latency_spread", CYCLES, NONE, \
         "How loads from DRAM differ") \
+    ROW(L2_QUEUE_DELAY, "l2_queue_delay", CYCLES, NONE, "Queueing for L2 at half load") \
     ROW(DRAM_QUEUE_DELAY, "dram_queue_delay", CYCLES, NONE, "Queueing for DRAM at half load, reading") \
     ROW(DRAM_MIXED_QUEUE_DELAY, "dram_mixed_queue_delay", CYCLES, NONE, \
         "Queueing for DRAM at half load, copying") \
@@ -85,7 +91,18 @@
     ROW(TENSOR_LATENCY, "tensor_latency", CYCLES, NONE, "A dependent FP16 mma.sync") \
     ROW(SHUFFLE_LATENCY, "shuffle_latency", CYCLES, NONE, "A dependent warp shuffle") \
     ROW(BARRIER_LATENCY, "barrier_latency", CYCLES, NONE, "A barrier of 256 threads") \
+    ROW(BRANCH_LATENCY, "branch_latency", CYCLES, NONE, "A branch that is taken") \
+    ROW(FENCE_LATENCY, "fence_latency", CYCLES, NONE, "A store and a device-wide fence") \
+    ROW(MBARRIER_LATENCY, "mbarrier_latency", CYCLES, NONE, "An arrival and a wait on an mbarrier") \
+    ROW(BULK_COPY_LATENCY, "bulk_copy_latency", CYCLES, NONE, "A bulk copy that hits L2") \
+    ROW(TENSOR_ROW_INTERVAL, "tensor_row_interval", CYCLES, NONE, \
+        "Between the rows of a tensor copy") \
+    ROW(WGMMA_LATENCY, "wgmma_latency", CYCLES, NONE, "From a wgmma's last step to its result") \
     ROW(ATOMIC_INTERVAL, "atomic_interval", CYCLES, NONE, "Between atomic adds to one address") \
+    ROW(INTEGER_ATOMIC_INTERVAL, "integer_atomic_interval", CYCLES, NONE, \
+        "Between lanes' integer atomics on one address") \
+    ROW(ATOMIC_PAGE_INTERVAL, "atomic_page_interval", CYCLES, NONE, \
+        "Between warps' atomic adds within 4 KiB") \
     ROW(SHARED_ATOMIC_INTERVAL, "shared_atomic_interval", CYCLES, NONE, \
         "Between warps' shared atomic adds") \
     ROW(BLOCK_LATENCY, "block_latency", CYCLES, NONE, "An empty block, alone on its SM") \

@@ -44,7 +44,7 @@ roof_value *rf_resting_on(const rf_prediction *prediction, uint32_t grounds, roo
 }
 
 static double active_lanes(const rf_line_totals *totals) {
-    return fmin(totals->of[RF_TOTAL_LANES] / totals->of[RF_TOTAL_WARPS], RF_LANES);
+    return fmin(totals->of[RF_TOTAL_LANES] / totals->of[RF_TOTAL_WARPS], RF_WARP_SIZE);
 }
 
 static void remark(const rf_line_totals *totals, rf_total total, roof_value *field) {
@@ -99,6 +99,8 @@ void rf_write_lines(const rf_prediction *prediction, roof_value *result) {
         write_totals(prediction, &prediction->lines[i], record, false);
         /* Under the names that a measured profile's lines have. */
         const double *of = prediction->lines[i].of;
+        const char *fix = prediction->source_lines[i].bank_fix;
+        rf_text(record, "bank_fix", NULL, fix ? rf_str_trim(rf_str_of(fix)).data : NULL);
         add_excess(prediction, record, "excess_sectors", RF_TOTAL_SECTORS,
                    of[RF_TOTAL_SECTORS] - of[RF_TOTAL_IDEAL_SECTORS]);
         add_excess(prediction, record, "excess_wavefronts", RF_TOTAL_WAVEFRONTS,
@@ -137,7 +139,7 @@ static void show_line(const rf_prediction *prediction, size_t index, roof_value 
     double shared = rf_if_known(prediction, RF_ON_SHARED, 1);
     rf_textf(row, NULL, "Line", "%s:%u", source->file, line->line);
     add_cell(row, "Instr.", line->of[RF_TOTAL_WARPS]);
-    if (active_lanes(&prediction->total) < RF_LANES - 1)
+    if (active_lanes(&prediction->total) < RF_WARP_SIZE - 1)
         add_cell(row, "Lanes", round(active_lanes(line)));
     if (flops_of(&prediction->total) > 0)
         add_cell(row, "FLOPs", flops_of(line));

@@ -19,6 +19,9 @@ static const struct {
     {RF_LOADED_ADDRESS, "an address depends on loaded data; assumed scattered over its buffer"},
     {RF_HELD_LOOP,
      "this loop is too long to follow; its other trips are assumed to be like those run"},
+    {RF_ASSERTED, "an assert depends on loaded data; assumed not to fire"},
+    {RF_UNKNOWN_MAP, "this copy's tensor map is not known, so the bytes and the time are unknown; "
+                     "give it in --args, as tensormap(bf16[4096x4096],box=128x64)"},
     {RF_UNMODELLED_BRANCH, "a branch depends on what is not modelled, so the counts are unknown"},
     {RF_UNMODELLED_ADDRESS,
      "an address depends on what is not modelled, so its traffic is unknown"},
@@ -62,6 +65,43 @@ static void name_unmodelled(rf_prediction *prediction, const rf_instruction *ins
            rf_arena_printf(prediction->arena, "%s is not modelled%s", text,
                            heavy ? ", so the bytes and the time are unknown"
                                  : "; assumed to cost one instruction, with an unknown result"));
+}
+
+/* What the timing model has only roughly. Each kind widens the range, and is listed once. */
+static void name_approximation(rf_prediction *prediction, const rf_instruction *instruction) {
+    rf_opcode opcode = instruction->opcode;
+    bool remote = RF_HAS(instruction, CLUSTER) &&
+                  (!rf_is_bulk(instruction) || RF_HAS(instruction, MULTICAST));
+    const struct {
+        bool applies;
+        const char *words;
+    } kinds[] = {
+        {opcode == RF_OP_UNMODELLED, NULL},
+        {opcode == RF_OP_PREFETCH, "a prefetch is not modelled; assumed to gain nothing"},
+        {opcode == RF_OP_SLEEP, "nanosleep is not modelled; assumed to return at once"},
+        {remote && rf_family_of(instruction) != RF_ARITHMETIC,
+         "the other blocks of the cluster are assumed to keep in step with this one"},
+        {opcode == RF_OP_TCGEN05_MMA,
+         "tcgen05 is timed from the tensor cores' peak, with Hopper's latencies"},
+    };
+    for (uint32_t i = 0; i < RF_COUNT(kinds); i++) {
+        if (kinds[i].applies && kinds[i].words && !(prediction->approximations >> i & 1))
+            assume(prediction, instruction, kinds[i].words);
+        prediction->approximations |= (uint32_t)kinds[i].applies << i;
+    }
+}
+
+static bool does_no_work(const rf_prediction *prediction) {
+    const rf_program *program = prediction->flow->program;
+    bool has_stores = false;
+    for (size_t i = 0; i < program->code.count; i++) {
+        const rf_instruction *instruction = &program->code.items[i];
+        bool outside = instruction->space == RF_GLOBAL || instruction->space == RF_GENERIC;
+        if (outside && rf_stores(instruction) && rf_enabled_lanes(prediction->sample, i) > 0)
+            return false;
+        has_stores |= outside && rf_stores(instruction);
+    }
+    return has_stores && !prediction->unknown && !(prediction->assumed & RF_ON_FLOW);
 }
 
 static void warn_stray(const rf_prediction *prediction, const rf_instruction *instruction,
@@ -111,6 +151,7 @@ static void weigh(rf_prediction *prediction, size_t index, unsigned doubts) {
     prediction->assumed |= doubts & RF_LOADED_ADDRESS ? addresses : 0;
     prediction->unknown |= doubts & RF_UNMODELLED_BRANCH ? RF_ON_FLOW : 0;
     prediction->unknown |= doubts & RF_UNMODELLED_ADDRESS ? addresses : 0;
+    prediction->unknown |= doubts & RF_UNKNOWN_MAP ? RF_ON_BYTES | RF_ON_COSTS : 0;
     prediction->rests_on_data |= (doubts & (RF_LOADED_ADDRESS | RF_LOADED_BRANCH)) != 0;
     prediction->unbounded |= (doubts & (RF_CAPPED_LOOP | RF_POLLING_LOOP)) != 0;
     if (doubts & (RF_CAPPED_LOOP | RF_POLLING_LOOP))
@@ -130,6 +171,8 @@ void rf_weigh_doubts(rf_prediction *prediction) {
         unsigned doubts = prediction->sample->machine.doubts[i];
         if (instruction->opcode == RF_OP_UNMODELLED && rf_enabled_lanes(prediction->sample, i) > 0)
             name_unmodelled(prediction, instruction);
+        if (rf_enabled_lanes(prediction->sample, i) > 0)
+            name_approximation(prediction, instruction);
         weigh(prediction, i, doubts);
         if (doubts < RF_OUT_OF_BOUNDS || warnings == MOST_LISTED)
             continue;
@@ -141,6 +184,10 @@ void rf_weigh_doubts(rf_prediction *prediction) {
         warned_of |= doubts;
         warned = where;
     }
+    prediction->idle = does_no_work(prediction);
+    if (prediction->idle)
+        rf_warn(prediction->report,
+                "the launch does no work: no thread that was run stores anything to global memory");
     const rf_sample *sample = prediction->sample;
     if (sample->sampling_error > TOLERATED_SAMPLING) {
         prediction->assumed |= RF_ON_FLOW;

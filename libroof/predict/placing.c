@@ -3,7 +3,7 @@
 #include "occupancy/launch.h"
 #include "predict/predict.h"
 
-enum { MOST_THREADS = 1024, MOST_BARRIERS = 16 };
+enum { MOST_THREADS = 1024, MOST_BARRIERS = 16, MOST_WARNING = 300 };
 
 roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error) {
     const rf_function *kernel = prediction->flow->program->kernel;
@@ -24,6 +24,11 @@ roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error) {
         return rf_fail(error,
                        "the launch cannot run: the kernel requires blocks of %s (.reqntid), not %s",
                        rf_shape_show(required).text, rf_shape_show(*block).text);
+    roof_shape cluster = kernel->cluster;
+    if (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
+        return rf_fail(error,
+                       "the launch cannot run: a grid of %s is not made of whole clusters of %s",
+                       rf_shape_show(grid).text, rf_shape_show(cluster).text);
     if (kernel->most_threads && threads > kernel->most_threads)
         return rf_fail(
             error, "the launch cannot run: the kernel's launch bounds allow %u threads, not %.0f",
@@ -65,6 +70,18 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
         RF_SHARED_ATOMIC_INTERVAL,
         RF_BLOCK_LATENCY,
         RF_BLOCK_INTERVAL,
+        RF_SM_READ_BANDWIDTH,
+        RF_SM_WRITE_BANDWIDTH,
+        RF_BRANCH_LATENCY,
+        RF_FENCE_LATENCY,
+        RF_MBARRIER_LATENCY,
+        RF_BULK_COPY_LATENCY,
+        RF_TENSOR_ROW_INTERVAL,
+        RF_WGMMA_LATENCY,
+        RF_INTEGER_ATOMIC_INTERVAL,
+        RF_ATOMIC_PAGE_INTERVAL,
+        RF_LAUNCH_COST,
+        RF_L2_QUEUE_DELAY,
     };
     if (!known)
         return rf_fail(error,
@@ -82,7 +99,7 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
 
 static void check_target(const rf_prediction *prediction, const roof_device *device) {
     const rf_program *program = prediction->flow->program;
-    const rf_unit *unit = &program->module->units.items[program->kernel->unit];
+    const rf_ptx_unit *unit = &program->module->units.items[program->kernel->unit];
     bool exact = rf_str_ends(unit->target, "a");
     if (unit->capability > device->compute_capability ||
         (exact && unit->capability != device->compute_capability))
@@ -96,7 +113,9 @@ static roof_status check_tensor_cores(const rf_flow *flow, const roof_device *de
                                       roof_error *error) {
     for (size_t i = 0; i < flow->program->code.count; i++) {
         const rf_lowered *lowered = &flow->lowered[i];
-        if (lowered->tensor_flops > 0 && !rf_device_has_tensor(device, lowered->precision))
+        bool multiplies =
+            lowered->tensor_flops > 0 || flow->program->code.items[i].opcode == RF_OP_TCGEN05_MMA;
+        if (multiplies && !rf_device_has_tensor(device, lowered->precision))
             return rf_fail_at(error, flow->program->module->input->name,
                               flow->program->code.items[i].ptx_line,
                               "the launch cannot run: %s has no %s tensor cores", device->name,
@@ -105,11 +124,34 @@ static roof_status check_tensor_cores(const rf_flow *flow, const roof_device *de
     return ROOF_OK;
 }
 
+/* Passes on ptxas's warnings about this kernel's performance. */
+static void read_warnings(const rf_prediction *prediction, rf_str log, rf_str symbol,
+                          rf_forecast *forecast) {
+    static const char mark[] = "Potential Performance Loss: ";
+    for (rf_str line; rf_str_split(&log, '\n', &line);) {
+        size_t at = rf_str_find(line, mark), quote = rf_str_find(line, " function '");
+        rf_str name =
+            rf_str_skip(line, quote == RF_NOT_FOUND ? line.length : quote + strlen(" function '"));
+        name = rf_str_head(name, rf_str_find(name, "'"));
+        bool own = name.length == 0 ||
+                   (name.length == symbol.length && !memcmp(name.data, symbol.data, name.length));
+        if (at == RF_NOT_FOUND || !own)
+            continue;
+        rf_str words = rf_str_fit(rf_str_trim(rf_str_skip(line, at + strlen(mark))), MOST_WARNING);
+        rf_warn(prediction->report, "ptxas warns of a loss of performance: %.*s",
+                RF_STR_ARGS(words));
+        forecast->placement.serial_wgmma |=
+            rf_str_contains(words, "wgmma.mma_async instructions are serialized");
+    }
+}
+
 static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forecast,
                              roof_error *error) {
     rf_entries entries = {.typed = {.launch = roof_launch_init()},
                           .report = prediction->report,
-                          .arena = prediction->arena};
+                          .arena = prediction->arena,
+                          .devices = &forecast->device,
+                          .device_count = 1};
     roof_status status = ROOF_OK;
     for (size_t i = 0; status == ROOF_OK && i < prediction->query->compiler_log_count; i++)
         status = rf_read_compiler_log(&entries, prediction->query->compiler_logs[i], error);
@@ -120,7 +162,7 @@ static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forec
             entry->launch.registers < 1 || (forecast->launch.registers > 0 && !own))
             continue;
         forecast->launch.registers = entry->launch.registers;
-        forecast->spilled = entry->spill_stores > 0 ? entry->spill_stores : 0;
+        forecast->spills = (rf_spills){fmax(entry->spill_stores, 0), fmax(entry->spill_loads, 0)};
     }
     free(entries.list.items);
     return status;
@@ -131,20 +173,38 @@ static int32_t capped_estimate(const rf_prediction *prediction, const roof_devic
                                int32_t estimate) {
     const rf_function *kernel = prediction->flow->program->kernel;
     double threads = fmax(rf_shape_volume(prediction->setup.block), kernel->most_threads);
-    double warps = 4 * ceil(threads / (4 * RF_LANES)) * fmax(kernel->least_blocks, 1);
-    double most = fmax(8 * floor(device->limits.registers_per_block / warps / RF_LANES / 8), 16);
+    double warps = 4 * ceil(threads / (4 * RF_WARP_SIZE)) * fmax(kernel->least_blocks, 1);
+    double most =
+        fmax(8 * floor(device->limits.registers_per_block / warps / RF_WARP_SIZE / 8), 16);
     return (int32_t)fmin(fmin(estimate, most),
                          kernel->most_registers ? kernel->most_registers : most);
 }
 
+roof_status rf_read_compiler(const rf_prediction *prediction, const rf_function *kernel,
+                             rf_forecast *forecast, roof_error *error) {
+    const roof_predict_query *query = prediction->query;
+    forecast->launch = roof_launch_init();
+    forecast->launch.registers = -1;
+    RF_TRY(read_logs(prediction, forecast, error));
+    for (size_t i = 0; i < query->compiler_log_count; i++)
+        read_warnings(prediction, query->compiler_logs[i]->text, kernel->name, forecast);
+    for (size_t i = 0; i < query->cubin_count && forecast->machine_code.count == 0; i++)
+        RF_TRY(rf_machine_code_read(query->cubins[i], kernel->name,
+                                    forecast->device->compute_capability, &forecast->machine_code,
+                                    error));
+    forecast->registers_from = query->registers > 0 ? RF_REGISTERS_GIVEN : RF_REGISTERS_COMPILED;
+    forecast->launch.registers =
+        query->registers > 0 ? query->registers : forecast->launch.registers;
+    if (query->spill_stores < 0 && query->spill_loads < 0)
+        return ROOF_OK;
+    /* What is given by hand is not what this machine code does. */
+    forecast->spills = (rf_spills){fmax(query->spill_stores, 0), fmax(query->spill_loads, 0)};
+    forecast->machine_code.count = 0;
+    return ROOF_OK;
+}
+
 static roof_status find_registers(const rf_prediction *prediction, rf_forecast *forecast,
                                   roof_error *error) {
-    forecast->launch.registers = prediction->query->registers;
-    forecast->registers_from = RF_REGISTERS_GIVEN;
-    if (forecast->launch.registers > 0)
-        return ROOF_OK;
-    forecast->registers_from = RF_REGISTERS_COMPILED;
-    RF_TRY(read_logs(prediction, forecast, error));
     if (forecast->launch.registers > 0)
         return ROOF_OK;
     int32_t estimate = rf_flow_registers(prediction->flow);
@@ -185,7 +245,6 @@ roof_status rf_place_launch(const rf_prediction *prediction, rf_forecast *foreca
     RF_TRY(check_device(device, error));
     RF_TRY(check_tensor_cores(prediction->flow, device, error));
     check_target(prediction, device);
-    forecast->launch = roof_launch_init();
     forecast->launch.threads = (int32_t)rf_shape_volume(prediction->setup.block);
     forecast->launch.static_shared = (int32_t)fmin((double)program->shared_bytes, INT32_MAX);
     forecast->launch.dynamic_shared = prediction->query->dynamic_shared;
@@ -198,11 +257,13 @@ roof_status rf_place_launch(const rf_prediction *prediction, rf_forecast *foreca
         return rf_fail(error, "the launch cannot run on %s: %s", device->name,
                        rf_launch_obstacle(device, &forecast->launch).text);
     double blocks = rf_shape_volume(prediction->setup.grid);
-    forecast->placement = (rf_placement){NULL,
-                                         device,
-                                         forecast->launch.registers,
-                                         fmin(fitting, ceil(blocks / device->sms)),
-                                         fmin(fitting * device->sms, blocks),
-                                         l1_size(device, &forecast->occupancy)};
+    forecast->placement = (rf_placed_launch){NULL,
+                                             device,
+                                             forecast->launch.registers,
+                                             fmin(fitting, ceil(blocks / device->sms)),
+                                             fmin(fitting * device->sms, blocks),
+                                             l1_size(device, &forecast->occupancy),
+                                             prediction->in_stream && prediction->in_stream->warm,
+                                             forecast->placement.serial_wgmma};
     return ROOF_OK;
 }

@@ -3,6 +3,7 @@
 #define RF_PREDICT_PREDICT_H
 
 #include <roof/predict.h>
+#include <roof/roofline.h>
 
 #include "occupancy/occupancy.h"
 #include "predict/model/model.h"
@@ -29,6 +30,7 @@ typedef enum rf_total {
     RF_TOTAL_EXCESS_WAVEFRONTS,
     RF_TOTAL_LOCAL_REQUESTS,
     RF_TOTAL_LOCAL_SECTORS,
+    RF_TOTAL_ASYNC_BYTES,
     RF_TOTAL_COUNT
 } rf_total;
 
@@ -61,7 +63,7 @@ roof_status rf_predict_kernel(const rf_module *module, const rf_function *kernel
                               const roof_predict_query *query, rf_stream_launch *in_stream,
                               roof_report *report, roof_error *error);
 
-/* The launch, whatever the device. Texts live in the report's arena. */
+/* The launch, on devices that run the same machine code. Texts live in the report's arena. */
 typedef struct rf_prediction {
     const roof_predict_query *query;
     roof_report *report;
@@ -69,18 +71,21 @@ typedef struct rf_prediction {
     const rf_flow *flow;
     const char *name; /* demangled */
     rf_launch_setup setup;
-    const rf_sample *sample;
+    rf_sample *sample;
 
     rf_line_totals total;
     rf_line_totals *lines; /* in the order of the source */
     rf_source_line *source_lines;
     size_t line_count;
     rf_precision tensor_precision;
+    bool half_accumulators; /* of most tensor FLOPs */
 
     RF_VECTOR(const char *) assumptions;
     RF_VECTOR(const char *) unmodelled;
     uint32_t assumed, unknown;   /* sets of rf_ground */
     rf_stream_launch *in_stream; /* or NULL */
+    uint32_t approximations;     /* kinds of things that the model has only roughly */
+    bool idle;                   /* the kernel has stores, but none of them runs */
     bool rests_on_data;          /* so that other contents of the buffers give another time */
     bool unbounded;              /* loaded data could make it any amount slower */
 } rf_prediction;
@@ -96,11 +101,13 @@ typedef struct rf_forecast {
     const roof_device *device;
     roof_launch launch;
     rf_registers_origin registers_from;
-    double spilled; /* bytes that ptxas stores for each thread; 0 if not known */
+    rf_spills spills; /* zeros if not known */
+    rf_machine_code machine_code;
     roof_occupancy_result occupancy;
-    rf_placement placement;
+    rf_placed_launch placement;
     rf_traffic traffic;
-    rf_timing timing;
+    rf_launch_timing timing;
+    double floor;            /* by the roofline; 0 if not known */
     double fastest, slowest; /* over the contents that were tried */
 } rf_forecast;
 
@@ -112,17 +119,27 @@ roof_status rf_list_kernels(const rf_module *module, const roof_predict_query *q
 
 /* placing.c */
 roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error);
+/* Fills in the registers, the spills and the machine code, as far as the query tells of them. */
+roof_status rf_read_compiler(const rf_prediction *prediction, const rf_function *kernel,
+                             rf_forecast *forecast, roof_error *error);
 roof_status rf_place_launch(const rf_prediction *prediction, rf_forecast *forecast,
                             roof_error *error);
 
 /* totals.c: these leave the arena's `failed` set if memory runs out. */
 void rf_add_up(rf_prediction *prediction);
+/* Adds to the lines what only the model knows. */
+void rf_add_repeated_stores(rf_prediction *prediction, const rf_traffic *traffic);
 const char *rf_where(const rf_prediction *prediction, const rf_instruction *instruction);
 
 /* doubts.c: fills in the assumptions, and gives the warnings. */
 void rf_weigh_doubts(rf_prediction *prediction);
 
+/* padding.c: a sentence or a command line for rf_source_line, or NULL. */
+const char *rf_bank_fix(rf_arena *arena, const rf_conflict *conflict);
+
 /* profile.c */
+/* The kernel as the roofline places it: by the arithmetic that keeps its unit busiest. */
+roof_kernel rf_predicted_kernel(const rf_prediction *prediction, const rf_forecast *forecast);
 rf_profile rf_predicted_profile(const rf_prediction *prediction, const rf_forecast *forecast);
 
 /* `value`, or unknown if any of `grounds` is. */

@@ -5,9 +5,9 @@
 #include "report/bars.h"
 #include "roofline/section.h"
 
-/* The factor either way that the model's own error is given; see docs/predict.md. Where the
- * device's ceilings were not measured it is squared. */
-static const double MODEL_RANGE = 1.35;
+/* The factor either way that the model's own error is given; see docs/predict.md. On a device that
+ * is not verified it is squared. Each kind of thing that is modelled only roughly widens it. */
+static const double MODEL_RANGE = 1.3, APPROXIMATION = 1.15;
 static const double WORTH_SHOWING = 0.05; /* of the time, for a limit */
 
 const char *const rf_limit_ids[RF_LIMIT_COUNT + 1] = {
@@ -41,8 +41,9 @@ typedef struct writer {
     roof_value *result;
 } writer;
 
-static bool is_measured(const roof_device *device) {
-    return device->ceilings[RF_DRAM_LATENCY].measured;
+/* The model has been checked against Hopper alone, whatever else a device's file has measured. */
+static bool is_verified(const roof_device *device) {
+    return device->compute_capability == 90 && device->ceilings[RF_DRAM_LATENCY].measured;
 }
 
 static roof_value *on_registers(const writer *w, roof_value *field) {
@@ -52,8 +53,7 @@ static roof_value *on_registers(const writer *w, roof_value *field) {
 }
 
 static roof_value *on_everything(const writer *w, roof_value *field) {
-    if (w->forecast->spilled > 0)
-        rf_assumed(field, "the registers that ptxas spills are not modelled");
+
     return rf_resting_on(w->prediction, RF_ON_ALL, on_registers(w, field));
 }
 
@@ -66,17 +66,25 @@ static const char *title_of(const rf_prediction *prediction) {
 
 static void write_time(const writer *w, bool alone) {
     const rf_prediction *prediction = w->prediction;
-    const rf_timing *timing = &w->forecast->timing;
+    const rf_launch_timing *timing = &w->forecast->timing;
     double time = rf_profile_get(w->profile, RF_TIME);
-    double range = is_measured(w->forecast->device) ? MODEL_RANGE : MODEL_RANGE * MODEL_RANGE;
+    double range = is_verified(w->forecast->device) ? MODEL_RANGE : MODEL_RANGE * MODEL_RANGE;
     range *= 1 + 2 * prediction->sample->sampling_error;
-    double low = isnan(time) ? NAN : w->forecast->fastest / range;
+    bool guessed_spills = w->forecast->spills.stores > 0 && w->forecast->machine_code.count == 0;
+    range *= pow(APPROXIMATION, __builtin_popcount(prediction->approximations) +
+                                    2 * guessed_spills + 2 * (timing->stuck != RF_NONE));
+    double low = isnan(time) ? NAN
+                             : fmax(w->forecast->fastest / range,
+                                    prediction->rests_on_data ? 0 : w->forecast->floor);
     double high = isnan(time) || prediction->unbounded ? NAN : w->forecast->slowest * range;
     const char *span = isnan(high) ? rf_phrase(w->result, "%s or more", RF_SHOW(low, SECONDS))
                                    : rf_phrase(w->result, "%s to %s", RF_SHOW(low, SECONDS),
                                                RF_SHOW(high, SECONDS));
     if (isnan(time))
         rf_headline(w->result, "The time is unknown: it depends on what is not modelled.");
+    else if (alone && prediction->idle)
+        rf_headline(w->result,
+                    "This launch does no work: no thread stores anything. Check its arguments.");
     else if (alone)
         rf_headline(w->result, "Likely %s (%s), limited by %s.", RF_SHOW(time, SECONDS), span,
                     rf_limit_labels[timing->bottleneck]);
@@ -87,9 +95,10 @@ static void write_time(const writer *w, bool alone) {
     on_everything(w, rf_number(w->result, "likely_time_high", alone ? NULL : "  to",
                                ROOF_UNIT_SECONDS, high));
     const char *bottleneck = isnan(time) ? NULL : rf_limit_ids[timing->bottleneck];
-    on_everything(
-        w, rf_vocabulary(rf_text(w->result, "bottleneck", alone ? NULL : "Bottleneck", bottleneck),
-                         rf_limit_ids));
+    roof_value *field = rf_text(w->result, "bottleneck", alone ? NULL : "Bottleneck", bottleneck);
+    on_everything(w, rf_vocabulary(field, rf_limit_ids));
+    if (bottleneck)
+        rf_shown_as(field, rf_limit_labels[timing->bottleneck]);
     roof_value *limits = on_everything(w, rf_record(w->result, "limits", NULL));
     for (size_t i = 0; i < RF_LIMIT_COUNT; i++)
         rf_number(limits, limit_keys[i], NULL, ROOF_UNIT_SECONDS,
@@ -97,7 +106,7 @@ static void write_time(const writer *w, bool alone) {
 }
 
 static void draw_limits(const writer *w) {
-    const rf_timing *timing = &w->forecast->timing;
+    const rf_launch_timing *timing = &w->forecast->timing;
     rf_bars *bars = rf_bars_add(w->result, "The time that each limit alone would allow",
                                 ROOF_UNIT_SECONDS, timing->time);
     bool shown[RF_LIMIT_COUNT] = {false};
@@ -128,6 +137,12 @@ static void write_launch(const writer *w) {
     on_registers(w, rf_remark(registers, "%s", remarks[forecast->registers_from]));
     rf_vocabulary(rf_text(result, "registers_from", NULL, origins[forecast->registers_from]),
                   origins);
+    const char *spilled = forecast->spills.stores > 0 ? "Spill stores" : NULL;
+    bool told = forecast->registers_from == RF_REGISTERS_COMPILED || spilled;
+    rf_number(result, "spill_stores", spilled, ROOF_UNIT_BYTES,
+              told ? forecast->spills.stores : NAN);
+    rf_number(result, "spill_loads", spilled ? "Spill loads" : NULL, ROOF_UNIT_BYTES,
+              told ? forecast->spills.loads : NAN);
     rf_number(result, "static_shared", NULL, ROOF_UNIT_BINARY_BYTES,
               forecast->launch.static_shared);
     rf_number(result, "dynamic_shared", NULL, ROOF_UNIT_BINARY_BYTES,
@@ -157,34 +172,8 @@ static void write_bytes(const writer *w) {
                                 rf_profile_get(w->profile, levels[i].fact)));
 }
 
-/* The kernel is placed by the kind of arithmetic that keeps its unit busiest. */
 static void write_roofline(const writer *w) {
-    static const struct {
-        rf_fact work;
-        rf_limit unit;
-        rf_precision precision;
-    } kinds[] = {{RF_FP32_WORK, RF_LIMIT_FP32, RF_FP32},
-                 {RF_FP64_WORK, RF_LIMIT_FP64, RF_FP64},
-                 {RF_FP16_WORK, RF_LIMIT_FP16, RF_FP16},
-                 {RF_TENSOR_WORK, RF_LIMIT_TENSOR}};
-    const double *limits = w->forecast->timing.limits;
-    size_t best = 0;
-    for (size_t i = 1; i < RF_COUNT(kinds); i++)
-        if (rf_profile_get(w->profile, kinds[i].work) > 0 &&
-            (limits[kinds[i].unit] > limits[kinds[best].unit] ||
-             rf_profile_get(w->profile, kinds[best].work) == 0))
-            best = i;
-    bool tensor = kinds[best].unit == RF_LIMIT_TENSOR;
-    roof_kernel kernel = roof_kernel_init();
-    kernel.name =
-        rf_arena_copy(w->prediction->arena, rf_function_name(rf_str_of(w->prediction->name)));
-    kernel.precision =
-        rf_precision_names[tensor ? w->prediction->tensor_precision : kinds[best].precision];
-    kernel.cores = tensor ? ROOF_CORES_TENSOR : ROOF_CORES_CUDA;
-    kernel.flops = rf_profile_get(w->profile, kinds[best].work);
-    kernel.bytes = rf_profile_get(w->profile, RF_DRAM_BYTES);
-    kernel.l2_bytes = rf_profile_get(w->profile, RF_L2_BYTES);
-    kernel.l1_bytes = rf_profile_get(w->profile, RF_L1_BYTES);
+    roof_kernel kernel = rf_predicted_kernel(w->prediction, w->forecast);
     rf_resting_on(w->prediction, rf_grounds_of(RF_TOTAL_SECTORS),
                   rf_roofline_add(w->result, w->forecast->device, &kernel, 0));
 }
@@ -195,21 +184,29 @@ static void write_assumptions(const writer *w, bool alone) {
         rf_optional(rf_bullets(rf_list(w->result, "assumptions", alone ? "Assumptions" : NULL)));
     for (size_t i = 0; i < prediction->assumptions.count; i++)
         rf_text(list, NULL, NULL, prediction->assumptions.items[i]);
-    if (w->forecast->spilled > 0)
+    if (w->forecast->spills.stores > 0 && w->forecast->machine_code.count == 0)
         rf_textf(list, NULL, NULL,
-                 "ptxas spills %s a thread, which is not in the PTX and is not counted",
-                 RF_SHOW(w->forecast->spilled, BYTES));
+                 "half of the %s of spill stores is assumed to lie in the loop that needs the most "
+                 "registers",
+                 RF_SHOW(w->forecast->spills.stores, BYTES));
+    if (w->forecast->timing.stuck != RF_NONE)
+        rf_textf(list, NULL, NULL,
+                 "%s: nothing that was simulated ends this wait; assumed to end when the other "
+                 "warps wait too",
+                 rf_where(prediction,
+                          &prediction->flow->program->code.items[w->forecast->timing.stuck]));
     roof_value *names = rf_list(w->result, "unmodelled", NULL);
     for (size_t i = 0; i < prediction->unmodelled.count; i++)
         rf_text(names, NULL, NULL, prediction->unmodelled.items[i]);
 }
 
-static void note_unverified(roof_value *section, const roof_device *device) {
-    if (!is_measured(device))
-        rf_note(section,
-                "The time on %s is unverified: its latencies and ceilings are assumed from another "
-                "GPU's. `roofcalc calibrate` measures them.",
-                device->name);
+static void warn_unverified(roof_report *report, const roof_device *device) {
+    if (!is_verified(device))
+        rf_warn(report, "the time on %s is unverified: %s", device->name,
+                device->ceilings[RF_DRAM_LATENCY].measured
+                    ? "the model has been checked only against Hopper GPUs"
+                    : "its latencies and ceilings are assumed from another GPU's, and `roofcalc "
+                      "calibrate` measures them");
 }
 
 void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecast, bool alone) {
@@ -230,7 +227,7 @@ void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecas
     rf_write_steps(prediction, forecast, w.result);
     write_roofline(&w);
     rf_diagnosis diagnosis = rf_diagnose(&profile);
-    diagnosis.unchecked[RF_REGISTER_SPILLS] |= forecast->spilled > 0;
+
     on_everything(
         &w, rf_vocabulary(rf_text(w.result, "verdict", NULL, rf_verdict_names[diagnosis.verdict]),
                           rf_verdict_names));
@@ -240,10 +237,9 @@ void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecas
     write_assumptions(&w, alone);
     on_everything(&w, rf_diagnosis_findings(w.result, forecast->device, &profile, &diagnosis));
     rf_write_lines(prediction, w.result);
-    if (alone) {
+    if (alone)
         rf_show_lines(prediction, w.result);
-        note_unverified(w.result, forecast->device);
-    }
+    warn_unverified(prediction->report, forecast->device);
 }
 
 void rf_write_comparison(const rf_prediction *prediction, const rf_forecast *forecasts,
@@ -265,5 +261,5 @@ void rf_write_comparison(const rf_prediction *prediction, const rf_forecast *for
     for (const rf_forecast *forecast = forecasts; forecast < forecasts + count; forecast++)
         rf_bar(bars, forecast->device->name,
                rf_if_known(prediction, RF_ON_ALL, forecast->timing.time), RF_BLUE,
-               is_measured(forecast->device) ? NULL : "unverified");
+               is_verified(forecast->device) ? NULL : "unverified");
 }

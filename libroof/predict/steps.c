@@ -4,7 +4,7 @@
 void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast,
                     roof_value *result) {
     const rf_sample *sample = prediction->sample;
-    const rf_timing *timing = &forecast->timing;
+    const rf_launch_timing *timing = &forecast->timing;
     const rf_traffic *traffic = &forecast->traffic;
     const roof_device *device = forecast->device;
     rf_step(result, "counts: %s of %s blocks were run%s", RF_SHOW(sample->blocks_run, COUNT),
@@ -32,19 +32,16 @@ void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast
                 RF_SHOW(round(timing->limits[on_sm[i]] * device->clock), CYCLES),
                 RF_SHOW(device->clock, HERTZ), RF_SHOW(timing->limits[on_sm[i]], SECONDS));
     rf_step(result,
-            "latency limit = %s rounds of blocks x %s for one whose warps never wait for each "
-            "other = %s",
-            RF_SHOW(timing->rounds, COUNT),
-            RF_SHOW(timing->limits[RF_LIMIT_LATENCY] / timing->rounds, SECONDS),
-            RF_SHOW(timing->limits[RF_LIMIT_LATENCY], SECONDS));
-    rf_step(result,
-            "a block alone on the GPU takes %s; under load, an access to DRAM takes %s more",
-            RF_SHOW(timing->block_time, SECONDS), RF_SHOW(round(timing->memory_delay), CYCLES));
+            "%s of the fullest SM's %s blocks were simulated, and each takes %s among the others",
+            RF_SHOW(timing->simulated, COUNT), RF_SHOW(timing->blocks, COUNT),
+            RF_SHOW(timing->block_time, SECONDS));
+    rf_step(result, "under this load, an access to DRAM takes %s more than on an idle GPU",
+            RF_SHOW(round(timing->memory_delay), CYCLES));
     double longest = 0;
     for (size_t i = 0; i < RF_LIMIT_LAUNCH; i++)
         longest = fmax(longest, timing->limits[i]);
     double launch = timing->limits[RF_LIMIT_LAUNCH];
-    rf_step(result, "likely time = %s for the tightest limit + %s of queueing + %s to launch = %s",
+    rf_step(result, "likely time = %s for the tightest limit + %s of waiting + %s to launch = %s",
             RF_SHOW(longest, SECONDS), RF_SHOW(fmax(timing->time - launch - longest, 0), SECONDS),
             RF_SHOW(launch, SECONDS), RF_SHOW(timing->time, SECONDS));
 }

@@ -25,15 +25,23 @@ uint32_t rf_grounds_of(rf_total total) {
     }
 }
 
-static rf_line_totals totals_of(const rf_sample *sample, size_t index) {
+/* The line that an instruction counts at. */
+static rf_line_totals place_of(const rf_prediction *prediction, const rf_instruction *instruction) {
+    if (prediction->query->headers && instruction->inner_file > 0)
+        return (rf_line_totals){instruction->inner_file, instruction->inner_line};
+    return (rf_line_totals){instruction->file,
+                            instruction->file > 0 ? instruction->line : instruction->ptx_line};
+}
+
+static rf_line_totals totals_of(const rf_prediction *prediction, size_t index) {
+    const rf_sample *sample = prediction->sample;
     const rf_program *program = sample->machine.program;
     const rf_instruction *instruction = &program->code.items[index];
     const rf_lowered *lowered = &sample->machine.flow->lowered[index];
     const rf_counts *counts = &sample->machine.tally.counts[index];
     rf_visits issued = rf_issued(sample, index);
     double enabled = rf_enabled_lanes(sample, index);
-    bool located = instruction->file > 0;
-    rf_line_totals t = {instruction->file, located ? instruction->line : instruction->ptx_line};
+    rf_line_totals t = place_of(prediction, instruction);
     t.of[RF_TOTAL_WARPS] = issued.warps * lowered->uses[RF_UNIT_ISSUE];
     t.of[RF_TOTAL_LANES] = issued.lanes * lowered->uses[RF_UNIT_ISSUE];
     t.of[RF_TOTAL_DIVERGENT] = counts->divergent;
@@ -41,7 +49,9 @@ static rf_line_totals totals_of(const rf_sample *sample, size_t index) {
          : lowered->precision == RF_FP32 ? RF_TOTAL_FP32
                                          : RF_TOTAL_FP16] = enabled * lowered->flops;
     t.of[RF_TOTAL_FP32] += enabled * lowered->single_flops;
-    t.of[RF_TOTAL_TENSOR] = enabled / RF_LANES * lowered->tensor_flops;
+    t.of[RF_TOTAL_TENSOR] = enabled / RF_WARP_SIZE * lowered->tensor_flops + counts->tensor_flops;
+    t.of[RF_TOTAL_ASYNC_BYTES] =
+        rf_is_copy(instruction) && rf_loads(instruction) ? counts->bytes : 0;
     if (rf_is_atomic(instruction)) {
         t.of[RF_TOTAL_ATOMIC_REQUESTS] = counts->requests;
     } else {
@@ -52,8 +62,8 @@ static rf_line_totals totals_of(const rf_sample *sample, size_t index) {
     }
     t.of[RF_TOTAL_SECTORS] = counts->sectors;
     t.of[RF_TOTAL_IDEAL_SECTORS] = counts->ideal_sectors;
-    t.of[RF_TOTAL_WAVEFRONTS] =
-        counts->shared_wavefronts + enabled / RF_LANES * rf_wgmma_wavefronts(program, instruction);
+    t.of[RF_TOTAL_WAVEFRONTS] = counts->shared_wavefronts +
+                                enabled / RF_WARP_SIZE * rf_wgmma_wavefronts(program, instruction);
     t.of[RF_TOTAL_EXCESS_WAVEFRONTS] =
         fmax(counts->shared_wavefronts - counts->shared_ideal_wavefronts, 0);
     t.of[RF_TOTAL_LOCAL_REQUESTS] = counts->local_requests;
@@ -101,8 +111,9 @@ static const char *file_name(const rf_prediction *prediction, uint32_t file) {
 }
 
 const char *rf_where(const rf_prediction *prediction, const rf_instruction *instruction) {
-    return rf_arena_printf(prediction->arena, "%s:%u", file_name(prediction, instruction->file),
-                           instruction->file ? instruction->line : instruction->ptx_line);
+    rf_line_totals place = place_of(prediction, instruction);
+    return rf_arena_printf(prediction->arena, "%s:%u", file_name(prediction, place.file),
+                           place.line);
 }
 
 /* The text of a file that lines can be quoted from; empty if it is not at hand. */
@@ -141,7 +152,36 @@ static void quote_lines(rf_prediction *prediction) {
         quoted->shared_wavefronts = line->of[RF_TOTAL_WAVEFRONTS];
         quoted->shared_ideal_wavefronts =
             line->of[RF_TOTAL_WAVEFRONTS] - line->of[RF_TOTAL_EXCESS_WAVEFRONTS];
+        quoted->atomic_requests = line->of[RF_TOTAL_ATOMIC_REQUESTS];
+        quoted->repeated_stores = 0;
         quoted->local_sectors = line->of[RF_TOTAL_LOCAL_SECTORS];
+    }
+}
+
+/* NULL for an instruction that never ran. */
+static rf_source_line *line_of(const rf_prediction *prediction, size_t index) {
+    rf_line_totals place = place_of(prediction, &prediction->flow->program->code.items[index]);
+    const rf_line_totals *line =
+        bsearch(&place, prediction->lines, prediction->line_count, sizeof place, compare_lines);
+    return line ? &prediction->source_lines[line - prediction->lines] : NULL;
+}
+
+static void add_bank_fixes(rf_prediction *prediction) {
+    const rf_machine *machine = &prediction->sample->machine;
+    for (size_t i = 0; i < machine->conflicts.count; i++) {
+        rf_source_line *line = line_of(prediction, machine->conflicts.items[i].instruction);
+        if (line && !line->bank_fix &&
+            !(machine->doubts[machine->conflicts.items[i].instruction] & RF_LOADED_ADDRESS))
+            line->bank_fix = rf_bank_fix(prediction->arena, &machine->conflicts.items[i]);
+    }
+}
+
+void rf_add_repeated_stores(rf_prediction *prediction, const rf_traffic *traffic) {
+    for (size_t i = 0; i < prediction->flow->program->code.count; i++) {
+        rf_source_line *line =
+            traffic->beyond[i].repeated_stores > 0 ? line_of(prediction, i) : NULL;
+        if (line)
+            line->repeated_stores += round(traffic->beyond[i].repeated_stores);
     }
 }
 
@@ -152,7 +192,7 @@ void rf_add_up(rf_prediction *prediction) {
     size_t count = 0;
     double most_tensor = 0;
     for (size_t i = 0; lines && i < flow->program->code.count; i++) {
-        rf_line_totals totals = totals_of(prediction->sample, i);
+        rf_line_totals totals = totals_of(prediction, i);
         if (is_empty(&totals))
             continue;
         add(&prediction->total, &totals);
@@ -160,6 +200,7 @@ void rf_add_up(rf_prediction *prediction) {
         if (totals.of[RF_TOTAL_TENSOR] > most_tensor) {
             most_tensor = totals.of[RF_TOTAL_TENSOR];
             prediction->tensor_precision = flow->lowered[i].precision;
+            prediction->half_accumulators = flow->program->code.items[i].type.bits == 16;
         }
         if (count > 0 && compare_lines(&lines[count - 1], &totals) == 0)
             add(&lines[count - 1], &totals);
@@ -183,6 +224,8 @@ void rf_add_up(rf_prediction *prediction) {
     prediction->lines = lines;
     prediction->source_lines =
         rf_arena_new(prediction->arena, rf_source_line, prediction->line_count + 1);
-    if (!prediction->arena->failed)
-        quote_lines(prediction);
+    if (prediction->arena->failed)
+        return;
+    quote_lines(prediction);
+    add_bank_fixes(prediction);
 }

@@ -8,7 +8,7 @@ static const double DIRTY_SHARE_OF_L2 = 2.0 / 3;
 double rf_dram_lingering(const roof_device *device, double read, double written) {
     if (!(device->l2_size > 0 && written > 0))
         return 0;
-    return written * fmin(DIRTY_SHARE_OF_L2 * device->l2_size / (read + written), 1);
+    return fmin(DIRTY_SHARE_OF_L2 * device->l2_size * sqrt(written / (read + written)), written);
 }
 
 /* A user's calibration may have measured the usual mix alone. No bytes need no ceiling. */

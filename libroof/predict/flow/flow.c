@@ -2,7 +2,8 @@
 
 roof_status rf_flow_analyse(const rf_program *program, rf_flow *flow, roof_error *error) {
     static void (*const before[])(rf_flow *) = {rf_flow_link, rf_flow_slice};
-    static void (*const after[])(rf_flow *) = {rf_flow_lower, rf_flow_merge, rf_flow_fold};
+    static void (*const after[])(rf_flow *) = {rf_flow_lower, rf_flow_merge, rf_flow_match,
+                                               rf_flow_fold, rf_flow_rescale};
     *flow = (rf_flow){.program = program};
     RF_TRY(rf_flow_order(flow, error));
     for (size_t i = 0; i < RF_COUNT(before) && !flow->arena.failed; i++)
@@ -61,7 +62,7 @@ void rf_flow_link(rf_flow *flow) {
 }
 
 uint32_t rf_contents_of(const rf_instruction *instruction, uint32_t contents[2]) {
-    if (rf_family_of(instruction) != RF_MEMORY)
+    if (rf_family_of(instruction) != RF_MEMORY || RF_HAS(instruction, SPILL))
         return 0;
     uint32_t count = 0;
     if (instruction->frame != RF_NONE) {

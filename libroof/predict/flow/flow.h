@@ -4,6 +4,7 @@
 #define RF_PREDICT_FLOW_FLOW_H
 
 #include "device/precision.h"
+#include "predict/flow/machine_code.h"
 #include "predict/ptx/program.h"
 
 enum { RF_FLOW_MAX_WORK = 30000000 }; /* blocks and instructions visited in finding loops */
@@ -19,6 +20,31 @@ typedef struct rf_span {
     uint32_t first, end;
 } rf_span;
 
+typedef enum rf_unit_kind {
+    RF_UNIT_ISSUE,
+    RF_UNIT_ALU,  /* integer sums, logic, comparisons */
+    RF_UNIT_IMAD, /* integer products, on half of the FP32 lanes */
+    RF_UNIT_FP32,
+    RF_UNIT_FP64,
+    RF_UNIT_FP16,
+    RF_UNIT_SFU, /* special functions and conversions */
+    RF_UNIT_LSU,
+    RF_UNIT_COUNT
+} rf_unit_kind;
+
+/* Bytes of spill code for each thread, as ptxas counts them. */
+typedef struct rf_spills {
+    double stores, loads;
+} rf_spills;
+
+enum { RF_MAX_COPIES = 31 };
+
+/* The round of each copy that the machine code has of a global load; see rf_machine_instruction. */
+typedef struct rf_load_rounds {
+    uint8_t copies; /* 0 if not known */
+    uint8_t of[RF_MAX_COPIES];
+} rf_load_rounds;
+
 /* A barrier ends a block, as a branch does. */
 typedef struct rf_basic_block {
     rf_span code;
@@ -26,6 +52,11 @@ typedef struct rf_basic_block {
     uint32_t taken, next;         /* blocks, or RF_NONE */
     uint32_t loop;                /* the innermost one, or RF_NONE */
     bool predicated; /* short enough that ptxas drops the branch around it, in the block before */
+    /* What the machine code has here, for one trip. The first counts nothing where that is not
+     * known. */
+    float compiled[RF_UNIT_COUNT];
+    rf_spills spills;
+    bool traps; /* every path from it does, as after a failed assert */
 } rf_basic_block;
 
 /* A register that is watched, to tell whether a loop's trips behave alike. */
@@ -39,28 +70,17 @@ typedef struct rf_loop {
     rf_span blocks; /* the first is its head */
     uint32_t parent;
     rf_span watches;
-    rf_span tests;     /* in `tests`: integer comparisons, as pairs of watches or RF_NONE */
-    uint32_t unroll;   /* the trips that ptxas makes one */
-    bool keeps_locals; /* it writes local memory that decides a branch or a global address */
-    bool polls;        /* it reads memory that another thread is expected to change */
+    rf_span tests;            /* in `tests`: integer comparisons, as pairs of watches or RF_NONE */
+    uint32_t unroll;          /* the trips that ptxas makes one */
+    uint32_t compiled_unroll; /* the same, by the machine code; 0 if that does not say */
+    bool keeps_locals;        /* it writes local memory that decides a branch or a global address */
+    bool polls;               /* it reads memory that another thread is expected to change */
 } rf_loop;
 
 typedef struct rf_test {
     uint32_t instruction;
     uint32_t watches[2]; /* counted from the loop's first; RF_NONE for an unchanging operand */
 } rf_test;
-
-typedef enum rf_unit_kind {
-    RF_UNIT_ISSUE,
-    RF_UNIT_ALU,  /* integer sums, logic, comparisons */
-    RF_UNIT_IMAD, /* integer products, on half of the FP32 lanes */
-    RF_UNIT_FP32,
-    RF_UNIT_FP64,
-    RF_UNIT_FP16,
-    RF_UNIT_SFU, /* special functions and conversions */
-    RF_UNIT_LSU,
-    RF_UNIT_COUNT
-} rf_unit_kind;
 
 /* What one instruction of PTX becomes. */
 typedef struct rf_lowered {
@@ -96,6 +116,7 @@ typedef struct rf_flow {
     uint32_t *block_of; /* by instruction; RF_NONE if it cannot be reached */
     uint8_t *needs;     /* by instruction: whether its result is worked out */
     rf_lowered *lowered;
+    rf_load_rounds *rounds; /* by instruction */
     rf_value_facts *values;
     uint32_t *writers, *steps;
     RF_VECTOR(rf_watch) watches;
@@ -114,11 +135,26 @@ void rf_flow_slice(rf_flow *flow);
 roof_status rf_flow_watch(rf_flow *flow, roof_error *error);
 void rf_flow_lower(rf_flow *flow);
 void rf_flow_merge(rf_flow *flow);
+void rf_flow_match(rf_flow *flow);
 void rf_flow_fold(rf_flow *flow);
+void rf_flow_rescale(rf_flow *flow);
 
-/* The most 32-bit registers that are live at once, plus what ptxas keeps for itself; -1 if
- * memory ran out. */
-int32_t rf_flow_registers(const rf_flow *flow);
+typedef struct rf_pressure {
+    /* The most 32-bit registers that are live at once, plus what ptxas keeps for itself; -1 if
+     * memory ran out. */
+    int32_t registers;
+    uint32_t
+        block; /* where they are; of blocks that come close, the one that is deepest in loops */
+} rf_pressure;
+
+rf_pressure rf_flow_pressure(const rf_flow *flow);
+
+static inline int32_t rf_flow_registers(const rf_flow *flow) {
+    return rf_flow_pressure(flow).registers;
+}
+
+/* Adds them to the flow's program, which must then be analysed again. False if memory ran out. */
+bool rf_add_spills(rf_program *program, rf_flow *flow, rf_spills spills);
 
 /* The one instruction that writes a value, or NULL. */
 static inline const rf_instruction *rf_only_writer(const rf_flow *flow, uint32_t value) {
@@ -140,11 +176,19 @@ static inline bool rf_is_atomic(const rf_instruction *instruction) {
     return instruction->opcode == RF_OP_ATOM || instruction->opcode == RF_OP_RED;
 }
 
+static inline bool rf_is_bulk(const rf_instruction *instruction) {
+    return instruction->opcode == RF_OP_BULK_COPY || instruction->opcode == RF_OP_TENSOR_COPY;
+}
+
+static inline bool rf_is_copy(const rf_instruction *instruction) {
+    return instruction->opcode == RF_OP_COPY || rf_is_bulk(instruction);
+}
+
 /* Whether it reads from global memory, if it reaches that at all. */
 static inline bool rf_loads(const rf_instruction *instruction) {
     rf_opcode opcode = instruction->opcode;
     return opcode == RF_OP_LD || opcode == RF_OP_WMMA_LOAD || opcode == RF_OP_COPY ||
-           (opcode == RF_OP_BULK_COPY && instruction->space != RF_GLOBAL);
+           (rf_is_bulk(instruction) && instruction->space != RF_GLOBAL);
 }
 
 /* Whether it writes to the space of its first address. */

@@ -62,7 +62,13 @@ static void fold_instruction(rf_flow *flow, uint32_t index, bool *absorbed) {
     const rf_value_facts *value = &flow->values[result];
     if (rf_family_of(instruction) != RF_ARITHMETIC)
         return;
-    bool dead = instruction->outputs == 1 && value->readers == 0;
+    /* A value that the next instruction replaces is as good as never read. */
+    const rf_instruction *next = instruction + 1;
+    bool replaced = instruction->opcode == RF_OP_MOV && next->guard == RF_NONE &&
+                    rf_output(program, next, 0) == result &&
+                    rf_is_literal(program, rf_input(program, instruction, 0)) &&
+                    rf_family_of(next) != RF_ARITHMETIC;
+    bool dead = instruction->outputs == 1 && (value->readers == 0 || replaced);
     if (dead || (instruction->opcode == RF_OP_MOV && is_free_move(flow, instruction)) ||
         (is_logic(instruction) && instruction->type.kind == RF_PREDICATE)) {
         scale(&flow->lowered[index], 0);
@@ -153,11 +159,11 @@ static void unroll(rf_flow *flow, rf_loop *loop) {
         if (!flow->blocks[b].predicated && !flow->blocks[b + 1].predicated)
             return;
     const rf_instruction *test = counted_test(flow, loop);
-    if (!test || RF_HAS(&code[flow->blocks[loop->blocks.first].code.first], NO_UNROLL))
-        return;
+    bool unrolls = test && !RF_HAS(&code[flow->blocks[loop->blocks.first].code.first], NO_UNROLL);
     float size = size_of(flow, loop->blocks);
-    while (loop->unroll < UNROLL && 2 * size * (float)loop->unroll <= MOST_UNROLLED)
+    while (unrolls && loop->unroll < UNROLL && 2 * size * (float)loop->unroll <= MOST_UNROLLED)
         loop->unroll *= 2;
+    loop->unroll = loop->compiled_unroll ? loop->compiled_unroll : loop->unroll;
     for (uint32_t b = loop->blocks.first; b < loop->blocks.end; b++)
         for (uint32_t i = flow->blocks[b].code.first; i < flow->blocks[b].code.end; i++)
             if (&code[i] == test || code[i].opcode == RF_OP_BRA || is_literal_step(flow, &code[i]))

@@ -23,12 +23,12 @@ static const expansion expansions[] = {
     {RF_OP_ADD, REAL, .real = 1, .chain = 1, .flops = 1},
     {RF_OP_SUB, REAL, .real = 1, .chain = 1, .flops = 1},
     {RF_OP_MUL, REAL, .real = 1, .chain = 1, .flops = 1},
-    {RF_OP_NEG, REAL}, {RF_OP_ABS, REAL},
+    {RF_OP_ABS, F32, S(FTZ), .real = 1, .chain = 1}, {RF_OP_NEG, REAL}, {RF_OP_ABS, REAL},
     {RF_OP_SETP, F64, .real = 1, .chain = 1},
     {RF_OP_MIN, F64, .real = 1, .alu = 3, .chain = 2},
     {RF_OP_MAX, F64, .real = 1, .alu = 3, .chain = 2},
     {RF_OP_DIV, F32, S(APPROX), .real = 1, .sfu = 1, .alu = 1, .other = 2, .chain = 3, .flops = 1},
-    {RF_OP_DIV, F32, S(FULL), .real = 1, .sfu = 1, .alu = 1, .other = 2, .chain = 3, .flops = 1},
+    {RF_OP_DIV, F32, S(FULL), .real = 1, .sfu = 0.5F, .alu = 0.5F, .other = 1, .chain = 3, .flops = 1},
     {RF_OP_DIV, F32, .real = 5, .sfu = 2, .other = 3, .chain = 9, .flops = 10},
     {RF_OP_DIV, F64, .real = 8, .sfu = 1, .alu = 3, .other = 4, .chain = 10, .flops = 15},
     {RF_OP_RCP, REAL, S(APPROX), .sfu = 1},
@@ -109,6 +109,8 @@ static expansion expand(const rf_instruction *instruction) {
             return (expansion){.other = instruction->space == RF_PARAMETER ? 1 : 0.5F};
         return (expansion){.lsu = instruction->space == RF_FRAME ? 0 : 1};
     }
+    if (rf_family_of(instruction) == RF_SIGNAL || instruction->opcode == RF_OP_TCGEN05_LOAD)
+        return (expansion){.lsu = 1};
     if (rf_family_of(instruction) != RF_ARITHMETIC)
         return (expansion){.other = 1, .chain = 1};
     float words = class & (I64 | F64) ? 2 : 1;
@@ -167,6 +169,10 @@ static rf_lowered lower(const rf_program *program, const rf_instruction *instruc
         .leader = RF_NONE,
     };
     lowered.uses[real] = e.real;
+    if (class == F32 && instruction->type.parts == 2) /* one instruction, two turns of the pipe */
+        lowered.uses[real] *= 2;
+    if (instruction->opcode == RF_OP_TCGEN05_MMA)
+        lowered.precision = matrix_precision(instruction->source_type);
     lowered.single_flops = instruction->opcode == RF_OP_DIV && class == F64 ? 2 : 0;
     bool is_fma = class == F32 && instruction->opcode == RF_OP_FMA;
     lowered.dense_fmas = is_fma && reads_three_registers(program, instruction) ? 1 : 0;

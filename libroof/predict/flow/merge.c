@@ -95,7 +95,7 @@ static bool separates(const rf_flow *flow, const rf_instruction *access, uint32_
         if (rf_output(flow->program, between, i) == base)
             return true;
     bool may_alias = between->space == RF_SHARED || between->space == RF_GENERIC;
-    return rf_family_of(between) == RF_EFFECT || (rf_family_of(between) == RF_MEMORY && may_alias &&
+    return rf_family_of(between) >= RF_EFFECT || (rf_family_of(between) == RF_MEMORY && may_alias &&
                                                   rf_stores(between) != rf_stores(access));
 }
 

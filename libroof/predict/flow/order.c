@@ -138,6 +138,18 @@ static void renumber(rf_flow *flow, const graph *g) {
         flow->block_of[i] = g->position[flow->block_of[i]];
 }
 
+static void find_traps(rf_flow *flow) {
+    for (uint32_t b = flow->block_count; b-- > 0;) {
+        rf_basic_block *block = &flow->blocks[b];
+        const rf_instruction *last = &flow->program->code.items[block->code.end - 1];
+        bool leads_on = block->next != RF_NONE || block->taken != RF_NONE;
+        block->traps = last->opcode == RF_OP_TRAP && last->guard == RF_NONE;
+        block->traps |= leads_on && last->opcode != RF_OP_EXIT &&
+                        (block->next == RF_NONE || flow->blocks[block->next].traps) &&
+                        (block->taken == RF_NONE || flow->blocks[block->taken].traps);
+    }
+}
+
 roof_status rf_flow_order(rf_flow *flow, roof_error *error) {
     const rf_program *program = flow->program;
     size_t most = 2;
@@ -161,5 +173,6 @@ roof_status rf_flow_order(rf_flow *flow, roof_error *error) {
         return rf_fail_limit(error, program->module->input->name, program->kernel->body.line,
                              "the kernel's loops are nested too deeply to analyse");
     renumber(flow, &g);
+    find_traps(flow);
     return ROOF_OK;
 }

@@ -39,7 +39,7 @@ static int32_t words_of(const rf_flow *flow, uint32_t value) {
     return operand->width > 32 ? 2 : 1;
 }
 
-static int32_t most_live(lifetimes *l, int32_t *change) {
+static void count_changes(lifetimes *l, int32_t *change) {
     const rf_flow *flow = l->flow;
     const rf_program *program = flow->program;
     for (uint32_t b = 0; b < flow->block_count; b++)
@@ -58,20 +58,45 @@ static int32_t most_live(lifetimes *l, int32_t *change) {
         change[l->of[value].first] += words_of(flow, value);
         change[l->of[value].end - 1] -= words_of(flow, value);
     }
-    int32_t most = 0;
-    for (int32_t i = 0, live = 0; i < (int32_t)program->code.count; i++) {
-        live += change[i];
-        most = live > most ? live : most;
-    }
-    return most;
 }
 
-int32_t rf_flow_registers(const rf_flow *flow) {
+static double claim_of(const rf_flow *flow, uint32_t block) {
+    double depth = 0;
+    for (uint32_t l = flow->blocks[block].loop; l != RF_NONE && depth < 8;
+         l = flow->loops[l].parent)
+        depth++;
+    return (double)(flow->blocks[block].code.end - flow->blocks[block].code.first) * pow(16, depth);
+}
+
+static rf_pressure find_peak(lifetimes *l, int32_t *live) {
+    const rf_flow *flow = l->flow;
+    count_changes(l, live);
+    rf_pressure peak = {live[0]};
+    for (uint32_t i = 1; i < l->starts[flow->block_count]; i++) {
+        live[i] += live[i - 1];
+        peak.registers = live[i] > peak.registers ? live[i] : peak.registers;
+    }
+    double best = 0;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        for (uint32_t i = l->starts[b]; i < l->starts[b + 1]; i++) {
+            if (4 * live[i] < 3 * peak.registers)
+                continue;
+            double claim = claim_of(flow, b);
+            peak.block = claim > best ? b : peak.block;
+            best = fmax(best, claim);
+            break;
+        }
+    }
+    peak.registers = (int32_t)fmin(fmax(peak.registers + RESERVED, FEWEST), MOST);
+    return peak;
+}
+
+rf_pressure rf_flow_pressure(const rf_flow *flow) {
     rf_arena arena = {0};
     lifetimes l = {flow, rf_arena_new(&arena, rf_span, flow->program->values.count),
                    rf_arena_new(&arena, uint32_t, flow->block_count + 1)};
     int32_t *change = rf_arena_new(&arena, int32_t, flow->program->code.count);
-    int32_t count = arena.failed ? -1 : most_live(&l, change) + RESERVED;
+    rf_pressure peak = arena.failed ? (rf_pressure){-1} : find_peak(&l, change);
     rf_arena_free(&arena);
-    return count < 0 ? -1 : count < FEWEST ? FEWEST : count > MOST ? MOST : count;
+    return peak;
 }

@@ -25,7 +25,8 @@ static void need_instruction(slicer *s, uint32_t index, uint8_t needs) {
         return;
     s->flow->needs[index] |= needs;
     need(s, instruction->guard, needs);
-    for (uint32_t i = 0; rf_family_of(instruction) != RF_OPAQUE && i < instruction->inputs; i++)
+    bool follows = rf_family_of(instruction) != RF_OPAQUE && rf_family_of(instruction) != RF_SIGNAL;
+    for (uint32_t i = 0; follows && i < instruction->inputs; i++)
         need(s, rf_input(program, instruction, i), needs);
     uint32_t contents[2];
     for (uint32_t i = rf_contents_of(instruction, contents); instruction->outputs > 0 && i > 0; i--)
@@ -35,19 +36,45 @@ static void need_instruction(slicer *s, uint32_t index, uint8_t needs) {
         need(s, instruction->frame, needs);
 }
 
-static bool is_copy(const rf_instruction *instruction) {
-    return instruction->opcode == RF_OP_COPY || instruction->opcode == RF_OP_BULK_COPY;
-}
-
 /* Why a run must look at the instruction even if its result is of no use. */
 static uint8_t own_needs(const rf_instruction *instruction) {
-    if (rf_family_of(instruction) == RF_CONTROL)
+    if (rf_family_of(instruction) == RF_CONTROL || instruction->opcode == RF_OP_MAP_REPLACE ||
+        instruction->opcode == RF_OP_MAP_COPY)
         return BOTH;
+    if (rf_family_of(instruction) == RF_SIGNAL)
+        return ALL;
     if (rf_family_of(instruction) != RF_MEMORY || instruction->space == RF_PARAMETER ||
         instruction->space == RF_FRAME)
         return instruction->guard == RF_NONE ? 0 : ALL;
     bool global = instruction->space == RF_GLOBAL || instruction->space == RF_GENERIC;
-    return global || is_copy(instruction) ? BOTH : ALL;
+    return global || rf_is_copy(instruction) ? BOTH : ALL;
+}
+
+/* What a run needs an input for, if it looks at the instruction for `needs`. */
+static uint8_t input_needs(const rf_instruction *instruction, uint32_t input, uint8_t needs) {
+    rf_opcode opcode = instruction->opcode;
+    bool last = input + 1 == instruction->inputs;
+    if (opcode == RF_OP_BAR)
+        return last && RF_HAS(instruction, RED) ? 0 : needs;
+    if (opcode == RF_OP_TCGEN05_MMA)
+        return input == 3 + (uint32_t)RF_HAS(instruction, SPARSE) ? needs : 0;
+    if (rf_family_of(instruction) == RF_SIGNAL)
+        return opcode != RF_OP_ASYNC_STORE || last ? needs : 0;
+    if (rf_family_of(instruction) != RF_MEMORY)
+        return 0;
+    if (input == 0)
+        return instruction->space == RF_SHARED ? ALL : needs;
+    if (rf_is_bulk(instruction)) {
+        /* After the source come a size or coordinates, and then what concerns shared memory. */
+        size_t at = rf_str_find(instruction->name, "d.");
+        uint32_t sizes = opcode == RF_OP_TENSOR_COPY && at != RF_NOT_FOUND
+                             ? (uint32_t)(instruction->name.data[at - 1] - '0')
+                             : 1;
+        bool stores_box = opcode == RF_OP_TENSOR_COPY && instruction->space == RF_GLOBAL;
+        return input <= sizes + !stores_box ? needs : ALL;
+    }
+    bool strided = opcode == RF_OP_WMMA_LOAD || opcode == RF_OP_WMMA_STORE;
+    return opcode == RF_OP_COPY || (strided && last) ? needs : 0;
 }
 
 static void seed(slicer *s, const rf_instruction *instruction) {
@@ -56,14 +83,8 @@ static void seed(slicer *s, const rf_instruction *instruction) {
     if (needs == 0)
         return;
     need(s, instruction->guard, needs);
-    if (rf_family_of(instruction) != RF_MEMORY)
-        return;
-    bool strided =
-        instruction->opcode == RF_OP_WMMA_LOAD || instruction->opcode == RF_OP_WMMA_STORE;
     for (uint32_t i = 0; i < instruction->inputs; i++)
-        if (i == 0 || is_copy(instruction) || (strided && i + 1 == instruction->inputs))
-            need(s, rf_input(program, instruction, i),
-                 i == 0 && instruction->space == RF_SHARED ? ALL : needs);
+        need(s, rf_input(program, instruction, i), input_needs(instruction, i, needs));
 }
 
 static void list_steps(rf_flow *flow) {

@@ -1,43 +1,60 @@
-/* From a sample to bytes and a time on one device. docs/predict.md explains the model. */
+/* From a sample of a launch to bytes and a time on one device. docs/predict.md explains the model.
+ */
 #ifndef RF_PREDICT_MODEL_MODEL_H
 #define RF_PREDICT_MODEL_MODEL_H
 
 #include "device/device.h"
-#include "predict/model/factors.h"
 #include "predict/run/sample.h"
+#include "profile/profile.h"
+
+enum { RF_MOST_RESIDENT = 64 }; /* blocks on an SM */
 
 /* A launch, placed on a device. */
-typedef struct rf_placement {
-    const rf_sample *sample;
+typedef struct rf_placed_launch {
+    rf_sample *sample;
     const roof_device *device;
     double registers;
     double resident;   /* blocks on the fullest SM at once */
     double concurrent; /* on the device */
     double l1_size;    /* what shared memory leaves */
-} rf_placement;
+    bool warm;         /* the buffers are in L2 at the start */
+    bool serial_wgmma; /* ptxas makes each wgmma wait for the one before */
+} rf_placed_launch;
 
-/* Of one instruction's sectors or requests. */
-typedef struct rf_misses {
-    float l2_sectors, l2_requests; /* for each sector that it touches */
-    float past_l1, past_l2;        /* the shares of its requests that wait for L2, and for DRAM */
-} rf_misses;
+static inline double rf_ceiling_of(const rf_placed_launch *placement, rf_ceiling_id id) {
+    return placement->device->ceilings[id].value;
+}
+
+/* What becomes of one instruction's sectors beyond L1. */
+typedef struct rf_beyond_l1 {
+    /* The chance that a miss in L1 waits for DRAM, where it is the block's first use of the sector
+     * and where it is a later one. */
+    float first_from_dram, again_from_dram;
+    float dram_bytes;       /* read and written, for each sector that it touches */
+    float merged;           /* the share of its reads that reach L2 together with another SM's */
+    bool scattered;         /* its lines hit and miss independently */
+    double repeated_stores; /* requests in the launch to where the same warp stored before */
+} rf_beyond_l1;
 
 typedef struct rf_traffic {
-    rf_misses *misses; /* by instruction */
+    rf_beyond_l1 *beyond; /* by instruction */
     double l1_bytes;
     double l2_read_sectors, l2_read_requests, l2_write_sectors, l2_write_requests;
     double atomic_sectors;
-    double hottest; /* atomic operations on the sector that has most */
+    double atomic_cycles; /* that the busiest line or page of L2 spends on atomics */
     double dram_read, dram_written;
-
+    double repeated_stores;
+    double ideal_bytes; /* if no global sector were read twice or written twice */
     /* The parts that lie at random, and the accesses that they take. */
     double scattered_read, scattered_written, scattered_accesses;
 } rf_traffic;
 
-/* `traffic->misses` lives in `arena`, whose `failed` is set if memory runs out. */
-void rf_model_traffic(const rf_placement *placement, rf_traffic *traffic, rf_arena *arena);
+/* Fills in all but the traffic between L1 and L2. `traffic->beyond` lives in `arena`, whose
+ * `failed` is set if memory runs out. */
+void rf_model_traffic(const rf_placed_launch *placement, rf_traffic *traffic, rf_arena *arena);
 
-/* What can bound a kernel's time. Those up to RF_LIMIT_BLOCK_STARTS belong to each SM. */
+/* What can bound a kernel's time. Those up to RF_LIMIT_BLOCK_STARTS belong to each SM, and those
+ * before RF_LIMIT_LSU to each of its schedulers. */
 typedef enum rf_limit {
     RF_LIMIT_ISSUE,
     RF_LIMIT_INTEGER,
@@ -57,77 +74,24 @@ typedef enum rf_limit {
     RF_LIMIT_COUNT
 } rf_limit;
 
-/* The units that warps queue for. An SM has one of each, or one for each scheduler. */
-typedef enum rf_station {
-    RF_STATION_SCHEDULER, /* with its arithmetic pipes */
-    RF_STATION_TENSOR,
-    RF_STATION_L1,
-    RF_STATION_PORT, /* to L2 */
-    RF_STATION_COUNT
-} rf_station;
-
-/* One execution of an instruction by one warp, in cycles. */
-typedef struct rf_service {
-    float busy[RF_LIMIT_BLOCK_STARTS]; /* of one scheduler's pipes, and of L1 */
-    float stalls;                      /* of the scheduler, while operands are read */
-    float port;
-    float lines;   /* that it sends to L2 */
-    bool overlaps; /* it is asynchronous, so that no warp queues for its L1 and port */
-    float latency; /* with memory unloaded */
-} rf_service;
-
-typedef struct rf_timing {
+typedef struct rf_launch_timing {
     double time;
     double limits[RF_LIMIT_COUNT]; /* the time that each alone would allow */
     rf_limit bottleneck;
     double busy[RF_LIMIT_BLOCK_STARTS]; /* the seconds of each on the average SM */
-    double block_time;                  /* of the typical block, alone on an idle device */
-    double rounds;                      /* of blocks, on the fullest SM */
+    double blocks, simulated;           /* on the fullest SM, and how many of them were simulated */
+    double block_time;                  /* of the average one, among the others */
     double memory_delay;                /* cycles that load adds to an access to DRAM */
     double resident;                    /* blocks on an SM, on average while it has any */
-} rf_timing;
+    double copy_wait;                   /* the share of the warps' time spent waiting for copies */
+    uint32_t stuck; /* an instruction at which warps waited for what never came, or RF_NONE */
+} rf_launch_timing;
 
-void rf_model_time(const rf_placement *placement, const rf_traffic *traffic, rf_timing *timing,
-                   rf_arena *arena);
+/* Simulates one SM, and completes `traffic`. Fails if the budget is spent. */
+roof_status rf_model_time(const rf_placed_launch *placement, rf_traffic *traffic,
+                          rf_launch_timing *timing, roof_error *error);
 
-/* The parts of the time model. */
-
-/* By instruction, or NULL if memory ran out. */
-const rf_service *rf_model_services(const rf_placement *placement, const rf_traffic *traffic,
-                                    rf_arena *arena);
-
+/* The reads of shared memory that one warp's wgmma makes; 0 for any other instruction. */
 double rf_wgmma_wavefronts(const rf_program *program, const rf_instruction *instruction);
-
-typedef struct rf_path rf_path;
-
-rf_path *rf_path_make(const rf_placement *placement, const rf_traffic *traffic,
-                      const rf_service *services, rf_arena *arena);
-
-/* The cycles of the typical block alone on its SM, with these delays added to what misses L1 and
- * L2. Without `contention` its warps do not delay each other. */
-double rf_path_cycles(rf_path *path, double l2_delay, double dram_delay, bool contention);
-
-/* How long each of several customers takes if it would take `alone` with no others. It holds
- * station s for `demands[s]`, and `customers[s]` share that station. */
-double rf_share_stations(double alone, const double demands[RF_STATION_COUNT],
-                         const double customers[RF_STATION_COUNT]);
-
-/* The cycles that warps wait on each unit for. */
-typedef struct rf_sm_load {
-    double busy[RF_LIMIT_BLOCK_STARTS], port;
-} rf_sm_load;
-
-void rf_load_add(rf_sm_load *load, const rf_service *service, double times);
-void rf_station_demands(const rf_sm_load *load, double demands[RF_STATION_COUNT]);
-
-/* Two units that are both nearly full get in each other's way. */
-static inline double rf_together(double a, double b, double power) {
-    double larger = fmax(a, b);
-    return larger > 0 ? larger * pow(1 + pow(fmin(a, b) / larger, power), 1 / power) : 0;
-}
-
-static inline double rf_ceiling_of(const rf_placement *placement, rf_ceiling_id id) {
-    return placement->device->ceilings[id].value;
-}
 
 #endif

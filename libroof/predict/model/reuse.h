@@ -5,7 +5,7 @@
 
 #include "predict/model/model.h"
 
-enum { RF_GAP_BINS = 128 };
+enum { RF_GAP_BINS = 128, RF_ATOMIC_PAGE_BYTES = 4096 };
 
 /* Bytes by the time since their last use. The last bin has those that were never used before. */
 typedef struct rf_gaps {
@@ -34,13 +34,15 @@ double rf_gaps_missed(const rf_gaps *gaps, double lifetime);
 typedef struct rf_sharing {
     rf_gaps reads, writes; /* its part of the first uses, and of the uses across blocks */
     rf_gaps held;          /* both, with no sector counted twice */
-    double arrivals;       /* its part of the bytes asked for at distinct moments */
+    double arrivals;       /* its part of the bytes asked for at distinct times */
     double own;            /* its part of each sector, among the blocks that run with it */
-    double crowd;          /* the share of those blocks that use the same sector */
-    double hottest;
+    double neighbours;     /* the share of those blocks that use the same sector */
+    double line_turns,
+        page_turns; /* atomics that the busiest line and page serve one after another */
 } rf_sharing;
 
 /* `sharing` starts zeroed. False if memory ran out. */
-bool rf_find_sharing(const rf_placement *placement, const rf_stream *stream, rf_sharing *sharing);
+bool rf_find_sharing(const rf_placed_launch *placement, const rf_access_stream *stream,
+                     rf_sharing *sharing);
 
 #endif

@@ -12,8 +12,8 @@ typedef struct use {
 } use;
 
 typedef struct finder {
-    const rf_placement *placement;
-    const rf_stream *stream;
+    const rf_placed_launch *placement;
+    const rf_access_stream *stream;
     const rf_site *sites;
     uint32_t site_count;
     RF_VECTOR(use) uses;
@@ -26,7 +26,7 @@ static double wave_of(const finder *f, uint32_t block) {
 }
 
 /* The first shift that is not before (offset, block). */
-static uint32_t find_shift(const rf_stream *stream, int64_t offset, double block) {
+static uint32_t find_shift(const rf_access_stream *stream, int64_t offset, double block) {
     uint32_t low = 0;
     for (uint32_t high = stream->shift_count; low < high;) {
         uint32_t middle = (low + high) / 2;
@@ -85,7 +85,7 @@ static int compare_uses(const void *left, const void *right) {
 
 /* Lists, in order of time, the uses of the aligned `size` bytes around a site. */
 static void find_uses(finder *f, const rf_site *site, uint64_t size) {
-    const rf_stream *stream = f->stream;
+    const rf_access_stream *stream = f->stream;
     const rf_sample *sample = f->placement->sample;
     uint64_t start = site->address / size * size;
     f->uses.count = 0;
@@ -118,22 +118,22 @@ static use sum_uses(const finder *f) {
     return sum;
 }
 
-/* Adds `bytes` for each use, by the gap before it. Returns the number of distinct moments. */
+/* Adds `bytes` for each use, by the gap before it. Returns the number of distinct occasions. */
 static double add_gaps(const finder *f, double bytes, rf_gaps *gaps) {
     double last = -INFINITY;
     double arrival = -INFINITY;
-    double moments = 0;
+    double occasions = 0;
     for (size_t i = 0; i < f->uses.count; i++) {
         const use *u = &f->uses.items[i];
         if (u->first > last)
             rf_gaps_add(gaps, u->first - last, bytes);
-        if (u->first - arrival > fmin(f->placement->sample->moment, 0.5)) {
-            moments++;
+        if (u->first - arrival > fmin(f->placement->sample->simultaneous, 0.5)) {
+            occasions++;
             arrival = u->first;
         }
         last = fmax(last, u->last);
     }
-    return moments;
+    return occasions;
 }
 
 static void add_company(const finder *f, double weight, rf_sharing *sharing) {
@@ -144,7 +144,7 @@ static void add_company(const finder *f, double weight, rf_sharing *sharing) {
         sites += f->uses.items[i].wave == wave ? f->uses.items[i].sites : 0;
     double others = fmin(f->placement->concurrent, sample->window_count) - 1;
     sharing->own += weight / fmax(sites, 1);
-    sharing->crowd += others > 0 ? weight * fmin(fmax(sites - 1, 0) / others, 1) : 0;
+    sharing->neighbours += others > 0 ? weight * fmin(fmax(sites - 1, 0) / others, 1) : 0;
 }
 
 static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *sharing) {
@@ -171,13 +171,13 @@ static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *
     sharing->arrivals += bytes * add_gaps(f, bytes, &sharing->reads);
 }
 
-/* Atomics on one line take turns. The busiest line of each wave sets the pace, and a request that
- * fills the line is one turn. */
-static double atomic_turns(finder *f, const rf_site *site) {
+/* The atomics on the aligned `size` bytes around a site, if each wave is like the typical block's.
+ */
+static double atomic_turns(finder *f, const rf_site *site, uint64_t size) {
     const rf_sample *sample = f->placement->sample;
     double wave = wave_of(f, sample->typical_index);
     double turns = 0;
-    find_uses(f, site, site->bytes == UINT32_MAX ? RF_SECTOR_BYTES : RF_LINE_BYTES);
+    find_uses(f, site, size);
     for (size_t i = 0; i < f->uses.count; i++)
         turns += f->uses.items[i].wave == wave ? f->uses.items[i].atomics : 0;
     double first = fmax(wave * f->placement->concurrent, (double)sample->window_first);
@@ -186,7 +186,8 @@ static double atomic_turns(finder *f, const rf_site *site) {
     return turns * sample->blocks / fmax(end - first, 1);
 }
 
-bool rf_find_sharing(const rf_placement *placement, const rf_stream *stream, rf_sharing *sharing) {
+bool rf_find_sharing(const rf_placed_launch *placement, const rf_access_stream *stream,
+                     rf_sharing *sharing) {
     finder f = {placement, stream, placement->sample->sites + stream->sites.first,
                 stream->sites.end - stream->sites.first};
     double total = 0;
@@ -201,8 +202,16 @@ bool rf_find_sharing(const rf_placement *placement, const rf_stream *stream, rf_
                           ? (uint32_t)((i * UINT64_C(1000003)) % count)
                           : (uint32_t)(fmod(i * 0.6180339887498949, 1) * f.site_count);
         sampled += f.sites[at].weight;
-        if (f.sites[at].atomics > 0)
-            found.hottest = fmax(found.hottest, atomic_turns(&f, &f.sites[at]));
+        if (f.sites[at].atomics > 0) { /* a request that fills a line is one turn there */
+            uint64_t size = f.sites[at].bytes == UINT32_MAX ? RF_SECTOR_BYTES : RF_LINE_BYTES;
+            found.line_turns = fmax(found.line_turns, atomic_turns(&f, &f.sites[at], size));
+            /* A part of a page is spread over fewer slices of L2, as the root of its size. */
+            for (size = RF_ATOMIC_PAGE_BYTES; i < FEWEST_SAMPLES && size > 2 * RF_LINE_BYTES;
+                 size /= 4)
+                found.page_turns =
+                    fmax(found.page_turns, atomic_turns(&f, &f.sites[at], size) *
+                                               sqrt(RF_ATOMIC_PAGE_BYTES / (double)size));
+        }
         if (f.sites[at].weight > 0)
             add_site(&f, &f.sites[at], f.sites[at].weight, &found);
     }
@@ -213,7 +222,8 @@ bool rf_find_sharing(const rf_placement *placement, const rf_stream *stream, rf_
     rf_gaps_merge(&sharing->held, &found.held, scale);
     sharing->arrivals = found.arrivals * scale;
     sharing->own = sampled > 0 ? found.own / sampled : 1;
-    sharing->crowd = sampled > 0 ? found.crowd / sampled : 0;
-    sharing->hottest = found.hottest;
+    sharing->neighbours = sampled > 0 ? found.neighbours / sampled : 0;
+    sharing->line_turns = found.line_turns;
+    sharing->page_turns = found.page_turns;
     return !f.failed;
 }

@@ -1,99 +1,91 @@
-/* The bytes at L1, L2 and DRAM. Reuse within the typical block is known for every touch, and reuse
- * between blocks from a sample of its sectors. */
+/* What L2 keeps, and the bytes at DRAM. All SMs share L2, so it is not simulated with one of them.
+ * Reuse within the typical block is known for every touch, and reuse between blocks from a sample
+ * of its sectors. */
 #include "predict/model/reuse.h"
+#include "roofline/dram.h"
 
-enum { SECTORS_PER_LINE = RF_LINE_BYTES / RF_SECTOR_BYTES };
-
-/* The times since a touch's line and sector were last used, and since the sector was first. */
-typedef struct history {
-    float line, sector, filled;
-    bool merged; /* a store that L1 sends on together with the one before */
-} history;
+enum {
+    SECTORS_PER_LINE = RF_LINE_BYTES / RF_SECTOR_BYTES,
+    SMS_PER_CLUSTER = 16 /* that share a path to L2 */
+};
 
 typedef struct stream_model {
     rf_sharing sharing;
-    rf_gaps rereads; /* within the block */
-
-    rf_gaps reuses; /* likewise, of any kind */
-    double touches, launch_touches;
-    double cold;          /* the chance that a block's first use of a sector misses L1 */
-    double far;           /* and that it then waits for DRAM */
+    rf_gaps rereads;  /* within the block */
+    rf_gaps rewrites; /* likewise, by the longest gap since the store before */
+    rf_gaps lines;    /* L2 makes room for a whole line, however little of it is used */
+    double touches;
+    double final_uses, evicted_first; /* of lines by the block, and those that say so */
+    double from_dram;     /* the chance that a block's first use of a sector waits for DRAM */
     double read, written; /* DRAM bytes for each touch */
+    double ideal;         /* and if L2 kept everything */
 } stream_model;
 
-typedef struct request_model {
-    float past_l1, past_l2;
-    uint32_t burst; /* the same for a run of one warp's stores; 0 for other requests */
-    uint64_t line;  /* the last that it sent to L2 */
-} request_model;
+/* Weighted sums over one instruction's touches. */
+typedef struct touch_sums {
+    double touches, lines;
+    double reuses, reuses_missed;
+    double repeated; /* stores to what the same instruction and warp stored before */
+} touch_sums;
 
-typedef struct sums {
-    double touches, requests, l2_sectors, l2_requests, past_l1, past_l2;
-} sums;
-
-typedef struct cache_model {
-    const rf_placement *placement;
+typedef struct l2_model {
+    const rf_placed_launch *placement;
     const rf_sample *sample;
     const rf_machine *machine;
-    history *histories; /* by touch */
+    float *gaps; /* by touch: the time since its sector's last use */
     stream_model *streams;
-    request_model *requests;
-    sums *sums; /* by instruction */
-    rf_gaps lines;
-    double l1_lifetime, l2_lifetime;
-} cache_model;
+    touch_sums *sums; /* by instruction */
+    double lifetime;
+} l2_model;
 
-static const rf_instruction *instruction_of(const cache_model *c, rf_touch touch) {
-    return &c->machine->program->code.items[c->machine->requests.items[touch.request].instruction];
-}
-
-static bool skips_l1(const rf_instruction *instruction) {
-    return RF_HAS(instruction, SKIPS_L1) || rf_is_atomic(instruction) ||
-           instruction->opcode == RF_OP_BULK_COPY;
-}
-
-static void find_histories(cache_model *c, const rf_stream *stream, stream_model *model) {
-    double last_line = 0;
-    double last[SECTORS_PER_LINE] = {0};
-    double filled[SECTORS_PER_LINE] = {0};
-    uint32_t bursts[SECTORS_PER_LINE] = {0};
-
+static void find_gaps(l2_model *c, const rf_access_stream *stream, stream_model *model) {
     const rf_touch *touches = c->machine->touches.items;
-    for (uint32_t i = stream->touches.first; i < stream->touches.end; i++) {
-        const rf_request *request = &c->machine->requests.items[touches[i].request];
-        size_t sector = touches[i].address % RF_LINE_BYTES / RF_SECTOR_BYTES;
-        if (i == stream->touches.first ||
-            (touches[i].address ^ touches[i - 1].address) >= RF_LINE_BYTES)
-            last_line = last[0] = last[1] = last[2] = last[3] = -INFINITY;
-        if (isinf(last[sector]))
-            filled[sector] = request->time;
-        history h = {(float)fabs(request->time - last_line),
-                     (float)fabs(request->time - last[sector]),
-                     (float)(request->time - filled[sector])};
-        uint32_t burst = c->requests[touches[i].request].burst;
-        h.merged = burst > 0 && burst == bursts[sector] && h.sector < c->sample->moment;
-        bursts[sector] = burst;
-        c->histories[i] = h;
-
-        last_line = last[sector] = request->time;
-        model->touches += request->weight;
-        const rf_instruction *instruction = instruction_of(c, touches[i]);
-        if (h.line > 0 && !skips_l1(instruction))
-            rf_gaps_add(&c->lines, h.line, request->weight * RF_LINE_BYTES);
-        if (h.sector > 0 && !isinf(h.sector))
-            rf_gaps_add(rf_loads(instruction) ? &model->rereads : &model->reuses, h.sector,
-                        request->weight * RF_SECTOR_BYTES);
-    }
-}
-
-static void find_bursts(cache_model *c) {
     const rf_request *requests = c->machine->requests.items;
-    for (uint32_t i = 0; i < c->machine->requests.count; i++) {
-        if (c->machine->program->code.items[requests[i].instruction].opcode != RF_OP_ST)
+    double line_used = 0, longest[SECTORS_PER_LINE] = {0};
+    const rf_touch *last[SECTORS_PER_LINE] = {0}, *stored[SECTORS_PER_LINE] = {0};
+    for (uint32_t i = stream->touches.first; i < stream->touches.end; i++) {
+        const rf_request *request = &requests[touches[i].request];
+        const rf_instruction *instruction = &c->machine->program->code.items[request->instruction];
+        touch_sums *sums = &c->sums[request->instruction];
+        size_t sector = touches[i].address % RF_LINE_BYTES / RF_SECTOR_BYTES;
+        bool new_line = i == stream->touches.first ||
+                        (touches[i].address ^ touches[i - 1].address) >= RF_LINE_BYTES;
+        for (size_t k = 0; new_line && k < SECTORS_PER_LINE; k++)
+            last[k] = stored[k] = NULL;
+        double gap =
+            last[sector] ? fabs(request->time - requests[last[sector]->request].time) : INFINITY;
+        c->gaps[i] = (float)gap;
+        last[sector] = &touches[i];
+        model->touches += request->weight;
+        sums->touches += request->weight;
+        sums->lines +=
+            new_line || touches[i].request != touches[i - 1].request ? request->weight : 0;
+        if (!new_line && request->time > line_used)
+            rf_gaps_add(&model->lines, request->time - line_used, request->weight * RF_LINE_BYTES);
+        line_used = request->time;
+        if (i + 1 == stream->touches.end ||
+            (touches[i].address ^ touches[i + 1].address) >= RF_LINE_BYTES) {
+            model->final_uses += request->weight;
+            model->evicted_first += RF_HAS(instruction, EVICT_FIRST) ? request->weight : 0;
+        }
+        longest[sector] = isinf(gap) ? 0 : fmax(longest[sector], gap);
+        if (rf_loads(instruction)) {
+            if (gap > 0 && !isinf(gap))
+                rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
             continue;
-        bool continues =
-            i > 0 && c->requests[i - 1].burst > 0 && requests[i - 1].warp == requests[i].warp;
-        c->requests[i].burst = continues ? c->requests[i - 1].burst : i + 1;
+        }
+        if (stored[sector] && longest[sector] > 0) {
+            rf_gaps_add(&model->rewrites, longest[sector], request->weight * RF_SECTOR_BYTES);
+            if (touches[i].bytes != UINT32_MAX && gap > 0) /* the rest of it is read back */
+                rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
+        }
+        longest[sector] = 0;
+        const rf_touch *before = stored[sector];
+        if (instruction->opcode == RF_OP_ST && before && before->bytes & touches[i].bytes &&
+            requests[before->request].warp == request->warp &&
+            request->time - requests[before->request].time < 0.25)
+            sums->repeated += request->weight;
+        stored[sector] = &touches[i];
     }
 }
 
@@ -102,7 +94,7 @@ static double random_misses(double uses, double items, double room) {
     return fmax(-items * expm1(-uses / items), uses * (1 - room / items));
 }
 
-static double range_of(const cache_model *c, const rf_stream *stream) {
+static double range_of(const l2_model *c, const rf_access_stream *stream) {
     const rf_site *sites = c->sample->sites;
     double count = stream->sites.end - stream->sites.first;
     double span =
@@ -117,190 +109,205 @@ static double range_of(const cache_model *c, const rf_stream *stream) {
     return size > 0 && !fills ? size : span + RF_SECTOR_BYTES;
 }
 
-static void model_scattered(const cache_model *c, const rf_stream *stream, stream_model *model) {
-    const rf_placement *placement = c->placement;
-    double range = range_of(c, stream);
+static void model_scattered(const l2_model *c, const rf_access_stream *stream,
+                            stream_model *model) {
+    const rf_placed_launch *placement = c->placement;
+    double range = range_of(c, stream), blocks = c->sample->blocks;
     double room = rf_ceiling_of(placement, RF_L2_USABLE_SIZE);
-    double read = rf_gaps_missed(&model->sharing.reads, INFINITY) * c->sample->blocks;
-    double written = rf_gaps_missed(&model->sharing.writes, INFINITY) * c->sample->blocks;
-    double sectors = 0;
-    double atomics = 0;
+    double read = rf_gaps_missed(&model->sharing.reads, INFINITY) * blocks;
+    double written = rf_gaps_missed(&model->sharing.writes, INFINITY) * blocks;
+    double bytes = 0, atomics = 0;
     for (uint32_t i = stream->sites.first; i < stream->sites.end; i++) {
-        sectors += c->sample->sites[i].weight * RF_SECTOR_BYTES;
-        atomics += c->sample->sites[i].atomics;
+        bytes += c->sample->sites[i].weight * RF_SECTOR_BYTES;
+        atomics += c->sample->sites[i].atomics * blocks;
     }
-    double on_sm = sectors * fmax(c->sample->blocks / placement->device->sms, 1);
-    model->cold = on_sm > sectors ? random_misses(on_sm, range, placement->l1_size) / on_sm : 1;
-    model->far = read > 0 ? random_misses(read, range, room) / read : 0;
-    model->read = model->far * read / c->sample->blocks;
-    model->written = random_misses(written, range, room) / c->sample->blocks;
-    model->sharing.own = fmin(1, range / (sectors * placement->concurrent));
-    model->sharing.hottest = atomics * c->sample->blocks * fmin(RF_LINE_BYTES / range, 1);
+    model->from_dram = read > 0 ? random_misses(read, range, room) / read : 0;
+    model->read = model->from_dram * read / blocks;
+    model->written = random_misses(written, range, room) / blocks;
+    model->ideal = model->read + model->written; /* no order of a gather would do better */
+    model->sharing.own = fmin(1, range / (bytes * placement->concurrent));
+    model->sharing.neighbours = 0;
+    model->sharing.line_turns = atomics * fmin(RF_LINE_BYTES / range, 1);
+    model->sharing.page_turns =
+        atomics *
+        fmin(RF_ATOMIC_PAGE_BYTES / range, sqrt(RF_ATOMIC_PAGE_BYTES / fmax(range, RF_LINE_BYTES)));
 }
 
-static void model_stream(const cache_model *c, const rf_stream *stream, stream_model *model) {
-    const rf_placement *placement = c->placement;
+static void model_stream(const l2_model *c, const rf_access_stream *stream, stream_model *model) {
     const rf_sharing *sharing = &model->sharing;
     if (stream->kind == RF_SCATTERED) {
         model_scattered(c, stream, model);
     } else {
-        double waves = c->sample->blocks / placement->concurrent;
-        double neighbours = placement->resident * fmin(fmax(c->l1_lifetime, 1), waves) - 1;
-        model->cold = 1 / (1 + sharing->crowd * sharing->crowd * neighbours);
-        model->read = rf_gaps_missed(&sharing->reads, c->l2_lifetime);
-        model->written = rf_gaps_missed(&sharing->writes, c->l2_lifetime);
-        model->far = sharing->arrivals > 0 ? fmin(model->read / sharing->arrivals, 1) : 0;
+        model->read = rf_gaps_missed(&sharing->reads, c->lifetime);
+        model->written = rf_gaps_missed(&sharing->writes, c->lifetime);
+        model->ideal =
+            rf_gaps_missed(&sharing->reads, INFINITY) + rf_gaps_missed(&sharing->writes, INFINITY);
+        model->from_dram = sharing->arrivals > 0 ? fmin(model->read / sharing->arrivals, 1) : 0;
     }
-    /* A sector that is evicted half written is completed from DRAM, and written again later. */
-    double rewritten = sharing->own * rf_gaps_missed(&model->reuses, c->l2_lifetime);
-    model->read += rewritten + sharing->own * rf_gaps_missed(&model->rereads, c->l2_lifetime);
-    model->written += rewritten;
+    model->written += sharing->own * rf_gaps_missed(&model->rewrites, c->lifetime);
+    model->read += sharing->own * rf_gaps_missed(&model->rereads, c->lifetime);
+
     model->read /= model->touches;
     model->written /= model->touches;
+    model->ideal /= model->touches;
+    for (uint32_t i = stream->touches.first; i < stream->touches.end; i++) {
+        const rf_request *request =
+            &c->machine->requests.items[c->machine->touches.items[i].request];
+        if (isinf(c->gaps[i]))
+            continue;
+        c->sums[request->instruction].reuses += request->weight;
+        c->sums[request->instruction].reuses_missed +=
+            request->weight * rf_miss_chance(c->gaps[i], c->lifetime);
+    }
 }
 
-static void add_touch(cache_model *c, const stream_model *model, uint32_t index) {
-    rf_touch touch = c->machine->touches.items[index];
-    const rf_request *request = &c->machine->requests.items[touch.request];
-    const rf_instruction *instruction = instruction_of(c, touch);
-    history h = c->histories[index];
-    bool first = isinf(h.sector);
-    double miss = !rf_loads(instruction) || skips_l1(instruction) ? !h.merged
-                  : first                                         ? model->cold
-                          : rf_miss_chance(h.sector, c->l1_lifetime) * model->cold;
-    double far = first ? model->far : rf_miss_chance(h.sector, c->l2_lifetime);
-    request_model *sent = &c->requests[touch.request];
-    sums *sum = &c->sums[request->instruction];
-    sum->touches += request->weight;
-    sum->l2_sectors += request->weight * miss;
-    if (miss > 1e-3 && sent->line != touch.address / RF_LINE_BYTES) {
-        sent->line = touch.address / RF_LINE_BYTES;
-        sum->l2_requests += request->weight * miss;
-    }
-    /* A hit on a sector that is still on its way waits as long as the miss. */
-    if (h.filled < fmin(c->sample->moment, 0.5)) {
-        miss = fmax(miss, model->cold);
-        far = model->far;
-    }
-    /* Among scattered sectors it takes just one to hold the request up. */
-    bool independent = c->sample->streams[model - c->streams].kind == RF_SCATTERED;
-    float chances[] = {(float)miss, (float)(miss * far)};
-    float *past[] = {&sent->past_l1, &sent->past_l2};
-    for (size_t i = 0; i < 2; i++)
-        *past[i] =
-            independent ? 1 - (1 - *past[i]) * (1 - chances[i]) : fmaxf(*past[i], chances[i]);
+/* The bytes that a block would bring in or write if it shared them only with blocks whose addresses
+ * are the same as its own. */
+static double unshared_bytes(const l2_model *c, const rf_access_stream *stream, bool written) {
+    double bytes = 0, offsets = 0;
+    for (const rf_site *site = c->sample->sites + stream->sites.first;
+         site < c->sample->sites + stream->sites.end; site++)
+        bytes += (double)site->weight * __builtin_popcount(written         ? site->written
+                                                           : site->fetched ? site->bytes
+                                                                           : 0);
+    for (uint32_t i = 0; i < stream->shift_count; i++)
+        offsets += i == 0 || stream->shifts[i].offset != stream->shifts[i - 1].offset;
+    return stream->shift_count > 0 ? bytes * offsets / stream->shift_count : 0;
 }
 
-static bool model_caches(cache_model *c) {
+/* Two streams do not see that they use the same sectors, and lanes that move unevenly from block to
+ * block seem to overlap where they do not. The buffer's size, where it is stated, bounds both
+ * errors. */
+static void fit_to_buffer(l2_model *c, size_t buffer, bool written) {
+    const rf_sample *sample = c->sample;
+    double size =
+        (double)c->machine->launch.arguments->buffers.items[buffer].bytes / sample->blocks;
+    double found = 0, wanted = 0;
+    for (int pass = 0; pass < 2 && size > 0; pass++) {
+        for (uint32_t s = 1; s < sample->stream_count; s++) {
+            const rf_access_stream *stream = &sample->streams[s];
+            rf_sharing *sharing = &c->streams[s].sharing;
+            double *first = &(written ? &sharing->writes : &sharing->reads)->bytes[RF_GAP_BINS - 1];
+            if (stream->buffer != buffer || stream->kind == RF_SCATTERED)
+                continue;
+            if (pass == 0) {
+                found += *first;
+                wanted +=
+                    sample->sloped ? *first : fmax(*first, unshared_bytes(c, stream, written));
+            } else if (found > 0) {
+                *first *= fmin(wanted, size) / found;
+            }
+        }
+    }
+}
+
+static bool model_l2(l2_model *c) {
     const rf_sample *sample = c->sample;
     rf_gaps held = {0};
-    find_bursts(c);
     for (uint32_t s = 0; s < sample->stream_count; s++) {
         stream_model *model = &c->streams[s];
-        find_histories(c, &sample->streams[s], model);
+        find_gaps(c, &sample->streams[s], model);
         if (!rf_find_sharing(c->placement, &sample->streams[s], &model->sharing))
             return false;
         double scale = 1;
         if (sample->streams[s].kind == RF_SCATTERED && model->touches > 0) {
             model_scattered(c, &sample->streams[s], model);
-            scale = model->far;
+            scale = model->from_dram;
         }
+        if (model->final_uses > 0) /* what is marked evict_first takes no room after its last use */
+            model->sharing.held.bytes[RF_GAP_BINS - 1] *=
+                1 - model->evicted_first / model->final_uses;
         rf_gaps_merge(&held, &model->sharing.held, scale);
-        rf_gaps_merge(&held, &model->rereads, model->sharing.own);
-        rf_gaps_merge(&held, &model->reuses, model->sharing.own);
+        rf_gaps_merge(&held, &model->lines, model->sharing.own);
     }
-    c->l1_lifetime = rf_gaps_lifetime(&c->lines, c->placement->l1_size / c->placement->resident);
-    c->l2_lifetime = rf_gaps_lifetime(&held, rf_ceiling_of(c->placement, RF_L2_USABLE_SIZE) /
-                                                 c->placement->concurrent);
-    for (uint32_t s = 0; s < sample->stream_count; s++) {
-        const rf_stream *stream = &sample->streams[s];
+    for (size_t i = 0; i < 2 * c->machine->launch.arguments->buffers.count; i++)
+        fit_to_buffer(c, i / 2, i % 2);
+    double room = rf_ceiling_of(c->placement, RF_L2_USABLE_SIZE) / c->placement->concurrent;
+    c->lifetime = rf_gaps_lifetime(&held, room);
+    for (uint32_t s = 0; s < sample->stream_count; s++)
         if (c->streams[s].touches > 0)
-            model_stream(c, stream, &c->streams[s]);
-        for (uint32_t i = stream->touches.first; i < stream->touches.end; i++)
-            add_touch(c, &c->streams[s], i);
-    }
-    for (size_t i = 0; i < c->machine->requests.count; i++) {
-        const rf_request *request = &c->machine->requests.items[i];
-        sums *sum = &c->sums[request->instruction];
-        sum->requests += request->weight;
-        sum->past_l1 += request->weight * c->requests[i].past_l1;
-        sum->past_l2 += request->weight * c->requests[i].past_l2;
-    }
+            model_stream(c, &sample->streams[s], &c->streams[s]);
     return true;
 }
 
-/* Barriers keep blocks in step, and reads of one line by several SMs at once are merged on the way
- * to L2. */
-static double merged_share(const cache_model *c, const stream_model *model) {
+/* Reads of one line by neighbouring SMs at once are merged on the way to L2. Barriers keep blocks
+ * in step. */
+static double merged_share(const l2_model *c, const stream_model *model) {
     double gain = rf_ceiling_of(c->placement, RF_L2_BROADCAST_BANDWIDTH) /
                   rf_ceiling_of(c->placement, RF_L2_BANDWIDTH);
-    return gain > 1 && c->machine->state_count > 1 ? pow(1 - model->sharing.own, 2) * (1 - 1 / gain)
-                                                   : 0;
+    double met =
+        1 - pow(1 - model->sharing.neighbours,
+                SMS_PER_CLUSTER / (c->sample->blocks > c->placement->concurrent ? 2.0 : 1));
+    return gain > 1 && c->machine->state_count > 1 ? met * (1 - 1 / gain) : 0;
+}
+
+static void add_atomics(const l2_model *c, size_t index, const stream_model *model,
+                        rf_traffic *traffic) {
+    const rf_counts *counts = &c->machine->tally.counts[index];
+    bool real = rf_is_real(c->machine->program->code.items[index].type);
+    double turn = rf_ceiling_of(c->placement, real || counts->replays < counts->sectors
+                                                  ? RF_ATOMIC_INTERVAL
+                                                  : RF_INTEGER_ATOMIC_INTERVAL);
+    double page = rf_ceiling_of(c->placement, RF_ATOMIC_PAGE_INTERVAL) / SECTORS_PER_LINE;
+    traffic->atomic_sectors += counts->sectors + counts->replays;
+    traffic->atomic_cycles = fmax(traffic->atomic_cycles, fmax(model->sharing.line_turns * turn,
+                                                               model->sharing.page_turns * page));
 }
 
 /* Scales what the typical block showed to the instruction's sectors in the whole launch. One that
  * this block did not run is taken to stream from DRAM. */
-static void add_instruction(const cache_model *c, size_t index, rf_traffic *traffic) {
+static void add_instruction(const l2_model *c, size_t index, rf_traffic *traffic) {
     const rf_counts *counts = &c->machine->tally.counts[index];
     const rf_instruction *instruction = &c->machine->program->code.items[index];
+    const touch_sums *sums = &c->sums[index];
+    bool loads = rf_loads(instruction), cold = !c->placement->warm;
     const stream_model *model = &c->streams[c->sample->stream_of[index]];
-    const sums *sum = &c->sums[index];
     double sectors = counts->sectors + counts->local_sectors;
-    bool seen = sum->touches > 0;
-    bool loads = rf_loads(instruction);
-    rf_misses misses = {1, 1.F / SECTORS_PER_LINE, 1, 1};
-    if (seen)
-        misses = (rf_misses){
-            (float)(sum->l2_sectors / sum->touches), (float)(sum->l2_requests / sum->touches),
-            (float)(sum->past_l1 / sum->requests), (float)(sum->past_l2 / sum->requests)};
-    traffic->misses[index] = misses;
+    bool seen = sums->touches > 0;
+    double read = cold * (seen ? model->read : loads * RF_SECTOR_BYTES);
+    double written = cold * (seen ? model->written : !loads * RF_SECTOR_BYTES);
+    bool scattered = seen && c->sample->streams[c->sample->stream_of[index]].kind == RF_SCATTERED;
+    /* A request for whole lines is served as a stream is, wherever they lie. */
+    double lone = scattered ? fmax(2 * sums->lines / sums->touches - 1, 0) : 0;
+    traffic->beyond[index] = (rf_beyond_l1){
+        (float)(cold * (seen ? model->from_dram : 1)),
+        (float)(sums->reuses > 0 ? cold * sums->reuses_missed / sums->reuses : 0),
+        (float)(read + written),
+        (float)(loads && seen && !rf_is_bulk(instruction) ? merged_share(c, model) : 0),
+        scattered,
+        seen ? counts->requests * sums->repeated / sums->touches : 0};
     traffic->l1_bytes += counts->bytes;
-    *(loads ? &traffic->l2_read_sectors : &traffic->l2_write_sectors) +=
-        sectors * misses.l2_sectors;
-    *(loads || rf_is_atomic(instruction) ? &traffic->l2_read_requests
-                                         : &traffic->l2_write_requests) +=
-        sectors * misses.l2_requests;
-    if (loads && seen)
-        traffic->l2_read_sectors -= sectors * misses.l2_sectors * merged_share(c, model);
-    if (rf_is_atomic(instruction))
-        traffic->atomic_sectors += sectors + counts->replays * (counts->requests > 0);
-    double read = sectors * (seen ? model->read : loads * RF_SECTOR_BYTES);
-    double written = sectors * (seen ? model->written : !loads * RF_SECTOR_BYTES);
-    traffic->dram_read += read;
-    traffic->dram_written += written;
-    if (c->sample->streams[c->sample->stream_of[index]].kind == RF_SCATTERED) {
-        /* A request for whole lines is served as a stream is, wherever they lie. */
-        double lone = fmax(2 * misses.l2_requests / fmax(misses.l2_sectors, 1e-9) - 1, 0);
-        double unit = loads ? c->placement->device->l2_fetch_size : RF_SECTOR_BYTES;
-        traffic->scattered_read += lone * read;
-        traffic->scattered_written += lone * written;
-        traffic->scattered_accesses += lone * (read + written) / fmax(unit, RF_SECTOR_BYTES);
-    }
-    traffic->hottest = fmax(traffic->hottest, sectors > 0 ? model->sharing.hottest : 0);
+    traffic->repeated_stores += traffic->beyond[index].repeated_stores;
+    traffic->dram_read += sectors * read;
+    traffic->dram_written += sectors * written;
+    traffic->ideal_bytes += counts->sectors * (seen ? model->ideal : RF_SECTOR_BYTES);
+    double unit = loads ? c->placement->device->l2_fetch_size : RF_SECTOR_BYTES;
+    traffic->scattered_read += lone * sectors * read;
+    traffic->scattered_written += lone * sectors * written;
+    traffic->scattered_accesses += lone * sectors * (read + written) / fmax(unit, RF_SECTOR_BYTES);
+    if (rf_is_atomic(instruction) && counts->requests > 0)
+        add_atomics(c, index, model, traffic);
 }
 
-void rf_model_traffic(const rf_placement *placement, rf_traffic *traffic, rf_arena *arena) {
+void rf_model_traffic(const rf_placed_launch *placement, rf_traffic *traffic, rf_arena *arena) {
     const rf_sample *sample = placement->sample;
     const rf_machine *machine = &sample->machine;
     size_t count = machine->program->code.count;
     rf_arena scratch = {0};
-    cache_model c = {placement,
-                     sample,
-                     machine,
-                     rf_arena_new(&scratch, history, machine->touches.count + 1),
-                     rf_arena_new(&scratch, stream_model, sample->stream_count),
-                     rf_arena_new(&scratch, request_model, machine->requests.count + 1),
-                     rf_arena_new(&scratch, sums, count)};
-    *traffic = (rf_traffic){.misses = rf_arena_new(arena, rf_misses, count)};
-    arena->failed |= scratch.failed || !model_caches(&c);
+    l2_model c = {placement,
+                  sample,
+                  machine,
+                  rf_arena_new(&scratch, float, machine->touches.count + 1),
+                  rf_arena_new(&scratch, stream_model, sample->stream_count),
+                  rf_arena_new(&scratch, touch_sums, count)};
+    *traffic = (rf_traffic){.beyond = rf_arena_new(arena, rf_beyond_l1, count)};
+    arena->failed |= scratch.failed || !model_l2(&c);
     for (size_t i = 0; i < count && !arena->failed; i++)
         add_instruction(&c, i, traffic);
     rf_arena_free(&scratch);
-    /* What is still in L2 at the end has not been written to DRAM. */
-    double moved = traffic->dram_read + traffic->dram_written;
-    double kept =
-        moved > 0 ? fmin(RF_DIRTY_SHARE * rf_ceiling_of(placement, RF_L2_USABLE_SIZE) / moved, 1)
-                  : 0;
-    traffic->dram_written *= 1 - kept;
-    traffic->scattered_written *= 1 - kept;
+    double lingering =
+        rf_dram_lingering(placement->device, traffic->dram_read, traffic->dram_written);
+    double drained = lingering > 0 ? 1 - lingering / traffic->dram_written : 1;
+    traffic->dram_written *= drained;
+    traffic->scattered_written *= drained;
 }

@@ -34,10 +34,10 @@ static roof_status emit_case(rf_decoder *decoder, uint32_t line, uint32_t index,
 static roof_status read_table_branch(rf_decoder *decoder, rf_instruction *bypass) {
     rf_lexer *lexer = &decoder->lexer;
     rf_program *program = decoder->program;
-    rf_symbol index;
+    rf_ptx_symbol index;
     RF_TRY(rf_read_value(decoder, (rf_type){RF_BITS, 32, 1}, &index));
     RF_TRY(rf_lex_expect(lexer, ","));
-    const rf_symbol *table = rf_symbol_find(decoder, decoder->scope, lexer->text);
+    const rf_ptx_symbol *table = rf_symbol_find(decoder, decoder->scope, lexer->text);
     if (!table || table->targets.length == 0)
         return rf_lex_unexpected(lexer, "the label of a .branchtargets list");
     rf_lexer list = rf_lexer_of(lexer->name, table->targets, lexer->error);
@@ -73,6 +73,13 @@ static roof_status read_instruction(rf_decoder *decoder, rf_instruction *instruc
         RF_TRY(rf_lex_expect(&decoder->lexer, ";"));
         return decoder->calls > 0 ? rf_emit_jump(decoder, instruction, label)
                                   : rf_instruction_emit(decoder, instruction);
+    case RF_OP_MOV: /* mapa: a block's neighbours in a cluster are taken to be like itself */
+        if (rf_str_starts(instruction->name, "mapa")) {
+            RF_TRY(rf_read_operands(decoder, instruction));
+            instruction->inputs = 1;
+            return rf_instruction_emit(decoder, instruction);
+        }
+        break;
     case RF_OP_LDU:
         instruction->opcode = RF_OP_LD;
         break;
@@ -85,7 +92,8 @@ static roof_status read_instruction(rf_decoder *decoder, rf_instruction *instruc
 
 static roof_status read_label(rf_decoder *decoder, rf_str name) {
     rf_lexer *lexer = &decoder->lexer;
-    rf_symbol label = {.kind = RF_SYMBOL_LABEL, .index = (uint32_t)decoder->program->code.count};
+    rf_ptx_symbol label = {.kind = RF_SYMBOL_LABEL,
+                           .index = (uint32_t)decoder->program->code.count};
     if (rf_lex_is(lexer, ".branchtargets")) {
         label.targets = lexer->rest;
         RF_TRY(rf_lex_skip_statement(lexer));
@@ -97,7 +105,7 @@ static roof_status read_label(rf_decoder *decoder, rf_str name) {
 
 static roof_status read_guarded(rf_decoder *decoder) {
     rf_lexer *lexer = &decoder->lexer;
-    rf_symbol guard = {.index = RF_NONE};
+    rf_ptx_symbol guard = {.index = RF_NONE};
     bool negated = false;
     if (rf_lex_take(lexer, "@")) {
         negated = rf_lex_take(lexer, "!");
@@ -130,6 +138,10 @@ static roof_status read_location(rf_decoder *decoder) {
     RF_TRY(read_place(lexer, place));
     if (decoder->home_file == 0)
         decoder->home_file = place[0];
+    if (place[1] > 0) {
+        decoder->inner_file = place[0];
+        decoder->inner_line = place[1];
+    }
     bool inlined = decoder->calls > 0;
     while (rf_lex_take(lexer, ",")) {
         uint32_t caller[3];
@@ -197,7 +209,7 @@ static roof_status link_jumps(rf_decoder *decoder) {
     for (size_t i = 0; i < decoder->jumps.count; i++) {
         rf_jump jump = decoder->jumps.items[i];
         rf_instruction *branch = &decoder->program->code.items[jump.instruction];
-        const rf_symbol *label = rf_symbol_find(decoder, jump.scope, jump.label);
+        const rf_ptx_symbol *label = rf_symbol_find(decoder, jump.scope, jump.label);
         if (!label || label->kind != RF_SYMBOL_LABEL)
             return rf_fail_at(decoder->error, decoder->lexer.name, branch->ptx_line,
                               "there is no label '%.*s'", RF_STR_ARGS(jump.label));

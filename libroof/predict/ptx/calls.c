@@ -6,7 +6,7 @@ enum { MOST_ARGUMENTS = 256, MOST_RECURSION = 2, MOST_TEXT = 64 << 20 };
 
 typedef struct call {
     rf_str name;
-    rf_symbol *symbols; /* the results, then the arguments */
+    rf_ptx_symbol *symbols; /* the results, then the arguments */
     size_t results, count;
 } call;
 
@@ -48,7 +48,7 @@ static roof_status emit_unmodelled(rf_decoder *decoder, const call *site, uint32
     RF_TRY(rf_instruction_emit(decoder, &stand_in));
     if (site->results == 0)
         return ROOF_OK;
-    const rf_symbol *to = &site->symbols[0];
+    const rf_ptx_symbol *to = &site->symbols[0];
     bool in_register = to->space == RF_GENERIC;
     const char *move = in_register ? "mov.b64" : to->width > 32 ? "st.b64" : "st.b32";
     rf_instruction store = rf_instruction_begin(decoder, rf_str_of(move), line);
@@ -78,7 +78,7 @@ static roof_status emit_inlined(rf_decoder *decoder, const call *site, const rf_
     decoder->calls--;
     decoder->text_read += callee->body.rest.length - decoder->lexer.rest.length;
     RF_TRY(rf_decoder_room(decoder, decoder->text_read, MOST_TEXT, "bytes"));
-    rf_symbol end = {.kind = RF_SYMBOL_LABEL, .index = (uint32_t)decoder->program->code.count};
+    rf_ptx_symbol end = {.kind = RF_SYMBOL_LABEL, .index = (uint32_t)decoder->program->code.count};
     RF_TRY(rf_symbol_define(decoder, rf_str_of(RF_RETURN_LABEL), end));
     decoder->lexer = after;
     decoder->scope = scope;
@@ -101,7 +101,10 @@ static roof_status emit_call(rf_decoder *decoder, call *site, rf_instruction *in
     size_t depth = 0;
     for (size_t i = 0; i < decoder->calls; i++)
         depth += decoder->callers[i] == callee;
-    if (callee && depth < MOST_RECURSION)
+    rf_instruction trap = rf_instruction_begin(decoder, rf_str_of("trap"), instruction->ptx_line);
+    if (rf_str_equals(site->name, "__assertfail"))
+        RF_TRY(rf_instruction_emit(decoder, &trap));
+    else if (callee && depth < MOST_RECURSION)
         RF_TRY(emit_inlined(decoder, site, callee, instruction->ptx_line));
     else
         RF_TRY(emit_unmodelled(decoder, site, instruction->ptx_line));
@@ -111,7 +114,7 @@ static roof_status emit_call(rf_decoder *decoder, call *site, rf_instruction *in
 }
 
 roof_status rf_read_call(rf_decoder *decoder, rf_instruction *instruction) {
-    call site = {.symbols = malloc(MOST_ARGUMENTS * sizeof(rf_symbol))};
+    call site = {.symbols = malloc(MOST_ARGUMENTS * sizeof(rf_ptx_symbol))};
     if (!site.symbols)
         return rf_fail_memory(decoder->error);
     roof_status status = emit_call(decoder, &site, instruction);

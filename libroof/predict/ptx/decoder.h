@@ -10,14 +10,15 @@ typedef enum rf_symbol_kind {
     RF_SYMBOL_LABEL,
 } rf_symbol_kind;
 
-typedef struct rf_symbol {
+typedef struct rf_ptx_symbol {
     rf_symbol_kind kind;
     uint32_t index; /* a value, a count of registers, or an instruction */
     uint32_t frame; /* as in rf_instruction */
     uint8_t width;
+    uint8_t parts; /* of a vector register, which are the values from `index` on; otherwise 0 */
     rf_space space;
     rf_str targets; /* the text after .branchtargets */
-} rf_symbol;
+} rf_ptx_symbol;
 
 /* A branch whose label may be yet to come. */
 typedef struct rf_jump {
@@ -30,7 +31,7 @@ typedef struct rf_decoder {
     rf_lexer lexer;
     roof_error *error;
     rf_map names; /* scoped; scope 0 is the module */
-    RF_VECTOR(rf_symbol) symbols;
+    RF_VECTOR(rf_ptx_symbol) symbols;
     RF_VECTOR(uint32_t) parents; /* by scope */
     rf_map literals;
     RF_VECTOR(uint32_t) literal_values;
@@ -40,20 +41,20 @@ typedef struct rf_decoder {
     size_t text_read;
     uint32_t dynamic_shared; /* the literal for its address, which is known only at the end */
     uint64_t frame_top;
-    uint32_t home_file, file, line;
+    uint32_t home_file, file, line, inner_file, inner_line;
     bool no_unroll;
 } rf_decoder;
 
 /* symbols.c */
 
 roof_status rf_scope_open(rf_decoder *decoder, uint32_t parent);
-roof_status rf_symbol_define(rf_decoder *decoder, rf_str name, rf_symbol symbol);
+roof_status rf_symbol_define(rf_decoder *decoder, rf_str name, rf_ptx_symbol symbol);
 
 /* Looks outwards from `scope`. NULL if the name is not there; valid until the next definition. */
-const rf_symbol *rf_symbol_find(const rf_decoder *decoder, uint32_t scope, rf_str name);
+const rf_ptx_symbol *rf_symbol_find(const rf_decoder *decoder, uint32_t scope, rf_str name);
 
 /* A name in an operand: a symbol, a special register or one of the module's. */
-roof_status rf_symbol_resolve(rf_decoder *decoder, rf_str name, rf_symbol *symbol);
+roof_status rf_symbol_resolve(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol);
 
 /* Gives a variable its address, or registers their names, in the current scope. */
 roof_status rf_declare(rf_decoder *decoder, const rf_declaration *declaration);
@@ -74,7 +75,7 @@ roof_status rf_instruction_use(rf_decoder *decoder, rf_instruction *instruction,
 roof_status rf_instruction_emit(rf_decoder *decoder, const rf_instruction *instruction);
 
 /* One register, literal or name. */
-roof_status rf_read_value(rf_decoder *decoder, rf_type type, rf_symbol *symbol);
+roof_status rf_read_value(rf_decoder *decoder, rf_type type, rf_ptx_symbol *symbol);
 
 /* All the operands, and the ';'. */
 roof_status rf_read_operands(rf_decoder *decoder, rf_instruction *instruction);

@@ -1,5 +1,6 @@
 #include "predict/ptx/lexer.h"
 
+#include "base/integer.h"
 #include "base/number.h"
 
 static bool in_name(char c) {
@@ -67,7 +68,7 @@ void rf_lex(rf_lexer *lexer) {
     size_t length = 1;
     if (lexer->rest.length == 0) {
         lexer->kind = RF_TOKEN_END;
-    } else if (rf_is_digit(c)) {
+    } else if (rf_is_digit(c) || (c == '.' && rf_is_digit(peek(lexer, 1)))) {
         lexer->kind = RF_TOKEN_NUMBER;
         length = number_length(lexer);
     } else if (in_name(c) || c == '.') {
@@ -132,20 +133,9 @@ roof_status rf_lex_word(rf_lexer *lexer, rf_str *word) {
     return ROOF_OK;
 }
 
-static bool read_digits(rf_str text, unsigned base, uint64_t *value) {
-    *value = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        char c = rf_lower(text.data[i]);
-        unsigned digit = (unsigned)(rf_is_digit(c) ? c - '0' : c >= 'a' ? c - 'a' + 10 : 99);
-        if (digit >= base || *value > (UINT64_MAX - digit) / base)
-            return false;
-        *value = *value * base + digit;
-    }
-    return text.length > 0;
-}
-
 static bool read_float_pattern(rf_str digits, bool single, rf_literal *literal) {
-    if (digits.length != (single ? 8 : 16) || !read_digits(digits, 16, &literal->bits))
+    if (digits.length != (single ? 8 : 16) || !rf_digits_take(&digits, 16, &literal->bits) ||
+        digits.length > 0)
         return false;
     uint32_t low = (uint32_t)literal->bits;
     float narrow;
@@ -162,9 +152,7 @@ static bool read_literal(rf_str text, rf_literal *literal) {
     if (radix == 'f' || radix == 'd')
         return read_float_pattern(rf_str_skip(text, 2), radix == 'f', literal);
     rf_str digits = rf_str_head(text, text.length - rf_str_ends(text, "U"));
-    if (radix == 'x' || radix == 'b')
-        return read_digits(rf_str_skip(digits, 2), radix == 'x' ? 16 : 2, &literal->bits);
-    if (read_digits(digits, text.data[0] == '0' ? 8 : 10, &literal->bits))
+    if (rf_integer_take(&digits, &literal->bits) && digits.length == 0)
         return true;
     literal->is_real = true;
     if (!rf_number_take(&text, &literal->real) || text.length > 0)

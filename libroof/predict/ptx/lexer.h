@@ -40,6 +40,7 @@ bool rf_lex_take(rf_lexer *lexer, const char *text);
 roof_status rf_lex_expect(rf_lexer *lexer, const char *text);
 roof_status rf_lex_word(rf_lexer *lexer, rf_str *word);
 roof_status rf_lex_literal(rf_lexer *lexer, rf_literal *literal); /* with its sign */
+roof_status rf_lex_expression(rf_lexer *lexer, rf_literal *value);
 roof_status rf_lex_count(rf_lexer *lexer, uint32_t *count);
 
 /* "expected <wanted>, found ...", with the line. */

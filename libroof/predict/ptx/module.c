@@ -1,5 +1,7 @@
 #include "predict/ptx/module.h"
 
+#include "base/quantity.h"
+
 static const uint64_t LARGEST_VARIABLE = UINT64_C(1) << 40;
 
 rf_str rf_scoped(rf_scoped_name *key, uint32_t scope, rf_str name) {
@@ -56,7 +58,7 @@ static roof_status read_extents(rf_lexer *lexer, rf_declaration *declaration) {
     while (rf_lex_take(lexer, "[")) {
         rf_literal extent = {0};
         if (!rf_lex_is(lexer, "]"))
-            RF_TRY(rf_lex_literal(lexer, &extent));
+            RF_TRY(rf_lex_expression(lexer, &extent));
         if (extent.bits > 0 && declaration->bytes > LARGEST_VARIABLE / extent.bits)
             return rf_fail_limit(lexer->error, lexer->name, lexer->line,
                                  "an array may have at most 1 TiB");
@@ -154,6 +156,8 @@ static roof_status read_tuning(rf_lexer *lexer, rf_function *function) {
     roof_shape shape = {values[0], values[1], values[2]};
     if (rf_str_equals(name, ".reqntid"))
         function->required_block = shape;
+    if (rf_str_equals(name, ".reqnctapercluster") && rf_shape_volume(shape) > 0)
+        function->cluster = shape;
     if (rf_str_equals(name, ".maxntid"))
         function->most_threads = (uint32_t)fmin((double)shape.x * shape.y * shape.z, INT32_MAX);
     if (rf_str_equals(name, ".maxnreg"))
@@ -166,6 +170,7 @@ static roof_status read_tuning(rf_lexer *lexer, rf_function *function) {
 static roof_status read_function(rf_module *module, rf_lexer *lexer) {
     rf_function function = {.unit = current_unit(module),
                             .is_kernel = rf_lex_is(lexer, ".entry"),
+                            .cluster = {1, 1, 1},
                             .first = module->declarations.count};
     rf_lex(lexer);
     RF_TRY(read_parameters(module, lexer, &function.results));
@@ -201,7 +206,7 @@ static roof_status read_file(rf_module *module, rf_lexer *lexer) {
 }
 
 static roof_status read_target(rf_module *module, rf_lexer *lexer) {
-    rf_unit *unit = &module->units.items[current_unit(module)];
+    rf_ptx_unit *unit = &module->units.items[current_unit(module)];
     do {
         rf_str word;
         RF_TRY(rf_lex_word(lexer, &word));

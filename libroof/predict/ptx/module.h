@@ -27,8 +27,9 @@ typedef struct rf_function {
     rf_str name;
     uint32_t unit;
     bool is_kernel;
-    size_t first, results, parameters;                   /* in `declarations`, the results first */
-    roof_shape required_block;                           /* .reqntid; zeros if there is none */
+    size_t first, results, parameters; /* in `declarations`, the results first */
+    roof_shape required_block;         /* .reqntid; zeros if there is none */
+    roof_shape cluster;                /* .reqnctapercluster; ones if there is none */
     uint32_t most_threads, most_registers, least_blocks; /* 0 if not stated */
     rf_lexer body;                                       /* at its '{' */
 } rf_function;
@@ -39,16 +40,17 @@ typedef struct rf_source_file {
 } rf_source_file;
 
 /* One compiler's output, from its `.version`. A dump of an executable has several. */
-typedef struct rf_unit {
+typedef struct rf_ptx_unit {
     rf_str target;      /* "sm_90a" */
     int32_t capability; /* 90 */
     rf_str text;
-} rf_unit;
+} rf_ptx_unit;
+typedef rf_ptx_unit rf_unit;
 
 /* It points into the input. */
 typedef struct rf_module {
     const roof_input *input;
-    RF_VECTOR(rf_unit) units;
+    RF_VECTOR(rf_ptx_unit) units;
     RF_VECTOR(rf_function) functions; /* those with a body */
     RF_VECTOR(rf_declaration) declarations;
     RF_VECTOR(rf_source_file) files;

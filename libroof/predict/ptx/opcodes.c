@@ -17,20 +17,33 @@ static const struct {
     {"membar", RF_OP_FENCE},
     {"brkpt", RF_OP_NOP},
     {"pmevent", RF_OP_NOP},
-    {"prefetch", RF_OP_NOP},
-    {"prefetchu", RF_OP_NOP},
+    {"prefetchu", RF_OP_PREFETCH},
+    {"applypriority", RF_OP_NOP},
+    {"discard", RF_OP_NOP},
+    {"prefetch.tensormap", RF_OP_NOP},
+    {"prefetch.param", RF_OP_NOP},
+    {"prefetch.const", RF_OP_NOP},
     {"setmaxnreg", RF_OP_NOP},
     {"griddepcontrol", RF_OP_NOP},
     {"wgmma.fence", RF_OP_NOP},
-    {"barrier.cluster", RF_OP_NOP},
-    {"cp.async.mbarrier", RF_OP_NOP},
-    {"cp.async.bulk.prefetch", RF_OP_NOP},
-    {"cp.async.bulk.commit_group", RF_OP_NOP},
-    {"cp.async.bulk.wait_group", RF_OP_NOP},
-    {"cp.async.bulk.tensor", RF_OP_UNMODELLED},
-    {"st.async", RF_OP_UNMODELLED},
+    {"barrier.cluster.arrive", RF_OP_NOP},
+    {"cp.async.bulk.prefetch", RF_OP_PREFETCH},
+    {"cp.reduce.async.bulk", RF_OP_BULK_COPY},
+    {"cp.reduce.async.bulk.tensor", RF_OP_TENSOR_COPY},
+    {"mbarrier.arrive_drop", RF_OP_MBARRIER_ARRIVE},
+    {"mbarrier.test_wait", RF_OP_MBARRIER_WAIT},
+    {"mapa", RF_OP_MOV},
     {"st.bulk", RF_OP_UNMODELLED},
-    {"red.async", RF_OP_UNMODELLED},
+    {"red.async", RF_OP_ASYNC_STORE},
+    {"vsub", RF_OP_VIDEO},
+    {"vabsdiff", RF_OP_VIDEO},
+    {"vmin", RF_OP_VIDEO},
+    {"vmax", RF_OP_VIDEO},
+    {"vshl", RF_OP_VIDEO},
+    {"vshr", RF_OP_VIDEO},
+    {"vmad", RF_OP_VIDEO},
+    {"vset", RF_OP_VIDEO},
+    {"vavrg", RF_OP_VIDEO},
 };
 
 #define S RF_SUFFIX
@@ -60,6 +73,10 @@ static const struct {
     {"a", S(A)}, {"b", S(B)}, {"col", S(COL)}, {"sp", S(SPARSE)}, {"shiftamt", S(SHIFTAMT)},
     {"sp::ordered_metadata", S(SPARSE)}, {"gl", S(DEVICE_WIDE)}, {"gpu", S(DEVICE_WIDE)},
     {"sys", S(DEVICE_WIDE)},
+    {"cluster", S(CLUSTER)}, {"shared::cluster", S(CLUSTER)}, {"expect_tx", S(EXPECT)},
+    {"noinc", S(NO_INCREMENT)}, {"multicast::cluster", S(MULTICAST)}, {"parity", S(PARITY)},
+    {"satfinite", S(FINITE)}, {"L1::evict_first", S(EVICT_FIRST)}, {"L2::evict_first", S(EVICT_FIRST)},
+    {"cs", S(EVICT_FIRST)}, {"L1::evict_last", S(EVICT_LAST)}, {"L2::evict_last", S(EVICT_LAST)},
     /* Rare forms, which are counted but not evaluated. */
     {"relu", S(ODD_FORM)}, {"xorsign", S(ODD_FORM)}, {"normal", S(ODD_FORM)},
     {"subnormal", S(ODD_FORM)}, {"f4e", S(ODD_FORM)}, {"b4e", S(ODD_FORM)}, {"rc8", S(ODD_FORM)},
@@ -67,9 +84,13 @@ static const struct {
 };
 /* clang-format on */
 
+/* A video instruction's name may end in the 2 or 4 of its packed forms. */
 static bool is_named(rf_str name, const char *start) {
-    return name.data[0] == start[0] && rf_str_take(&name, start) &&
-           (name.length == 0 || name.data[0] == '.');
+    if (name.data[0] != start[0] || !rf_str_take(&name, start))
+        return false;
+    if (start[0] == 'v' && !rf_str_take(&name, "2"))
+        rf_str_take(&name, "4");
+    return name.length == 0 || name.data[0] == '.';
 }
 
 static void offer(rf_str name, const char *start, rf_opcode opcode, size_t *longest,
@@ -121,6 +142,19 @@ static void decode_suffix(rf_str word, rf_instruction *instruction) {
             instruction->suffixes |= suffixes[i].bits;
 }
 
+/* tcgen05.mma names only the kind of its inputs. A row of them is 32 bytes deep. */
+static void decode_kind(rf_instruction *instruction) {
+    static const struct {
+        const char *kind, *type;
+    } kinds[] = {
+        {"kind::tf32", "tf32"}, {"kind::i8", "s8"}, {"f8f6f4", "e4m3"}, {"kind::mxf4", "e2m1"}};
+    instruction->source_type = rf_type_named(rf_str_of("f16"));
+    for (size_t i = 0; i < RF_COUNT(kinds); i++)
+        if (rf_str_contains(instruction->name, kinds[i].kind))
+            instruction->source_type = rf_type_named(rf_str_of(kinds[i].type));
+    instruction->k = (uint16_t)(256 / instruction->source_type.bits);
+}
+
 void rf_decode_name(rf_str name, rf_instruction *instruction) {
     size_t length = 0;
     instruction->name = name;
@@ -132,6 +166,14 @@ void rf_decode_name(rf_str name, rf_instruction *instruction) {
     rf_str rest = rf_str_skip(name, length);
     for (rf_str word; rf_str_split(&rest, '.', &word);)
         decode_suffix(word, instruction);
+    if (instruction->opcode == RF_OP_TCGEN05_MMA)
+        decode_kind(instruction);
+    if (instruction->opcode == RF_OP_TENSOR_COPY &&
+        (rf_str_contains(name, "im2col") || rf_str_contains(name, "er4")))
+        instruction->opcode = RF_OP_UNMODELLED; /* and tile::gather4 and tile::scatter4 */
+    /* 4-bit inputs of this kind are padded to a byte, and run at the rate of FP8. */
+    if (instruction->opcode == RF_OP_MMA && rf_str_contains(name, "f8f6f4"))
+        instruction->source_type.bits = 8;
     if (instruction->opcode == RF_OP_WMMA) {
         /* Its types are those of D and C, with FP16 inputs implied, or of D, A, B and C. */
         bool half = instruction->source_type.kind == RF_FLOAT && instruction->type.bits <= 32;
@@ -144,8 +186,8 @@ void rf_decode_name(rf_str name, rf_instruction *instruction) {
 }
 
 bool rf_is_heavy(rf_str name) {
-    static const char *const heavy[] = {"tex", "tld4", "suld",    "sust",     "sured", "cp",
-                                        "st",  "red",  "tcgen05", "multimem", "call"};
+    static const char *const heavy[] = {"tex", "tld4", "suld", "sust",     "sured",
+                                        "cp",  "st",   "red",  "multimem", "call"};
     for (size_t i = 0; i < RF_COUNT(heavy); i++)
         if (is_named(name, heavy[i]))
             return true;

@@ -12,6 +12,7 @@ typedef enum rf_family {
     RF_MEMORY,
     RF_CONTROL, /* ends a basic block */
     RF_EFFECT,  /* has no result */
+    RF_SIGNAL,  /* acts on an mbarrier, a tensor map or tensor memory */
 } rf_family;
 
 /* ROW(ID, name, family, has a result, the fewest inputs). The longest name that fits wins. */
@@ -48,9 +49,8 @@ typedef enum rf_family {
     ROW(SHFL, "shfl", COLLECTIVE, 1, 3) ROW(VOTE, "vote", COLLECTIVE, 1, 1) \
     ROW(MATCH, "match", COLLECTIVE, 1, 1) ROW(REDUX, "redux", COLLECTIVE, 1, 1) \
     ROW(ELECT, "elect", COLLECTIVE, 1, 0) ROW(ACTIVEMASK, "activemask", COLLECTIVE, 1, 0) \
-    ROW(MBARRIER_TEST, "mbarrier.test_wait", COLLECTIVE, 1, 0) \
-    ROW(MBARRIER_TRY, "mbarrier.try_wait", COLLECTIVE, 1, 0) \
-    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0) ROW(DP4A, "dp4a", OPAQUE, 1, 3) \
+    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0) ROW(VIDEO, "vadd", OPAQUE, 1, 2) \
+    ROW(TCGEN05_LOAD, "tcgen05.ld", OPAQUE, 1, 1) ROW(DP4A, "dp4a", OPAQUE, 1, 3) \
     ROW(DP2A, "dp2a", OPAQUE, 1, 3) ROW(PACK, "cvt.pack", OPAQUE, 1, 2) \
     ROW(POLICY, "createpolicy", OPAQUE, 1, 0) ROW(MOVMATRIX, "movmatrix", OPAQUE, 1, 1) \
     ROW(MMA, "mma", OPAQUE, 1, 3) ROW(WMMA, "wmma.mma", OPAQUE, 1, 3) \
@@ -60,15 +60,29 @@ typedef enum rf_family {
     ROW(LDMATRIX, "ldmatrix", MEMORY, 1, 1) ROW(STMATRIX, "stmatrix", MEMORY, 0, 2) \
     ROW(WMMA_LOAD, "wmma.load", MEMORY, 1, 1) ROW(WMMA_STORE, "wmma.store", MEMORY, 0, 2) \
     ROW(COPY, "cp.async", MEMORY, 0, 3) ROW(BULK_COPY, "cp.async.bulk", MEMORY, 0, 3) \
+    ROW(TENSOR_COPY, "cp.async.bulk.tensor", MEMORY, 0, 3) \
     ROW(BRA, "bra", CONTROL, 0, 0) ROW(BRX, "brx", CONTROL, 0, 0) ROW(CALL, "call", CONTROL, 0, 0) \
     ROW(RET, "ret", CONTROL, 0, 0) ROW(EXIT, "exit", CONTROL, 0, 0) \
-    ROW(TRAP, "trap", CONTROL, 0, 0) ROW(BAR, "bar", CONTROL, 0, 1) \
+    ROW(TRAP, "trap", CONTROL, 0, 0) ROW(BAR, "bar", CONTROL, 0, 0) \
     ROW(NOP, "bar.warp", EFFECT, 0, 0) ROW(FENCE, "fence", EFFECT, 0, 0) \
     ROW(COPY_COMMIT, "cp.async.commit_group", EFFECT, 0, 0) \
     ROW(COPY_WAIT, "cp.async.wait_group", EFFECT, 0, 1) \
     ROW(COPY_WAIT_ALL, "cp.async.wait_all", EFFECT, 0, 0) \
     ROW(WGMMA_COMMIT, "wgmma.commit_group", EFFECT, 0, 0) \
-    ROW(WGMMA_WAIT, "wgmma.wait_group", EFFECT, 0, 1)
+    ROW(WGMMA_WAIT, "wgmma.wait_group", EFFECT, 0, 1) \
+    ROW(BULK_COMMIT, "cp.async.bulk.commit_group", EFFECT, 0, 0) \
+    ROW(BULK_WAIT, "cp.async.bulk.wait_group", EFFECT, 0, 1) \
+    ROW(PREFETCH, "prefetch", EFFECT, 0, 0) ROW(SLEEP, "nanosleep", EFFECT, 0, 0) \
+    ROW(TCGEN05, "tcgen05", EFFECT, 0, 0) \
+    ROW(MBARRIER_INIT, "mbarrier.init", SIGNAL, 0, 2) \
+    ROW(MBARRIER_ARRIVE, "mbarrier.arrive", SIGNAL, 1, 0) \
+    ROW(MBARRIER_EXPECT, "mbarrier.expect_tx", SIGNAL, 0, 2) \
+    ROW(MBARRIER_COMPLETE, "mbarrier.complete_tx", SIGNAL, 0, 2) \
+    ROW(MBARRIER_WAIT, "mbarrier.try_wait", SIGNAL, 1, 0) \
+    ROW(COPY_ARRIVE, "cp.async.mbarrier", SIGNAL, 0, 1) ROW(ASYNC_STORE, "st.async", SIGNAL, 0, 2) \
+    ROW(MAP_REPLACE, "tensormap.replace", SIGNAL, 0, 2) \
+    ROW(MAP_COPY, "tensormap.cp_fenceproxy", SIGNAL, 0, 2) \
+    ROW(TCGEN05_MMA, "tcgen05.mma", SIGNAL, 0, 4) ROW(TCGEN05_COMMIT, "tcgen05.commit", SIGNAL, 0, 1)
 
 /* Suffixes that change what an instruction does or costs. A comparison is a set of outcomes. */
 #define RF_SUFFIXES(ROW) \
@@ -77,9 +91,11 @@ typedef enum rf_family {
     ROW(OR) ROW(XOR) ROW(ADD) ROW(MIN) ROW(MAX) ROW(CAS) ROW(UP) ROW(DOWN) ROW(BFLY) ROW(ALL) \
     ROW(ANY) ROW(BALLOT) ROW(LEFT) ROW(CLAMP) ROW(TO) ROW(READ_ONLY) ROW(SKIPS_L1) ROW(POLLS) \
     ROW(ARRIVE) ROW(RED) ROW(POPC) ROW(A) ROW(B) ROW(COL) ROW(SPARSE) ROW(SHIFTAMT) ROW(FINITE) \
-    ROW(INFINITE) ROW(ODD_FORM) ROW(DEVICE_WIDE) \
-    /* Not written in PTX: an instruction made while decoding, and the head of a rolled loop. */ \
-    ROW(MADE_UP) ROW(NO_UNROLL)
+    ROW(INFINITE) ROW(ODD_FORM) ROW(DEVICE_WIDE) ROW(CLUSTER) ROW(EXPECT) ROW(NO_INCREMENT) \
+    ROW(MULTICAST) ROW(PARITY) ROW(EVICT_FIRST) ROW(EVICT_LAST) \
+    /* Not written in PTX: an instruction made while decoding, the head of a rolled loop, and an \
+     * access that ptxas adds for want of registers. */ \
+    ROW(MADE_UP) ROW(NO_UNROLL) ROW(SPILL)
 /* clang-format on */
 
 typedef enum rf_opcode {

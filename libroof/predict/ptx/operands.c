@@ -6,7 +6,9 @@ rf_instruction rf_instruction_begin(const rf_decoder *decoder, rf_str name, uint
                                   .frame = RF_NONE,
                                   .ptx_line = ptx_line,
                                   .file = decoder->file,
-                                  .line = decoder->line};
+                                  .line = decoder->line,
+                                  .inner_file = decoder->inner_file,
+                                  .inner_line = decoder->inner_line};
     rf_decode_name(name, &instruction);
     return instruction;
 }
@@ -53,28 +55,36 @@ static uint64_t literal_bits(rf_literal literal, rf_type type) {
     return rf_real_bits(literal.is_real ? literal.real : (double)(int64_t)literal.bits, type);
 }
 
-/* Any run of "+ 8", "+-8" and "- 8". */
+/* "+ 8", "+-8", "- 8" or "+ 4 * 2". */
 static roof_status read_offset(rf_lexer *lexer, uint64_t *offset) {
-    while (rf_lex_take(lexer, "+") || rf_lex_is(lexer, "-")) {
-        rf_literal literal;
-        RF_TRY(rf_lex_literal(lexer, &literal));
-        *offset += literal.bits;
-    }
+    rf_literal literal = {0};
+    if (rf_lex_is(lexer, "+") || rf_lex_is(lexer, "-"))
+        RF_TRY(rf_lex_expression(lexer, &literal));
+    *offset += literal.bits;
     return ROOF_OK;
 }
 
-roof_status rf_read_value(rf_decoder *decoder, rf_type type, rf_symbol *symbol) {
+/* The 8 bytes of "table[2]". */
+static roof_status read_subscript(rf_lexer *lexer, rf_ptx_symbol array, uint64_t *offset) {
+    rf_literal index;
+    RF_TRY(rf_lex_expression(lexer, &index));
+    *offset += index.bits * array.width / 8;
+    return rf_lex_expect(lexer, "]");
+}
+
+roof_status rf_read_value(rf_decoder *decoder, rf_type type, rf_ptx_symbol *symbol) {
     rf_lexer *lexer = &decoder->lexer;
-    *symbol = (rf_symbol){.frame = RF_NONE};
+    *symbol = (rf_ptx_symbol){.frame = RF_NONE};
     if (lexer->kind == RF_TOKEN_WORD) {
         RF_TRY(rf_symbol_resolve(decoder, lexer->text, symbol));
         rf_lex(lexer);
         return ROOF_OK;
     }
-    if (lexer->kind != RF_TOKEN_NUMBER && !rf_lex_is(lexer, "-"))
+    if (lexer->kind != RF_TOKEN_NUMBER &&
+        (lexer->kind != RF_TOKEN_MARK || !strchr("(+-~", lexer->text.data[0])))
         return rf_lex_unexpected(lexer, "an operand");
     rf_literal literal;
-    RF_TRY(rf_lex_literal(lexer, &literal));
+    RF_TRY(rf_lex_expression(lexer, &literal));
     return rf_value_literal(decoder, literal_bits(literal, type), &symbol->index);
 }
 
@@ -95,19 +105,26 @@ static rf_type input_type(const rf_instruction *instruction) {
 static roof_status read_scalar(rf_decoder *decoder, rf_instruction *instruction, bool output) {
     if (rf_lex_take(&decoder->lexer, "!") && instruction->inputs < 32)
         instruction->negated |= 1U << instruction->inputs;
-    rf_symbol symbol;
+    if (instruction->opcode == RF_OP_VIDEO)
+        rf_lex_take(&decoder->lexer, "-");
+    rf_ptx_symbol symbol;
     RF_TRY(rf_read_value(decoder, input_type(instruction), &symbol));
     if (symbol.space != RF_GENERIC) { /* mov.u64 %rd1, table+8 */
         uint64_t offset = 0;
-        RF_TRY(read_offset(&decoder->lexer, &offset));
-        instruction->offsets[0] = (int64_t)offset;
-        if (instruction->opcode == RF_OP_MOV)
+        bool element = rf_lex_take(&decoder->lexer, "[");
+        RF_TRY(element ? read_subscript(&decoder->lexer, symbol, &offset)
+                       : read_offset(&decoder->lexer, &offset));
+        if (instruction->inputs == 0)
+            instruction->offsets[0] = (int64_t)offset;
+        if (instruction->opcode == RF_OP_MOV || (element && instruction->inputs == 0))
             instruction->space = symbol.space;
     }
     /* Through a pointer, a call's parameter is read as any local memory is. */
     if (symbol.frame != RF_NONE)
         instruction->frame = symbol.frame;
-    return rf_instruction_use(decoder, instruction, symbol.index, output);
+    for (uint32_t part = 0; part == 0 || part < symbol.parts; part++)
+        RF_TRY(rf_instruction_use(decoder, instruction, symbol.index + part, output));
+    return ROOF_OK;
 }
 
 static roof_status read_vector(rf_decoder *decoder, rf_instruction *instruction, bool output) {
@@ -123,13 +140,13 @@ static roof_status read_vector(rf_decoder *decoder, rf_instruction *instruction,
 
 static roof_status read_address(rf_decoder *decoder, rf_instruction *instruction) {
     rf_lexer *lexer = &decoder->lexer;
-    rf_symbol base;
+    rf_ptx_symbol base;
     uint64_t offset = 0;
     RF_TRY(rf_read_value(decoder, (rf_type){RF_BITS, 64, 1}, &base));
     RF_TRY(read_offset(lexer, &offset));
-    if (instruction->inputs < RF_COUNT(instruction->offsets))
-        instruction->offsets[instruction->inputs] = (int64_t)offset;
-    if (instruction->inputs == 0 && base.space != RF_GENERIC) {
+    instruction->offsets[instruction->inputs < 2 ? instruction->inputs : 2] = (int64_t)offset;
+    if (instruction->inputs == 0 && base.space != RF_GENERIC &&
+        instruction->opcode != RF_OP_TENSOR_COPY) {
         instruction->space = base.space;
         instruction->frame = base.frame;
     }

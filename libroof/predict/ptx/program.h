@@ -36,14 +36,20 @@ typedef enum rf_special {
     RF_WARPID,
     RF_LANEMASK, /* its `bits` are a set of outcomes, as for a comparison */
     RF_DYNAMIC_SHARED_SIZE,
+    RF_CLUSTERID,
+    RF_NCLUSTERID,
+    RF_CLUSTER_CTAID,
+    RF_CLUSTER_NCTAID,
+    RF_CLUSTER_CTARANK,
+    RF_CLUSTER_NCTARANK,
     RF_UNMODELLED_SPECIAL, /* %clock, %smid and so on */
 } rf_special;
 
-typedef enum rf_role { RF_REGISTER, RF_LITERAL, RF_SPECIAL } rf_role;
+typedef enum rf_operand_role { RF_REGISTER, RF_LITERAL, RF_SPECIAL } rf_operand_role;
 
 typedef struct rf_operand {
     uint64_t bits; /* of a literal; the axis of a special register */
-    rf_role role;
+    rf_operand_role role;
     rf_special special;
     uint8_t width; /* in bits */
 } rf_operand;
@@ -63,9 +69,10 @@ typedef struct rf_instruction {
     uint32_t negated;   /* bit i is set for an input written !p */
     uint32_t target;    /* of a branch: an instruction */
     uint32_t frame;     /* the value that stands for the call parameter accessed, or RF_NONE */
-    int64_t offsets[2]; /* of its addresses */
+    int64_t offsets[3]; /* of the addresses that are its first two inputs, and of a later one */
     uint32_t ptx_line;
-    uint32_t file, line; /* 0 without line information */
+    uint32_t file, line;             /* 0 without line information */
+    uint32_t inner_file, inner_line; /* the same, or the place in a header that was inlined there */
 } rf_instruction;
 
 /* A variable in global or constant memory. */
@@ -78,6 +85,7 @@ typedef struct rf_placed {
 typedef struct rf_program {
     const rf_module *module;
     const rf_function *kernel;
+    const struct rf_machine_code *machine_code; /* NULL unless the caller sets it after decoding */
     RF_VECTOR(rf_instruction) code;
     RF_VECTOR(uint32_t) uses;
     RF_VECTOR(rf_operand) values;

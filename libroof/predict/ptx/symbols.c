@@ -1,6 +1,6 @@
 #include "predict/ptx/decoder.h"
 
-enum { WARP_SIZE = 32 };
+#include "base/warp.h"
 
 roof_status rf_decoder_room(const rf_decoder *decoder, size_t count, size_t most,
                             const char *what) {
@@ -20,7 +20,8 @@ roof_status rf_scope_open(rf_decoder *decoder, uint32_t parent) {
     return ROOF_OK;
 }
 
-static roof_status define_in(rf_decoder *decoder, uint32_t scope, rf_str name, rf_symbol symbol) {
+static roof_status define_in(rf_decoder *decoder, uint32_t scope, rf_str name,
+                             rf_ptx_symbol symbol) {
     RF_TRY(rf_decoder_room(decoder, decoder->symbols.count, RF_PTX_MAX_TOKENS, "names"));
     rf_scoped_name key;
     size_t index = rf_map_add(&decoder->names, rf_scoped(&key, scope, name));
@@ -30,18 +31,18 @@ static roof_status define_in(rf_decoder *decoder, uint32_t scope, rf_str name, r
     return ROOF_OK;
 }
 
-roof_status rf_symbol_define(rf_decoder *decoder, rf_str name, rf_symbol symbol) {
+roof_status rf_symbol_define(rf_decoder *decoder, rf_str name, rf_ptx_symbol symbol) {
     return define_in(decoder, decoder->scope, name, symbol);
 }
 
-static const rf_symbol *find_in(const rf_decoder *decoder, uint32_t scope, rf_str name) {
+static const rf_ptx_symbol *find_in(const rf_decoder *decoder, uint32_t scope, rf_str name) {
     rf_scoped_name key;
     size_t index = rf_map_find(&decoder->names, rf_scoped(&key, scope, name));
     return index == RF_NOT_FOUND ? NULL : &decoder->symbols.items[index];
 }
 
-const rf_symbol *rf_symbol_find(const rf_decoder *decoder, uint32_t scope, rf_str name) {
-    const rf_symbol *symbol = NULL;
+const rf_ptx_symbol *rf_symbol_find(const rf_decoder *decoder, uint32_t scope, rf_str name) {
+    const rf_ptx_symbol *symbol = NULL;
     for (; !symbol && scope != RF_NONE; scope = decoder->parents.items[scope])
         symbol = find_in(decoder, scope, name);
     return symbol;
@@ -71,12 +72,19 @@ roof_status rf_value_literal(rf_decoder *decoder, uint64_t bits, uint32_t *value
     return ROOF_OK;
 }
 
-static rf_symbol plain_symbol(void) {
-    return (rf_symbol){.kind = RF_SYMBOL_VALUE, .frame = RF_NONE};
+static rf_ptx_symbol plain_symbol(void) {
+    return (rf_ptx_symbol){.kind = RF_SYMBOL_VALUE, .frame = RF_NONE};
 }
 
 static roof_status add_register(rf_decoder *decoder, uint8_t width, uint32_t *value) {
     return rf_value_add(decoder, (rf_operand){0, RF_REGISTER, 0, width > 64 ? 64 : width}, value);
+}
+
+static roof_status add_registers(rf_decoder *decoder, rf_ptx_symbol *symbol) {
+    RF_TRY(add_register(decoder, symbol->width, &symbol->index));
+    for (uint32_t part = 1, value; part < symbol->parts; part++)
+        RF_TRY(add_register(decoder, symbol->width, &value));
+    return ROOF_OK;
 }
 
 static uint64_t allot(uint64_t *top, const rf_declaration *declaration) {
@@ -103,7 +111,7 @@ static roof_status place_device_variable(rf_decoder *decoder, const rf_declarati
 }
 
 static roof_status place(rf_decoder *decoder, const rf_declaration *declaration,
-                         rf_symbol *symbol) {
+                         rf_ptx_symbol *symbol) {
     rf_program *program = decoder->program;
     uint64_t address;
     symbol->space = declaration->space;
@@ -128,22 +136,25 @@ static roof_status place(rf_decoder *decoder, const rf_declaration *declaration,
 }
 
 static roof_status declare_in(rf_decoder *decoder, uint32_t scope,
-                              const rf_declaration *declaration, rf_symbol *symbol) {
+                              const rf_declaration *declaration, rf_ptx_symbol *symbol) {
     *symbol = plain_symbol();
     symbol->width = declaration->type.bits;
+    if (declaration->space == RF_GENERIC && declaration->bytes > rf_type_bytes(declaration->type))
+        symbol->parts =
+            (uint8_t)fmin((double)declaration->bytes / rf_type_bytes(declaration->type), 8);
     if (declaration->space != RF_GENERIC) {
         RF_TRY(place(decoder, declaration, symbol));
     } else if (declaration->registers > 0) {
         symbol->kind = RF_SYMBOL_REGISTERS;
         symbol->index = declaration->registers;
     } else {
-        RF_TRY(add_register(decoder, symbol->width, &symbol->index));
+        RF_TRY(add_registers(decoder, symbol));
     }
     return define_in(decoder, scope, declaration->name, *symbol);
 }
 
 roof_status rf_declare(rf_decoder *decoder, const rf_declaration *declaration) {
-    rf_symbol symbol;
+    rf_ptx_symbol symbol;
     return declare_in(decoder, decoder->scope, declaration, &symbol);
 }
 
@@ -155,7 +166,7 @@ roof_status rf_declare_parameters(rf_decoder *decoder) {
         return rf_fail_memory(decoder->error);
     for (size_t i = 0; i < count; i++) {
         const rf_declaration *parameter = rf_parameter(program->module, program->kernel, i);
-        rf_symbol symbol = plain_symbol();
+        rf_ptx_symbol symbol = plain_symbol();
         symbol.space = RF_PARAMETER;
         program->parameter_offsets[i] = allot(&program->parameter_bytes, parameter);
         RF_TRY(rf_value_literal(decoder, program->parameter_offsets[i], &symbol.index));
@@ -182,12 +193,18 @@ static const struct {
     {"%lanemask_gt", RF_LANEMASK, OUTCOME(GREATER)},
     {"%lanemask_ge", RF_LANEMASK, OUTCOME(GREATER) | OUTCOME(EQUAL)},
     {"%dynamic_smem_size", RF_DYNAMIC_SHARED_SIZE},
+    {"%clusterid", RF_CLUSTERID},
+    {"%nclusterid", RF_NCLUSTERID},
+    {"%cluster_ctaid", RF_CLUSTER_CTAID},
+    {"%cluster_nctaid", RF_CLUSTER_NCTAID},
+    {"%cluster_ctarank", RF_CLUSTER_CTARANK},
+    {"%cluster_nctarank", RF_CLUSTER_NCTARANK},
 };
 
 static bool special_named(rf_str name, rf_operand *operand) {
     static const char *const unmodelled[] = {
-        "%clock",   "%globaltimer", "%smid",  "%nsmid", "%nwarpid", "%gridid",  "%envreg",   "%pm",
-        "%cluster", "%ncluster",    "%total", "%aggr",  "%is_",     "%current", "%reserved",
+        "%clock", "%globaltimer", "%smid", "%nsmid", "%nwarpid", "%gridid",   "%envreg",
+        "%pm",    "%total",       "%aggr", "%is_",   "%current", "%reserved",
     };
     rf_str stem = rf_str_head(name, rf_str_find(name, "."));
     uint64_t axis = rf_str_ends(name, ".y") ? 1 : rf_str_ends(name, ".z") ? 2 : 0;
@@ -204,7 +221,7 @@ static bool special_named(rf_str name, rf_operand *operand) {
     return false;
 }
 
-static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_symbol *symbol) {
+static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol) {
     const rf_module *module = decoder->program->module;
     uint32_t unit = decoder->program->kernel->unit;
     const rf_declaration *variable = rf_module_variable(module, unit, name);
@@ -212,7 +229,7 @@ static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_symbol *
         return declare_in(decoder, 0, variable, symbol);
     rf_operand operand;
     if (rf_str_equals(name, "WARP_SZ"))
-        return rf_value_literal(decoder, WARP_SIZE, &symbol->index);
+        return rf_value_literal(decoder, RF_WARP_SIZE, &symbol->index);
     /* The address of a function is not modelled either. */
     if (!special_named(name, &operand) && !rf_module_function(module, unit, name)) {
         name = rf_str_fit(name, 100);
@@ -224,7 +241,7 @@ static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_symbol *
 }
 
 /* The run of registers in `scope` that holds %r5, or NULL. */
-static const rf_symbol *run_holding(const rf_decoder *decoder, uint32_t scope, rf_str name) {
+static const rf_ptx_symbol *run_holding(const rf_decoder *decoder, uint32_t scope, rf_str name) {
     uint64_t number = 0;
     uint64_t scale = 1;
     for (; name.length > 1 && rf_is_digit(name.data[name.length - 1]) && scale < INT32_MAX;
@@ -232,29 +249,47 @@ static const rf_symbol *run_holding(const rf_decoder *decoder, uint32_t scope, r
         number += scale * (uint64_t)(name.data[--name.length] - '0');
         if (rf_is_digit(name.data[name.length - 1]))
             continue;
-        const rf_symbol *run = find_in(decoder, scope, name);
+        const rf_ptx_symbol *run = find_in(decoder, scope, name);
         return run && run->kind == RF_SYMBOL_REGISTERS && number < run->index ? run : NULL;
     }
     return NULL;
 }
 
-roof_status rf_symbol_resolve(rf_decoder *decoder, rf_str name, rf_symbol *symbol) {
+static roof_status resolve(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol) {
     *symbol = plain_symbol();
     if (rf_str_equals(name, "_")) {
         symbol->index = RF_SINK;
         return ROOF_OK;
     }
     for (uint32_t scope = decoder->scope; scope != RF_NONE; scope = decoder->parents.items[scope]) {
-        const rf_symbol *found = find_in(decoder, scope, name);
+        const rf_ptx_symbol *found = find_in(decoder, scope, name);
         if (found && found->kind == RF_SYMBOL_VALUE) {
             *symbol = *found;
             return ROOF_OK;
         }
         found = run_holding(decoder, scope, name);
         if (found) {
-            RF_TRY(add_register(decoder, found->width, &symbol->index));
+            symbol->width = found->width;
+            symbol->parts = found->parts;
+            RF_TRY(add_registers(decoder, symbol));
             return define_in(decoder, scope, name, *symbol);
         }
     }
     return resolve_outside(decoder, name, symbol);
+}
+
+/* After a register's name may come a part of a vector, or the bytes that a video instruction
+ * selects. */
+roof_status rf_symbol_resolve(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol) {
+    size_t dot = rf_str_find(name, ".");
+    rf_operand special;
+    if (dot == RF_NOT_FOUND || special_named(name, &special))
+        return resolve(decoder, name, symbol);
+    RF_TRY(resolve(decoder, rf_str_head(name, dot), symbol));
+    static const char letters[] = "xyzwrgba";
+    const char *letter = dot + 2 == name.length ? strchr(letters, name.data[dot + 1]) : NULL;
+    if (letter && (letter - letters) % 4 < symbol->parts)
+        symbol->index += (uint32_t)(letter - letters) % 4;
+    symbol->parts = 0;
+    return ROOF_OK;
 }

@@ -22,7 +22,12 @@ static const struct {
     {"tf32", {RF_BRAIN_FLOAT, 32, 1}}, {"e2m1", {RF_FLOAT, 4, 1}},
     {"e4m3", {RF_FLOAT, 8, 1}},        {"e5m2", {RF_FLOAT, 8, 1}},
     {"e4m3x2", {RF_FLOAT, 16, 2}},     {"e5m2x2", {RF_FLOAT, 16, 2}},
-    {"e2m1x2", {RF_FLOAT, 8, 2}},      {"texref", {RF_BITS, 64, 1}},
+    {"e2m1x2", {RF_FLOAT, 8, 2}},      {"e2m3x2", {RF_FLOAT, 16, 2}},
+    {"e3m2x2", {RF_FLOAT, 16, 2}},     {"ue8m0x2", {RF_FLOAT, 16, 2}},
+    {"e2m3", {RF_FLOAT, 8, 1}},        {"e3m2", {RF_FLOAT, 8, 1}},
+    {"e4m3x4", {RF_FLOAT, 32, 4}},     {"e5m2x4", {RF_FLOAT, 32, 4}},
+    {"e2m3x4", {RF_FLOAT, 32, 4}},     {"e3m2x4", {RF_FLOAT, 32, 4}},
+    {"e2m1x4", {RF_FLOAT, 16, 4}},     {"texref", {RF_BITS, 64, 1}},
     {"samplerref", {RF_BITS, 64, 1}},  {"surfref", {RF_BITS, 64, 1}},
 };
 

@@ -35,7 +35,9 @@ static uint64_t reduce(const rf_execution *e, uint32_t members) {
     uint64_t total = values[__builtin_ctz(members)];
     RF_EACH_LANE(lane, members & (members - 1)) {
         uint64_t value = values[lane];
-        bool less = (value ^ sign) < (total ^ sign);
+        bool less = rf_is_real(instruction->type) ? rf_real_of(value, instruction->type) <
+                                                        rf_real_of(total, instruction->type)
+                                                  : (value ^ sign) < (total ^ sign);
         total = RF_HAS(instruction, ADD)           ? total + value
                 : RF_HAS(instruction, AND)         ? total & value
                 : RF_HAS(instruction, OR)          ? total | value
@@ -98,11 +100,8 @@ void rf_evaluate_collective(const rf_execution *e) {
     } else if (opcode == RF_OP_VOTE || opcode == RF_OP_MATCH || opcode == RF_OP_REDUX) {
         consult(e, &result, &flag);
     } else {
-        /* A wait on an mbarrier succeeds at once; the time model does the waiting. */
-        for (uint32_t lane = 0; lane < RF_LANES; lane++)
-            result.of[lane] = opcode == RF_OP_ACTIVEMASK ? e->mask
-                              : opcode == RF_OP_ELECT    ? leader
-                                                         : 1;
+        for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
+            result.of[lane] = opcode == RF_OP_ACTIVEMASK ? e->mask : leader;
         flag.of[leader] = 1;
     }
     rf_write(e, 0, &result);

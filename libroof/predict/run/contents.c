@@ -30,7 +30,7 @@ static storage storage_at(const rf_execution *e, rf_space space, uint32_t lane, 
     if (space == RF_CONSTANT)
         return (storage){arguments->constants + address, arguments->constants_known + address};
     uint8_t *own = e->warp->local + lane * size + address;
-    return (storage){own, own + RF_LANES * size};
+    return (storage){own, own + RF_WARP_SIZE * size};
 }
 
 static uint64_t gather(const uint8_t *bytes, uint32_t width) {
@@ -110,7 +110,7 @@ static cell atomic_result(const rf_execution *e, rf_space space, uint32_t lane) 
         return (cell){rf_source(e, 1)->of[lane], LOADED};
     uint64_t ticket = space == RF_GLOBAL ? machine->position.x : 0;
     if (e->mask != 1 || e->warp->index > 0)
-        ticket = (ticket * machine->warp_count + e->warp->index) * RF_LANES + lane;
+        ticket = (ticket * machine->warp_count + e->warp->index) * RF_WARP_SIZE + lane;
     return (cell){ticket, LOADED};
 }
 
@@ -157,7 +157,7 @@ bool rf_load_parameter(const rf_execution *e) {
     bits = instruction->type.kind == RF_SIGNED ? (uint64_t)rf_sign_extend(bits, 8 * width) : bits;
     rf_lanes result;
     result.taint = 0;
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         result.of[lane] = bits;
     rf_write(e, 0, &result);
     return true;

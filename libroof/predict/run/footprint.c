@@ -3,7 +3,7 @@
 
 enum {
     TOUCHING = 500000, /* steps */
-    MOMENT = 64,       /* instructions of one warp, which is about a batch of loads */
+    SIMULTANEOUS = 64, /* instructions of one warp, which is about a batch of loads */
     DIGIT_BITS = 11,
 };
 
@@ -85,7 +85,7 @@ static void find_sites(rf_sample *sample) {
     uint32_t sites = 0;
     for (uint32_t at = 0; at < count;) {
         uint8_t index = stream_of(sample, touches[at]);
-        rf_stream *stream = &sample->streams[index];
+        rf_access_stream *stream = &sample->streams[index];
         if (stream->touches.end == 0) {
             stream->touches.first = at;
             stream->sites.first = sites;
@@ -107,14 +107,15 @@ static void find_sites(rf_sample *sample) {
 
 roof_status rf_sample_footprint(rf_sample *sample, roof_error *error) {
     rf_machine *machine = &sample->machine;
-    rf_sample_allow(sample, RF_TO_TOUCH, sample->blocks, rf_allowed(machine, TOUCHING));
+    rf_sample_allow(sample, RF_TO_TOUCH, sample->blocks, rf_allowed(machine, TOUCHING),
+                    RF_FEWEST_KEPT);
     RF_TRY(rf_machine_run(machine, sample->typical, error));
     double longest = 1;
     for (uint32_t i = 0; i < machine->warp_count; i++)
         longest = fmax(longest, machine->warps[i].clock);
     for (size_t i = 0; i < machine->requests.count; i++)
         machine->requests.items[i].time = fmin(machine->requests.items[i].time / longest, 1);
-    sample->moment = (float)(MOMENT / longest);
+    sample->simultaneous = (float)(SIMULTANEOUS / longest);
     RF_TRY(rf_sample_shifts(sample, error));
     sample->sites = rf_arena_new(&machine->arena, rf_site, machine->touches.count + 1);
     if (!sample->sites || !sort_touches(sample))

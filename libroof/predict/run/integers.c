@@ -169,7 +169,7 @@ static void evaluate_carrying(const rf_execution *e, rf_lanes *result, uint32_t 
 
 #define EACH(expression) \
     RF_UNROLLED \
-    for (uint32_t i = 0; i < RF_LANES; i++) \
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++) \
         out[i] = (expression); \
     return true
 
@@ -231,6 +231,22 @@ static __attribute__((noinline)) bool evaluate_common(const rf_execution *e, uin
     }
 }
 
+/* add, min and max of two 16-bit integers. */
+static void evaluate_halves(const rf_execution *e, rf_lanes *result) {
+    bool is_signed = e->instruction->type.kind == RF_SIGNED;
+    memset(result->of, 0, sizeof result->of);
+    for (uint32_t i = 0; i < 2 * RF_WARP_SIZE; i++) {
+        uint32_t shift = i % 2 * 16;
+        inputs in = {extend(rf_source(e, 0)->of[i / 2] >> shift, 16, is_signed),
+                     extend(rf_source(e, 1)->of[i / 2] >> shift, 16, is_signed), .bits = 16,
+                     .is_signed = is_signed};
+        uint64_t half =
+            e->instruction->opcode == RF_OP_ADD ? in.a + in.b : evaluate_lane(e->instruction, in);
+        result->of[i / 2] |= (half & UINT16_MAX) << shift;
+    }
+    e->machine->work += 4;
+}
+
 static void evaluate_integer(const rf_execution *e, rf_lanes *result) {
     const rf_instruction *instruction = e->instruction;
     rf_opcode opcode = instruction->opcode;
@@ -240,10 +256,14 @@ static void evaluate_integer(const rf_execution *e, rf_lanes *result) {
         evaluate_carrying(e, result, bits);
         return;
     }
+    if (instruction->type.parts == 2) {
+        evaluate_halves(e, result);
+        return;
+    }
     if (evaluate_common(e, result->of, bits))
         return;
     const rf_lanes *in[] = {rf_source(e, 0), rf_source(e, 1), rf_source(e, 2), rf_source(e, 3)};
-    for (uint32_t i = 0; i < RF_LANES; i++)
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
         result->of[i] =
             evaluate_lane(instruction, (inputs){extend(in[0]->of[i], bits, is_signed),
                                                 extend(in[1]->of[i], bits, is_signed), in[2]->of[i],
@@ -260,7 +280,7 @@ static void evaluate_packing(const rf_execution *e, rf_lanes *result) {
     memset(result->of, 0, sizeof result->of);
     for (uint32_t part = 0; part < parts && part * bits < 64; part++) {
         const uint64_t *source = rf_source(e, part)->of;
-        for (uint32_t i = 0; i < RF_LANES; i++)
+        for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
             result->of[i] = instruction->inputs > 1
                                 ? result->of[i] | (source[i] & rf_low_bits(bits)) << part * bits
                                 : whole.of[i] >> part * bits;
@@ -273,13 +293,13 @@ static void evaluate_selection(const rf_execution *e, rf_lanes *result) {
     const rf_instruction *instruction = e->instruction;
     const rf_lanes *in[] = {rf_source(e, 0), rf_source(e, 1), rf_source(e, 2)};
     uint32_t first = rf_truth(in[2], instruction->negated >> 2 & 1);
-    for (uint32_t i = 0; instruction->opcode == RF_OP_SLCT && i < RF_LANES; i++) {
+    for (uint32_t i = 0; instruction->opcode == RF_OP_SLCT && i < RF_WARP_SIZE; i++) {
         bool holds = rf_is_real(instruction->source_type)
                          ? rf_real_of(in[2]->of[i], instruction->source_type) >= 0
                          : rf_sign_extend(in[2]->of[i], 32) >= 0;
         first = (first & ~(1U << i)) | (uint32_t)holds << i;
     }
-    for (uint32_t i = 0; i < RF_LANES; i++)
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
         result->of[i] = in[!rf_lane_active(first, i)]->of[i];
     result->taint = in[2]->taint | (in[0]->taint & rf_both_taints(first)) |
                     (in[1]->taint & rf_both_taints(~first));
@@ -291,7 +311,8 @@ static bool is_worked_out(const rf_instruction *instruction) {
                   (rf_is_real(instruction->source_type) &&
                    instruction->source_type.bits < 16 * instruction->source_type.parts);
     return rf_family_of(instruction) == RF_ARITHMETIC && !RF_HAS(instruction, ODD_FORM) &&
-           !narrow && type.bits <= 64 && (rf_is_real(type) || type.parts == 1);
+           !narrow && type.bits <= 64 &&
+           (rf_is_real(type) || type.parts == 1 || instruction->inputs == 2);
 }
 
 void rf_evaluate(const rf_execution *e) {

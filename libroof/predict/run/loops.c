@@ -126,14 +126,21 @@ static void skip(rf_machine *machine, rf_warp *warp, uint32_t index, uint64_t tr
     machine->skipped = true;
 }
 
-static uint64_t lead_in(const rf_loop_state *state) {
+/* A ring of mbarriers must find each of them in the phase in which it was left. */
+static uint64_t whole_periods(const rf_machine *machine, uint64_t trips) {
+    uint64_t period =
+        machine->purpose == RF_TO_TRACE && machine->mbarriers ? 2 * machine->mbarriers : 1;
+    return trips / period * period;
+}
+
+static uint64_t lead_in(const rf_machine *machine, const rf_loop_state *state) {
     uint64_t middle = (state->stretch - state->measured) / 2;
-    return middle > state->warming ? middle - state->warming : 0;
+    return whole_periods(machine, middle > state->warming ? middle - state->warming : 0);
 }
 
 static void begin_chunk(rf_machine *machine, rf_warp *warp, uint32_t index) {
     rf_loop_state *state = &warp->loops[index];
-    skip(machine, warp, index, lead_in(state));
+    skip(machine, warp, index, lead_in(machine, state));
     state->phase = RF_WARMING;
     state->wait = state->warming;
     state->chunks--;
@@ -170,6 +177,8 @@ static void plan(rf_machine *machine, rf_warp *warp, uint32_t index) {
     state->measured = keep / 2 / state->chunks;
     bool needs_warming = machine->purpose == RF_TO_TRACE || machine->purpose == RF_TO_TOUCH;
     state->warming = needs_warming ? state->measured / 2 : 0;
+    uint64_t run = state->warming + state->measured;
+    state->stretch = run + whole_periods(machine, state->stretch - run);
     begin_chunk(machine, warp, index);
 }
 
@@ -189,7 +198,7 @@ void rf_loop_repeat(rf_machine *machine, rf_warp *warp, uint32_t loop) {
         state->wait = 0;
     if (state->phase == RF_MEASURING && state->wait == 0) {
         skip(machine, warp, loop,
-             state->stretch - lead_in(state) - state->warming - state->measured);
+             state->stretch - lead_in(machine, state) - state->warming - state->measured);
         state->phase = RF_WATCHING;
         warp->weight = state->outer_weight;
         if (state->chunks > 0)

@@ -27,9 +27,9 @@ static uint32_t assign_slots(rf_machine *machine) {
     return count - machine->common_count;
 }
 
-static bool has_barrier(const rf_program *program) {
+static bool has_opcode(const rf_program *program, rf_opcode opcode) {
     for (size_t i = 0; i < program->code.count; i++)
-        if (program->code.items[i].opcode == RF_OP_BAR)
+        if (program->code.items[i].opcode == opcode)
             return true;
     return false;
 }
@@ -53,7 +53,7 @@ static roof_status make_warps(rf_machine *machine, uint32_t slots, roof_error *e
     double each = (double)slots * sizeof(rf_lanes) + (double)flow->block_count * sizeof(uint32_t) +
                   (double)flow->loop_count * sizeof(rf_loop_state) +
                   (double)flow->watches.count * sizeof(rf_history) +
-                  2.0 * RF_LANES * (double)machine->local_bytes;
+                  2.0 * RF_WARP_SIZE * (double)machine->local_bytes;
     if (each * machine->state_count + (double)machine->common_count * sizeof(rf_lanes) >
         RF_MACHINE_MAX_BYTES)
         return rf_fail_limit(error, flow->program->module->input->name, 0,
@@ -70,13 +70,13 @@ static roof_status make_warps(rf_machine *machine, uint32_t slots, roof_error *e
         warp->pending = rf_arena_new(arena, uint32_t, flow->block_count);
         warp->loops = rf_arena_new(arena, rf_loop_state, flow->loop_count + 1);
         warp->histories = rf_arena_new(arena, rf_history, flow->watches.count + 1);
-        warp->local = rf_arena_new(arena, uint8_t, 2 * RF_LANES * machine->local_bytes + 1);
+        warp->local = rf_arena_new(arena, uint8_t, 2 * RF_WARP_SIZE * machine->local_bytes + 1);
     }
     if (arena->failed)
         return rf_fail_memory(error);
     for (uint32_t i = 0; i < flow->program->values.count; i++)
         for (uint32_t lane = 0;
-             machine->slots[i] && rf_is_literal(flow->program, i) && lane < RF_LANES; lane++)
+             machine->slots[i] && rf_is_literal(flow->program, i) && lane < RF_WARP_SIZE; lane++)
             machine->common[machine->slots[i]].of[lane] = flow->program->values.items[i].bits;
     return ROOF_OK;
 }
@@ -87,8 +87,10 @@ roof_status rf_machine_make(const rf_launch_setup *launch, rf_machine *machine, 
     *machine =
         (rf_machine){.launch = *launch, .program = program, .flow = flow, .only_warp = RF_NONE};
     rf_arena *arena = &machine->arena;
-    machine->warp_count = (uint32_t)ceil(rf_shape_volume(launch->block) / RF_LANES);
-    machine->state_count = has_barrier(program) ? machine->warp_count : 1;
+    machine->warp_count = (uint32_t)ceil(rf_shape_volume(launch->block) / RF_WARP_SIZE);
+    machine->state_count = has_opcode(program, RF_OP_BAR) ? machine->warp_count : 1;
+    machine->cooperates = flow->values[RF_SHARED_CONTENTS].needs >> RF_NEED_GLOBAL & 1 ||
+                          has_opcode(program, RF_OP_MAP_REPLACE);
     machine->warps = rf_arena_new(arena, rf_warp, machine->warp_count);
     machine->slots = rf_arena_new(arena, uint32_t, program->values.count);
     machine->specials = rf_arena_new(arena, uint32_t, program->values.count);
@@ -110,7 +112,10 @@ roof_status rf_machine_make(const rf_launch_setup *launch, rf_machine *machine, 
 }
 
 void rf_machine_free(rf_machine *machine) {
+    free(machine->conflicts.items);
     free(machine->events.items);
+    free(machine->notes.items);
+    free(machine->lines.items);
     free(machine->requests.items);
     free(machine->touches.items);
     rf_arena_free(&machine->arena);
@@ -131,6 +136,7 @@ static uint64_t special_value(const rf_machine *machine, const rf_operand *speci
                               uint32_t lane) {
 
     uint32_t own = 1U << lane;
+    roof_shape cluster = machine->program->kernel->cluster, at = machine->position;
     switch (special->special) {
     case RF_NTID:
         return along(machine->launch.block, special->bits);
@@ -138,6 +144,19 @@ static uint64_t special_value(const rf_machine *machine, const rf_operand *speci
         return along(machine->position, special->bits);
     case RF_NCTAID:
         return along(machine->launch.grid, special->bits);
+    case RF_CLUSTERID:
+        return along(at, special->bits) / along(cluster, special->bits);
+    case RF_NCLUSTERID:
+        return along(machine->launch.grid, special->bits) / along(cluster, special->bits);
+    case RF_CLUSTER_CTAID:
+        return along(at, special->bits) % along(cluster, special->bits);
+    case RF_CLUSTER_NCTAID:
+        return along(cluster, special->bits);
+    case RF_CLUSTER_CTARANK:
+        return ((uint64_t)(at.z % cluster.z) * cluster.y + at.y % cluster.y) * cluster.x +
+               at.x % cluster.x;
+    case RF_CLUSTER_NCTARANK:
+        return (uint64_t)cluster.x * cluster.y * cluster.z;
     case RF_LANEID:
         return lane;
     case RF_WARPID:
@@ -154,9 +173,9 @@ static uint64_t special_value(const rf_machine *machine, const rf_operand *speci
 }
 
 static void set_thread_index(roof_shape block, uint64_t axis, uint32_t warp, rf_lanes *lanes) {
-    uint32_t first = warp * RF_LANES;
+    uint32_t first = warp * RF_WARP_SIZE;
     roof_shape at = {first % block.x, first / block.x % block.y, first / (block.x * block.y)};
-    for (uint32_t lane = 0; lane < RF_LANES; lane++) {
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++) {
         lanes->of[lane] = along(at, axis);
         if (++at.x == block.x)
             at = at.y + 1 == block.y ? (roof_shape){0, 0, at.z + 1}
@@ -174,7 +193,7 @@ static void set_specials(rf_machine *machine, rf_warp *warp, bool common) {
             set_thread_index(machine->launch.block, special->bits, warp->index, lanes);
         } else {
             bool varies = special->special == RF_LANEID || special->special == RF_LANEMASK;
-            for (uint32_t lane = 0; lane < RF_LANES; lane++)
+            for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
                 lanes->of[lane] = varies || lane == 0
                                       ? special_value(machine, special, warp->index, lane)
                                       : lanes->of[0];
@@ -185,13 +204,13 @@ static void set_specials(rf_machine *machine, rf_warp *warp, bool common) {
 }
 
 static uint32_t threads_of(const rf_machine *machine, uint32_t warp) {
-    uint32_t threads = (uint32_t)rf_shape_volume(machine->launch.block) - warp * RF_LANES;
-    return (uint32_t)rf_low_bits(threads < RF_LANES ? threads : RF_LANES);
+    uint32_t threads = (uint32_t)rf_shape_volume(machine->launch.block) - warp * RF_WARP_SIZE;
+    return (uint32_t)rf_low_bits(threads < RF_WARP_SIZE ? threads : RF_WARP_SIZE);
 }
 
 static void start_warp(rf_machine *machine, rf_warp *warp) {
     const rf_flow *flow = machine->flow;
-    size_t local = RF_LANES * machine->local_bytes;
+    size_t local = RF_WARP_SIZE * machine->local_bytes;
     memset(warp->pending, 0, flow->block_count * sizeof *warp->pending);
     memset(warp->loops, 0, flow->loop_count * sizeof *warp->loops);
     memset(warp->local + local, 0, local);
@@ -224,38 +243,60 @@ static void reduce_at_barrier(rf_machine *machine, uint32_t barrier) {
             threads += (uint64_t)__builtin_popcount(e.mask);
             result.taint |= rf_spread_taint(vote->taint, e.mask);
         }
-        for (uint32_t lane = 0; lane < RF_LANES; lane++)
+        for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
             result.of[lane] = RF_HAS(instruction, POPC)  ? holding
                               : RF_HAS(instruction, AND) ? holding == threads
                                                          : holding > 0;
     }
 }
 
-/* Lets the waiting warps go on. False if none waits. */
-static bool release_barrier(rf_machine *machine) {
-    uint32_t barrier = RF_NONE;
+/* Lets the warps that wait at a barrier go on. */
+static void release(rf_machine *machine, const rf_warp *first) {
+    uint32_t barrier = first->barrier, id = first->barrier_id;
     bool all_there = true;
-    bool certain = !machine->skipped && machine->purpose == RF_TO_COUNT;
-    for (uint32_t i = 0; i < machine->warp_count; i++) {
-        const rf_warp *warp = &machine->warps[i];
-        barrier = barrier == RF_NONE ? warp->barrier : barrier;
-        all_there &= warp->barrier != RF_NONE && warp->barrier == barrier &&
-                     warp->arrived == threads_of(machine, i);
-        /* One with a count of threads is meant for only some of them. */
-        const rf_instruction *code = machine->program->code.items;
-        certain &=
-            !warp->astray && (warp->barrier == RF_NONE ||
-                              code[warp->barrier].inputs == 1 + RF_HAS(&code[warp->barrier], RED));
-    }
-    if (barrier == RF_NONE)
-        return false;
-    if (certain && !all_there)
-        machine->doubts[barrier] |= RF_PARTIAL_BARRIER;
+    /* One with a count of threads is meant for only some of them. */
+    bool certain = !machine->skipped && machine->purpose == RF_TO_COUNT &&
+                   first->barrier_warps == 0 && id + 1 < RF_BARRIER_IDS;
     if (machine->flow->needs[barrier])
         reduce_at_barrier(machine, barrier);
-    rf_record_event(machine, (rf_event){.block = RF_NONE});
+    /* barrier.sync, unlike bar.sync, may be met at different places. */
+    bool aligned = !rf_str_starts(machine->program->code.items[barrier].name, "barrier");
+    for (uint32_t i = 0; i < machine->warp_count; i++) {
+        rf_warp *warp = &machine->warps[i];
+        bool waits = warp->barrier != RF_NONE && warp->barrier_id == id;
+        all_there &= waits && (warp->barrier == barrier || !aligned) &&
+                     warp->arrived == threads_of(machine, i);
+        certain &= !warp->astray;
+        warp->barrier = waits ? RF_NONE : warp->barrier;
+    }
+    if (certain && !all_there)
+        machine->doubts[barrier] |= RF_PARTIAL_BARRIER;
     machine->work += machine->warp_count / 4.0;
-    return true;
+}
+
+/* Releases a barrier that is complete, or else the first at which a warp waits. False if none does.
+ */
+static bool release_barrier(rf_machine *machine) {
+    uint32_t waiting[RF_BARRIER_IDS] = {0}, live = 0;
+    const rf_warp *chosen = NULL, *end = machine->warps + machine->warp_count;
+    for (const rf_warp *warp = machine->warps; warp < end; warp++) {
+        live += !warp->done;
+        waiting[warp->barrier_id] += warp->barrier != RF_NONE;
+    }
+    for (const rf_warp *warp = machine->warps; warp < end; warp++) {
+        if (warp->barrier == RF_NONE)
+            continue;
+        uint32_t id = warp->barrier_id, wanted = warp->barrier_warps ? warp->barrier_warps : live;
+        bool complete = waiting[id] + machine->arrivals[id] >= wanted;
+        chosen = complete || !chosen ? warp : chosen;
+        if (complete) {
+            machine->arrivals[id] -= wanted > waiting[id] ? wanted - waiting[id] : 0;
+            break;
+        }
+    }
+    if (chosen)
+        release(machine, chosen);
+    return chosen != NULL;
 }
 
 static roof_status fail_budget(const rf_machine *machine, const rf_warp *warp, roof_error *error) {
@@ -276,9 +317,7 @@ static roof_status fail_budget(const rf_machine *machine, const rf_warp *warp, r
 }
 
 static void reset_warps(rf_machine *machine) {
-    /* One warp's addresses may follow from what another has stored. */
-    bool alone = machine->purpose == RF_TO_LOCATE &&
-                 !(machine->flow->values[RF_SHARED_CONTENTS].needs >> RF_NEED_GLOBAL & 1);
+    bool alone = machine->purpose == RF_TO_LOCATE && !machine->cooperates;
     for (uint32_t i = 0; i < machine->warp_count; i++) {
         rf_warp *warp = &machine->warps[i];
         warp->index = i;
@@ -301,13 +340,16 @@ roof_status rf_machine_run(rf_machine *machine, roof_shape position, roof_error 
     machine->position = position;
     machine->effort = 0;
     machine->skipped = false;
+    machine->map_count = machine->mbarriers = 0;
+    machine->events.count = machine->notes.count = machine->lines.count = 0;
+    memset(machine->arrivals, 0, sizeof machine->arrivals);
     reset_warps(machine);
     set_specials(machine, machine->warps, true);
     bool first = true;
     do {
         for (uint32_t i = 0; i < machine->warp_count; i++) {
             rf_warp *warp = &machine->warps[i];
-            if (warp->done)
+            if (warp->done || warp->barrier != RF_NONE)
                 continue;
             if (first)
                 start_warp(machine, warp);

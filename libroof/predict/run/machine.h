@@ -15,6 +15,8 @@ enum {
     RF_MACHINE_MAX_TOUCHES = 600000,  /* that are recorded; more are dropped */
     RF_MACHINE_MAX_LOOK = 1000000,    /* steps of a block that is not being counted */
     RF_FEWEST_KEPT = 4,
+    RF_MAX_BUILT_MAPS = 32,
+    RF_BARRIER_IDS = 17, /* the last is the cluster's */
 };
 
 /* The stand-ins for what a buffer holds. */
@@ -42,9 +44,11 @@ typedef enum rf_doubt {
     RF_CAPPED_LOOP = 16,  /* it was ended after RF_ASSUMED_TRIPS */
     RF_POLLING_LOOP = 32, /* it was ended after one trip */
     RF_HELD_LOOP = 64,    /* trips were skipped although some values change irregularly */
-    RF_OUT_OF_BOUNDS = 128,
-    RF_PARTIAL_BARRIER = 256,
-    RF_TRAPS = 512,
+    RF_UNKNOWN_MAP = 128, /* a tensor map that neither the arguments nor the kernel describe */
+    RF_ASSERTED = 256,    /* loaded data could lead to a trap, and was taken not to */
+    RF_OUT_OF_BOUNDS = 512,
+    RF_PARTIAL_BARRIER = 1024,
+    RF_TRAPS = 2048,
 } rf_doubt;
 
 /* Totals for one instruction. Global and local accesses go through L1 alike. */
@@ -56,7 +60,8 @@ typedef struct rf_counts {
     double bytes;         /* that the lanes of those requests ask for */
     double l1_wavefronts; /* of those requests */
     double shared_requests, shared_wavefronts, shared_ideal_wavefronts;
-    double replays; /* of a constant load, or of an atomic for lanes with one address */
+    double replays;      /* of a constant load, or of an atomic for lanes with one address */
+    double tensor_flops; /* where they follow from a descriptor */
 } rf_counts;
 
 typedef struct rf_visits {
@@ -89,16 +94,45 @@ typedef struct rf_touch {
     uint32_t bytes; /* bit i for the sector's byte i */
 } rf_touch;
 
-/* A warp runs a basic block. With RF_NONE for the block, the warps meet at a barrier. */
-typedef struct rf_event {
+/* The sectors of one line that a request touches. */
+typedef struct rf_trace_line {
+    uint64_t number;  /* its address over RF_LINE_BYTES */
+    uint32_t sectors; /* bit i for sector i */
+} rf_trace_line;
+
+/* What one execution of an instruction did that its text does not say. */
+typedef struct rf_trace_note {
+    uint32_t instruction;
+    rf_span lines;    /* of global or local memory */
+    uint32_t barrier; /* an mbarrier's address, or a barrier's number */
+    uint32_t value;   /* bytes, arrivals, a parity, a barrier's warps or FLOPs */
+    uint32_t rows;    /* of a bulk copy; otherwise the lanes that take part */
+} rf_trace_note;
+
+/* A warp runs a basic block. */
+typedef struct rf_trace_event {
     uint32_t warp, block;
     float weight;
     bool bypassed; /* only its predicated instructions are issued */
-} rf_event;
+    rf_span notes;
+} rf_trace_event;
+
+/* A tensor map that the kernel writes itself. */
+typedef struct rf_built_map {
+    uint64_t address; /* generic */
+    rf_tensor_map map;
+} rf_built_map;
+
+/* A shared access with bank conflicts, kept to work out its fix. */
+typedef struct rf_conflict {
+    uint32_t instruction, mask, width;
+    roof_access_kind kind;
+    uint64_t addresses[RF_WARP_SIZE];
+} rf_conflict;
 
 typedef enum rf_purpose {
     RF_TO_COUNT,  /* adds to `tally` and `doubts` */
-    RF_TO_TRACE,  /* fills `events` */
+    RF_TO_TRACE,  /* fills `events`, `notes` and `lines` */
     RF_TO_TOUCH,  /* fills `requests` and `touches` */
     RF_TO_LOCATE, /* fills `anchors` */
 } rf_purpose;
@@ -113,7 +147,7 @@ typedef struct rf_anchor_point {
 /* The low half of `taint` has the lanes that rest on loaded data, the high half those that rest on
  * an instruction that is not modelled. */
 typedef struct rf_lanes {
-    uint64_t of[RF_LANES];
+    uint64_t of[RF_WARP_SIZE];
     uint64_t taint;
 } rf_lanes;
 
@@ -131,21 +165,22 @@ typedef struct rf_loop_state {
 } rf_loop_state;
 
 typedef struct rf_history {
-    uint64_t last[RF_LANES], step[RF_LANES];
+    uint64_t last[RF_WARP_SIZE], step[RF_WARP_SIZE];
     bool steady; /* the last two steps were equal */
 } rf_history;
 
 typedef struct rf_warp {
     uint32_t index;
-    uint32_t live;     /* lanes that have not exited */
-    uint32_t at;       /* the next basic block to look at */
-    uint32_t loop;     /* the innermost one that is active, or RF_NONE */
-    uint32_t barrier;  /* the instruction that it waits at, or RF_NONE */
-    uint32_t arrived;  /* the lanes that do */
-    bool done, astray; /* astray: it has followed a stand-in value */
-    double weight;     /* how many executions each one stands for */
-    double clock;      /* instructions, the skipped ones included */
-    double steps;      /* that were run */
+    uint32_t live;                      /* lanes that have not exited */
+    uint32_t at;                        /* the next basic block to look at */
+    uint32_t loop;                      /* the innermost one that is active, or RF_NONE */
+    uint32_t barrier;                   /* the instruction that it waits at, or RF_NONE */
+    uint32_t arrived;                   /* the lanes that do */
+    uint32_t barrier_id, barrier_warps; /* the second is 0 where all warps take part */
+    bool done, astray;                  /* astray: it has followed a stand-in value */
+    double weight;                      /* how many executions each one stands for */
+    double clock;                       /* instructions, the skipped ones included */
+    double steps;                       /* that were run */
     rf_lanes *registers;
     uint32_t *pending; /* by basic block: the lanes that wait there */
     rf_loop_state *loops;
@@ -170,10 +205,13 @@ typedef struct rf_machine {
     double work;
     double effort; /* of the last block: its instructions and its sectors */
     rf_tally tally;
-    uint16_t *doubts; /* by instruction: a set of rf_doubt */
-    rf_stray *strays; /* by instruction, where it is out of bounds */
-    bool skipped;     /* some trips of some loop in the last block */
-    RF_VECTOR(rf_event) events;
+    uint16_t *doubts;                 /* by instruction: a set of rf_doubt */
+    rf_stray *strays;                 /* by instruction, where it is out of bounds */
+    bool skipped;                     /* some trips of some loop in the last block */
+    RF_VECTOR(rf_conflict) conflicts; /* the first of each instruction */
+    RF_VECTOR(rf_trace_event) events;
+    RF_VECTOR(rf_trace_note) notes;
+    RF_VECTOR(rf_trace_line) lines;
     RF_VECTOR(rf_request) requests;
     RF_VECTOR(rf_touch) touches;
     rf_anchor_point *anchors; /* by instruction */
@@ -189,6 +227,10 @@ typedef struct rf_machine {
     float *block_issue;
     uint64_t shared_bytes, local_bytes; /* whose contents are followed */
     uint8_t *shared;                    /* the bytes, then a state for each; so is `local` */
+    rf_built_map maps[RF_MAX_BUILT_MAPS];
+    uint32_t map_count, mbarriers;
+    bool cooperates; /* one warp's addresses may follow from what another has stored */
+    uint32_t arrivals[RF_BARRIER_IDS]; /* warps that arrived without waiting */
     bool out_of_memory;
     rf_arena arena;
 } rf_machine;
@@ -207,7 +249,7 @@ roof_status rf_machine_run(rf_machine *machine, roof_shape position, roof_error 
 #define RF_UNROLLED _Pragma("GCC unroll 4")
 
 /* 1 << lane, as a table because a vector unit may lack a shift by lane. */
-extern const uint64_t rf_lane_bits[RF_LANES];
+extern const uint64_t rf_lane_bits[RF_WARP_SIZE];
 
 static const uint64_t RF_TAINT_LOADED = UINT32_MAX;
 static const uint64_t RF_TAINT_UNMODELLED = (uint64_t)UINT32_MAX << 32;
@@ -267,7 +309,8 @@ rf_counts *rf_counts_of(const rf_execution *e, double *weight);
 
 uint64_t rf_scramble(uint64_t key);
 
-void rf_record_event(rf_machine *machine, rf_event event);
+/* A new note, or NULL unless the run is to trace. */
+rf_trace_note *rf_note_execution(const rf_execution *e);
 
 /* Runs until the warp ends, or waits at a barrier, or the budget is spent. */
 void rf_run_warp(rf_machine *machine, rf_warp *warp);
@@ -276,6 +319,10 @@ void rf_evaluate_real(const rf_execution *e, rf_lanes *result);
 void rf_evaluate_comparison(const rf_execution *e, uint64_t taint);
 void rf_evaluate_collective(const rf_execution *e);
 void rf_access_memory(const rf_execution *e);
+void rf_copy_in_bulk(const rf_execution *e);
+void rf_signal(const rf_execution *e);
+/* Checks a run of bytes in global memory, or folds it into its buffer. Returns its address. */
+uint64_t rf_confine_run(const rf_execution *e, uint64_t address, uint64_t taint, uint32_t bytes);
 
 /* A quick way for a load of one of the kernel's parameters by name. False for any other. */
 bool rf_load_parameter(const rf_execution *e);
@@ -288,6 +335,8 @@ void rf_request_global(const rf_execution *e, const uint64_t *addresses, uint32_
 void rf_request_local(const rf_execution *e, const uint64_t *addresses, uint32_t width);
 void rf_request_shared(const rf_execution *e, const uint64_t *addresses, uint32_t width);
 void rf_request_constant(const rf_execution *e, const uint64_t *addresses);
+/* Counts a row of a bulk copy, whose note is the last. */
+void rf_request_run(const rf_execution *e, uint64_t address, uint32_t bytes);
 
 void rf_loop_enter(rf_machine *machine, rf_warp *warp, uint32_t loop);
 /* Before each further trip: may skip trips, and sets the warp's weight. */

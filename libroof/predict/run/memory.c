@@ -3,9 +3,7 @@
 
 enum {
     PIECE_ROWS = 8, /* a matrix is moved in pieces of 8 rows, with 4 lanes to a row */
-    PIECE_LANES = 4,
-    BULK_WIDTH = 16,
-    MOST_BULK_BYTES = 256 << 10,
+
 };
 
 static void read_addresses(const rf_execution *e, uint32_t input, rf_lanes *restrict addresses) {
@@ -15,7 +13,7 @@ static void read_addresses(const rf_execution *e, uint32_t input, rf_lanes *rest
     uint64_t width =
         rf_low_bits(program->values.items[rf_input(program, e->instruction, input)].width);
     RF_UNROLLED
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         addresses->of[lane] = (base->of[lane] + offset) & width;
     addresses->taint = base->taint & rf_both_taints(e->mask);
 }
@@ -50,7 +48,7 @@ static bool all_within(extent in, const uint64_t *addresses, uint32_t width) {
     uint64_t last = (in.size > 0 ? in.size : UINT64_C(1) << (RF_REGION_SHIFT - 1)) - width;
     uint64_t signs = 0;
     RF_UNROLLED
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         signs |= (addresses[lane] - in.base) | (last - (addresses[lane] - in.base));
     return in.exists && signs >> 63 == 0;
 }
@@ -112,11 +110,12 @@ static void request_matrix(const rf_execution *e, rf_space space, const rf_lanes
     bool strided = instruction->opcode == RF_OP_WMMA_LOAD ? last > 0 : last % 2 == 1;
     uint64_t stride = strided ? rf_source(e, last)->of[lane] * bits / 8 : row_bytes;
     rf_lanes piece = {.taint = corner->taint | (strided ? rf_source(e, last)->taint : 0)};
-    for (uint32_t row = 0; row < rows && row < RF_LANES; row += PIECE_ROWS) {
-        for (uint64_t at = 0; at < row_bytes && at < RF_LINE_BYTES; at += PIECE_LANES * width) {
-            for (uint32_t i = 0; i < RF_LANES; i++)
-                piece.of[i] = corner->of[lane] + (row + i / PIECE_LANES) * stride + at +
-                              i % PIECE_LANES * width;
+    uint32_t lanes = RF_WARP_SIZE / (rows > 0 && rows < PIECE_ROWS ? rows : PIECE_ROWS);
+    for (uint32_t row = 0; row < rows && row < RF_WARP_SIZE; row += PIECE_ROWS) {
+        for (uint64_t at = 0; at < row_bytes && at < RF_LINE_BYTES; at += lanes * width) {
+            for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
+                piece.of[i] =
+                    corner->of[lane] + (row + i / lanes) * stride + at + i % lanes * width;
             request(e, space, &piece, width);
         }
     }
@@ -133,7 +132,7 @@ static void access_space(rf_execution *e, rf_space space, rf_lanes *addresses) {
         request(&rows, space, addresses, RF_MATRIX_ROW_BYTES);
     } else if (lowered->shift != 0) {
         rf_lanes merged = *addresses;
-        for (uint32_t lane = 0; lane < RF_LANES; lane++)
+        for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
             merged.of[lane] += (uint64_t)(int64_t)lowered->shift;
         request(e, space, &merged, lowered->width);
     } else {
@@ -162,7 +161,7 @@ static void copy(const rf_execution *e) {
     if (e->instruction->inputs > 3 && (is_size || bits == 1)) {
         const rf_lanes *condition = rf_source(e, 3);
         rf_note_taint(e, condition->taint, false);
-        for (uint32_t lane = 0; lane < RF_LANES; lane++)
+        for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
             reading.mask &= ~((uint32_t)((condition->of[lane] == 0) == is_size) << lane);
     }
     read_addresses(&reading, 1, &addresses);
@@ -174,35 +173,18 @@ static void copy(const rf_execution *e) {
                  before + weight * rf_count_sectors(addresses.of, reading.mask, width).lines);
 }
 
-/* cp.async.bulk, as the coalesced requests that would move the same bytes. */
-static void copy_bulk(const rf_execution *e) {
-    rf_lanes ends[2];
-    read_addresses(e, 0, &ends[0]);
-    read_addresses(e, 1, &ends[1]);
-    rf_note_taint(e, rf_source(e, 2)->taint, true);
-    bool to_global = e->instruction->space == RF_GLOBAL;
-    RF_EACH_LANE(lane, e->mask) {
-        uint64_t size = rf_source(e, 2)->of[lane];
-        for (uint64_t at = 0; at < size && at < MOST_BULK_BYTES; at += RF_LANES * BULK_WIDTH) {
-            rf_execution part = *e;
-            uint64_t lanes = (size - at) / BULK_WIDTH;
-            part.mask = (uint32_t)rf_low_bits(lanes < RF_LANES ? (uint32_t)lanes : RF_LANES);
-            for (size_t end = 0; end < 2; end++) {
-                rf_lanes addresses = {.taint = rf_spread_taint(ends[end].taint, 1U << lane)};
-                for (uint32_t i = 0; i < RF_LANES; i++)
-                    addresses.of[i] = ends[end].of[lane] + at + i * BULK_WIDTH;
-                bool global =
-                    (end == 0) == to_global && rf_buffer_at(addresses.of[0]) < RF_PTX_MAX_BUFFERS;
-                request(&part, global ? RF_GLOBAL : RF_SHARED, &addresses, BULK_WIDTH);
-            }
-        }
-    }
+uint64_t rf_confine_run(const rf_execution *e, uint64_t address, uint64_t taint, uint32_t bytes) {
+    rf_lanes lanes = {.taint = taint & rf_both_taints(e->mask)};
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
+        lanes.of[lane] = address;
+    confine(e, RF_GLOBAL, &lanes, bytes);
+    return lanes.of[__builtin_ctz(e->mask)];
 }
 
 void rf_access_memory(const rf_execution *e) {
     const rf_instruction *instruction = e->instruction;
-    if (instruction->opcode == RF_OP_COPY || instruction->opcode == RF_OP_BULK_COPY) {
-        (instruction->opcode == RF_OP_COPY ? copy : copy_bulk)(e);
+    if (rf_is_copy(instruction)) {
+        (instruction->opcode == RF_OP_COPY ? copy : rf_copy_in_bulk)(e);
         return;
     }
     if (instruction->space == RF_PARAMETER && rf_load_parameter(e))

@@ -74,6 +74,11 @@ static uint64_t convert(const rf_instruction *instruction, uint64_t bits) {
     if (isnan(value) && !rf_is_real(instruction->type) &&
         (from.bits == 64 || instruction->type.bits == 64))
         return extended(UINT64_C(1) << (instruction->type.bits - 1), instruction->type);
+    if (RF_HAS(instruction, FINITE) && rf_is_real(instruction->type) && !isnan(value)) {
+        uint64_t infinity = rf_real_bits(INFINITY, instruction->type);
+        double most = rf_real_of(infinity - 1, instruction->type);
+        value = fmin(fmax(value, -most), most);
+    }
     return rf_is_real(instruction->type)
                ? rf_real_bits(saturated(instruction, value), instruction->type)
                : clamped(value, instruction->type);
@@ -86,11 +91,11 @@ static void evaluate_conversion(const rf_execution *e, rf_lanes *result) {
     const uint64_t *a = rf_source(e, 0)->of;
     const uint64_t *b = rf_source(e, 1)->of;
     if (!rf_is_real(to) && !rf_is_real(from) && !RF_HAS(instruction, SAT)) {
-        for (uint32_t i = 0; i < RF_LANES; i++)
+        for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
             result->of[i] = extended(extended(a[i], from), to);
         return;
     }
-    for (uint32_t i = 0; i < RF_LANES; i++) {
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++) {
         result->of[i] = convert(instruction, a[i]);
         if (to.parts == 2)
             result->of[i] = result->of[i] << to.bits / 2 | convert(instruction, b[i]);
@@ -111,12 +116,12 @@ static bool evaluate_singles(const rf_execution *e, const uint64_t *const in[3],
     const rf_instruction *instruction = e->instruction;
     rf_opcode opcode = instruction->opcode;
     if (instruction->type.kind != RF_FLOAT || instruction->type.bits != 32 ||
-        instruction->type.parts != 1 || opcode < RF_OP_ADD || opcode > RF_OP_FMA ||
-        RF_HAS(instruction, SAT))
+        instruction->type.parts != 1 || instruction->source_type.bits != 32 || opcode < RF_OP_ADD ||
+        opcode > RF_OP_FMA || RF_HAS(instruction, SAT))
         return false;
     bool sums = opcode == RF_OP_ADD || opcode == RF_OP_SUB;
     double sign = opcode == RF_OP_SUB ? -1 : 1;
-    for (uint32_t i = 0; i < RF_LANES; i++) {
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++) {
         double a = single(in[0][i]);
         double b = single(in[1][i]);
         float value = (float)(sums                  ? a + sign * b
@@ -145,8 +150,10 @@ void rf_evaluate_real(const rf_execution *e, rf_lanes *result) {
     memset(result->of, 0, sizeof result->of);
     for (uint32_t shift = 0; shift < type.bits; shift += (uint32_t)type.bits / type.parts) {
         RF_EACH_LANE(i, e->mask) {
-            double a = rf_real_of(in[0][i] >> shift, type);
-            double b = rf_real_of(in[1][i] >> shift, type);
+            /* In add.f32.f16 and fma.f32.f16, all inputs but the last are of the second type. */
+            double a = rf_real_of(in[0][i] >> shift, instruction->source_type);
+            double b = rf_real_of(in[1][i] >> shift,
+                                  instruction->inputs > 2 ? instruction->source_type : type);
             double c = rf_real_of(in[2][i] >> shift, type);
             double value = fused ? fma(a, b, c) : evaluate_lane(instruction->opcode, a, b, c);
             result->of[i] |= rf_real_bits(saturated(instruction, value), type) << shift;
@@ -189,7 +196,7 @@ static uint32_t compare_integers(const rf_execution *e, rf_type type) {
     uint64_t less = 0;
     uint64_t greater = 0;
     RF_UNROLLED
-    for (uint32_t i = 0; i < RF_LANES; i++) {
+    for (uint32_t i = 0; i < RF_WARP_SIZE; i++) {
         uint64_t a = (left[i] & width) ^ sign;
         uint64_t b = (right[i] & width) ^ sign;
         less |= below(a, b) & rf_lane_bits[i];
@@ -218,7 +225,7 @@ void rf_evaluate_comparison(const rf_execution *e, uint64_t taint) {
                 : RF_HAS(instruction, OR) ? lanes | other
                                           : lanes ^ other;
         RF_UNROLLED
-        for (uint32_t i = 0; i < RF_LANES; i++)
+        for (uint32_t i = 0; i < RF_WARP_SIZE; i++)
             result.of[i] = (0 - ((0 - (lanes & rf_lane_bits[i])) >> 63)) & truth;
         rf_write(e, output, &result);
     }

@@ -4,6 +4,7 @@
 enum {
     LINES_PER_WAVEFRONT = 4, /* that L1 looks up in a cycle */
     WIDEST_BANKED = 16,
+    MOST_CONFLICTS = 1024,
 };
 
 /* The most lanes with one address, and how many addresses there are. */
@@ -46,23 +47,69 @@ static void add_touch(rf_machine *machine, size_t first, uint64_t address, uint3
         (rf_touch){sector, (uint32_t)machine->requests.count - 1, bytes};
 }
 
+/* The warp's clock moves on only at the end of each basic block. */
+static double clock_at(const rf_execution *e) {
+    uint32_t block = e->machine->flow->block_of[e->index];
+    rf_span code = e->machine->flow->blocks[block].code;
+    return e->warp->clock + (double)e->machine->block_issue[block] * (e->index - code.first) /
+                                (code.end - code.first);
+}
+
+/* Starts a request, with room for so many touches. False if it is not to be recorded. */
+static bool begin_request(const rf_execution *e, size_t touches) {
+    rf_machine *machine = e->machine;
+    if (machine->touches.count >= RF_MACHINE_MAX_TOUCHES)
+        return false;
+    bool room = rf_grow(&machine->touches.items, &machine->touches.capacity,
+                        machine->touches.count + touches, sizeof(rf_touch));
+    rf_request *request = room ? rf_push(&machine->requests) : NULL;
+    if (request)
+        *request = (rf_request){e->index, e->warp->index, clock_at(e), (float)e->warp->weight};
+    machine->out_of_memory |= !request;
+    return request != NULL;
+}
+
 static void record(const rf_execution *e, const uint64_t *addresses, uint32_t width) {
     rf_machine *machine = e->machine;
     size_t first = machine->touches.count;
-    if (first >= RF_MACHINE_MAX_TOUCHES)
+    if (!begin_request(e, RF_WARP_SIZE))
         return;
-    bool room = rf_grow(&machine->touches.items, &machine->touches.capacity, first + RF_LANES,
-                        sizeof(rf_touch));
-    rf_request *request = room ? rf_push(&machine->requests) : NULL;
-    if (!request) {
-        machine->out_of_memory = true;
-        return;
-    }
-    *request = (rf_request){e->index, e->warp->index, e->warp->clock, (float)e->warp->weight};
     RF_EACH_LANE(lane, e->mask) {
         add_touch(machine, first, addresses[lane] & ~(uint64_t)(width - 1), width);
     }
     machine->work += 4 + (double)(machine->touches.count - first);
+}
+
+/* Adds a sector to the last note, looking for its line among those from `first` on. */
+static void trace_sector(rf_machine *machine, size_t first, uint64_t address) {
+    uint64_t number = address / RF_LINE_BYTES;
+    size_t at = machine->lines.count;
+    while (at > first && machine->lines.items[at - 1].number != number)
+        at--;
+    if (at == first) {
+        if (!rf_push(&machine->lines)) {
+            machine->out_of_memory = true;
+            return;
+        }
+        at = machine->lines.count;
+        machine->lines.items[at - 1].number = number;
+        machine->notes.items[machine->notes.count - 1].lines.end = (uint32_t)at;
+        machine->work++;
+    }
+    machine->lines.items[at - 1].sectors |= 1U << address % RF_LINE_BYTES / RF_SECTOR_BYTES;
+}
+
+static void trace(const rf_execution *e, const uint64_t *addresses) {
+    size_t first = e->machine->lines.count;
+    uint64_t last = UINT64_MAX;
+    if (!rf_note_execution(e))
+        return;
+    RF_EACH_LANE(lane, e->mask) {
+        if (addresses[lane] / RF_SECTOR_BYTES != last)
+            trace_sector(e->machine, first, addresses[lane]);
+        last = addresses[lane] / RF_SECTOR_BYTES;
+    }
+    e->machine->work += 3;
 }
 
 static void locate(const rf_execution *e, const uint64_t *addresses) {
@@ -87,6 +134,8 @@ static void request_l1(const rf_execution *e, const uint64_t *addresses, uint32_
     rf_counts *counts = rf_counts_of(e, &weight);
     if (e->machine->purpose == RF_TO_TOUCH)
         record(e, addresses, width);
+    if (e->machine->purpose == RF_TO_TRACE)
+        trace(e, addresses);
     if (!counts)
         return;
     rf_sector_count sectors = rf_count_sectors(addresses, e->mask, width);
@@ -116,6 +165,46 @@ void rf_request_global(const rf_execution *e, const uint64_t *addresses, uint32_
         request_l1(e, addresses, width, false);
 }
 
+static void record_run(const rf_execution *e, uint64_t address, uint64_t end) {
+    rf_machine *machine = e->machine;
+    if (!begin_request(e, (size_t)(end - address) / RF_SECTOR_BYTES + 2))
+        return;
+    for (uint64_t next; address < end; address = next) {
+        next = (address | (RF_SECTOR_BYTES - 1)) + 1;
+        add_touch(machine, machine->touches.count, address,
+                  (uint32_t)((next < end ? next : end) - address));
+        machine->work++;
+    }
+}
+
+/* It counts as the requests of 16 bytes a lane that would move the same bytes. */
+void rf_request_run(const rf_execution *e, uint64_t address, uint32_t bytes) {
+    rf_machine *machine = e->machine;
+    address &= rf_low_bits(63);
+    uint64_t first = address / RF_SECTOR_BYTES, last = (address + bytes - 1) / RF_SECTOR_BYTES;
+    rf_anchor_point *anchor = &machine->anchors[e->index];
+    machine->work += 0.25;
+    if (machine->purpose == RF_TO_LOCATE && !anchor->reached &&
+        e->warp->index == machine->anchor_warp) {
+        *anchor = (rf_anchor_point){address, 0, true};
+        machine->anchors_left--;
+    }
+    if (machine->purpose == RF_TO_TOUCH)
+        record_run(e, address, address + bytes);
+    for (uint64_t s = first;
+         machine->purpose == RF_TO_TRACE && !machine->out_of_memory && s <= last; s++)
+        trace_sector(machine, machine->lines.count - (s > first), s * RF_SECTOR_BYTES);
+    double weight;
+    rf_counts *counts = rf_counts_of(e, &weight);
+    if (!counts)
+        return;
+    counts->requests += weight * bytes / (RF_WARP_SIZE * WIDEST_BANKED);
+    counts->sectors += weight * (double)(last - first + 1);
+    counts->ideal_sectors += weight * (double)(last - first + 1);
+    counts->bytes += weight * bytes;
+    machine->effort += e->warp->weight * (double)(last - first + 1);
+}
+
 /* The lanes' local memories are interleaved, so the same offset in each is one coalesced access.
  * Together they are a buffer after the last. */
 void rf_request_local(const rf_execution *e, const uint64_t *addresses, uint32_t width) {
@@ -123,11 +212,11 @@ void rf_request_local(const rf_execution *e, const uint64_t *addresses, uint32_t
     uint64_t unit = width < RF_BANK_BYTES ? RF_BANK_BYTES : width;
     uint64_t frame = (machine->program->local_bytes / WIDEST_BANKED + 1) * WIDEST_BANKED;
     uint64_t base = rf_buffer_base(machine->launch.arguments->buffers.count) +
-                    e->warp->index * frame * RF_LANES;
-    uint64_t interleaved[RF_LANES];
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+                    e->warp->index * frame * RF_WARP_SIZE;
+    uint64_t interleaved[RF_WARP_SIZE];
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         interleaved[lane] =
-            base + ((addresses[lane] - RF_LOCAL_START) / unit * RF_LANES + lane) * unit;
+            base + ((addresses[lane] - RF_LOCAL_START) / unit * RF_WARP_SIZE + lane) * unit;
     request_l1(e, interleaved, width, true);
 }
 
@@ -142,6 +231,17 @@ void rf_request_shared(const rf_execution *e, const uint64_t *addresses, uint32_
                                                        : ROOF_ACCESS_STORE;
     rf_bank_count banks =
         rf_count_banks(addresses, e->mask, width < WIDEST_BANKED ? width : WIDEST_BANKED, kind);
+    if (banks.wavefronts > banks.ideal_wavefronts &&
+        counts->shared_wavefronts == counts->shared_ideal_wavefronts &&
+        e->machine->conflicts.count < MOST_CONFLICTS) {
+        rf_conflict *conflict = rf_push(&e->machine->conflicts);
+        e->machine->out_of_memory |= !conflict;
+        if (conflict) {
+            *conflict = (rf_conflict){e->index, e->mask,
+                                      width < WIDEST_BANKED ? width : WIDEST_BANKED, kind};
+            memcpy(conflict->addresses, addresses, sizeof conflict->addresses);
+        }
+    }
     counts->shared_requests += weight;
     counts->shared_wavefronts += weight * banks.wavefronts;
     counts->shared_ideal_wavefronts += weight * banks.ideal_wavefronts;

@@ -7,7 +7,7 @@
 enum {
     COUNTING = 600000,
     MOST_COUNTING = 4000000,
-    TRACING = 120000,
+
     PILOTS = 7,
     ALIKE_BLOCKS = 12,  /* that are run where the pilots all did the same */
     WANTED_BLOCKS = 48, /* more are run if they are cheap */
@@ -24,14 +24,15 @@ static double block_cost(const rf_machine *machine, uint32_t index) {
     const rf_basic_block *block = &machine->flow->blocks[index];
     rf_span steps = block->steps[rf_level_of(machine)];
     double warps = machine->tally.visits[index].warps;
-    if (machine->purpose == RF_TO_TRACE) /* the time model looks at every instruction */
-        return warps * (1 + steps.end - steps.first + (block->code.end - block->code.first) / 2.0);
     double cost = warps * (1 + steps.end - steps.first);
+    if (machine->purpose == RF_TO_TRACE) /* the timing model looks at every instruction */
+        cost += warps * (block->code.end - block->code.first) / 2;
     for (uint32_t i = steps.first; i < steps.end; i++) {
         const rf_counts *counts = &machine->tally.counts[machine->flow->steps[i]];
         cost += 6 * (counts->requests + counts->local_requests);
-        cost += machine->purpose == RF_TO_TOUCH ? 4 * (counts->sectors + counts->local_sectors)
-                                                : 3 * counts->shared_requests;
+        double sectors = counts->sectors + counts->local_sectors;
+        cost += machine->purpose == RF_TO_TOUCH ? 4 * sectors : 3 * counts->shared_requests;
+        cost += machine->purpose == RF_TO_TRACE ? sectors / 2 : 0;
     }
     return cost;
 }
@@ -51,14 +52,16 @@ static double cost_keeping(const rf_machine *machine, double keep) {
     return cost;
 }
 
-void rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance) {
+double rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance,
+                       uint64_t fewest) {
     rf_machine *machine = &sample->machine;
     machine->purpose = purpose;
     machine->keep = MOST_KEPT;
-    while (machine->keep > RF_FEWEST_KEPT &&
+    while (machine->keep > fewest &&
            cost_keeping(machine, (double)machine->keep) > allowance * blocks)
         machine->keep /= 2;
     machine->hurry_at = machine->work + 3 * allowance;
+    return cost_keeping(machine, (double)machine->keep) / blocks;
 }
 
 /* Along one axis, the first block, those within, or the last. */
@@ -187,9 +190,8 @@ static roof_status pilot(rf_sample *sample, double *cost, double *unevenness, ro
                            fabs(machine->effort - middle) / fmax(fmax(middle, machine->effort), 1));
         blocks++;
     }
-    rf_sample_allow(sample, RF_TO_COUNT, blocks,
-                    rf_allowed(&sample->machine, COUNTING) / fmin(sample->blocks, WANTED_BLOCKS));
-    *cost = fmax(*cost, cost_keeping(machine, (double)machine->keep) / blocks);
+    double allowance = rf_allowed(machine, COUNTING) / fmin(sample->blocks, WANTED_BLOCKS);
+    *cost = fmax(*cost, rf_sample_allow(sample, RF_TO_COUNT, blocks, allowance, RF_FEWEST_KEPT));
     rf_machine_clear_tally(machine);
     return ROOF_OK;
 }
@@ -228,15 +230,12 @@ roof_status rf_sample_take(const rf_launch_setup *launch, rf_sample *sample, roo
     *sample = (rf_sample){.blocks = rf_shape_volume(launch->grid)};
     RF_TRY(rf_machine_make(launch, &sample->machine, error));
     RF_TRY(count_blocks(sample, error));
-    rf_sample_allow(sample, RF_TO_TRACE, sample->blocks, rf_allowed(&sample->machine, TRACING));
-    RF_TRY(rf_machine_run(&sample->machine, sample->typical, error));
     const rf_machine *machine = &sample->machine;
-    double issued = 0;
     for (uint32_t b = 0; b < launch->flow->block_count; b++)
-        issued += machine->tally.visits[b].warps * machine->block_issue[b];
-    sample->to_mean = machine->effort > 0 ? issued / sample->blocks / machine->effort : 1;
-    sample->to_longest *= sample->to_mean;
-    return rf_sample_footprint(sample, error);
+        sample->issued += machine->tally.visits[b].warps * machine->block_issue[b] / sample->blocks;
+    RF_TRY(rf_sample_footprint(sample, error));
+    sample->work = machine->work;
+    return ROOF_OK;
 }
 
 void rf_sample_free(rf_sample *sample) {

@@ -29,7 +29,7 @@ typedef struct rf_site {
 } rf_site;
 
 /* The accesses to one buffer that move together from block to block. */
-typedef struct rf_stream {
+typedef struct rf_access_stream {
     rf_stream_kind kind;
     size_t buffer;
     uint64_t signature;
@@ -38,7 +38,7 @@ typedef struct rf_stream {
     rf_span sites;    /* by address */
     rf_shift *shifts; /* by offset, then by block */
     uint32_t shift_count;
-} rf_stream;
+} rf_access_stream;
 
 enum { RF_MAX_STREAMS = 64 };
 
@@ -48,17 +48,19 @@ typedef struct rf_sample {
     double sampling_error; /* the standard error of the mean effort, as a share of it */
     bool extrapolated;     /* some trips of a loop were skipped */
     roof_shape typical;
-    /* The instructions of the average block, and of the longest, over those in the trace. */
-    double to_mean, to_longest;
+    double work;       /* that it took */
+    double issued;     /* machine instructions of the average block */
+    double to_longest; /* the effort of the longest block, over the average */
 
-    rf_stream streams[RF_MAX_STREAMS]; /* the first takes what fits no other */
+    rf_access_stream streams[RF_MAX_STREAMS]; /* the first takes what fits no other */
     uint32_t stream_count;
     uint8_t *stream_of; /* by instruction */
     rf_site *sites;
     uint64_t window_first; /* the consecutive blocks whose shifts are known */
     uint32_t window_count;
+    bool sloped;            /* every stream moves by a fixed amount along each axis of the grid */
     uint32_t typical_index; /* in the window */
-    float moment;           /* the time within which two requests count as simultaneous */
+    float simultaneous;     /* the time within which two requests count as simultaneous */
 } rf_sample;
 
 /* Free the sample even if this fails. */
@@ -72,8 +74,10 @@ static inline double rf_allowed(const rf_machine *machine, double steps) {
     return steps * fmin(machine->launch.budget / roof_predict_query_init().budget, 1);
 }
 
-/* Sets the machine up to run the average block in about `allowance` steps. */
-void rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance);
+/* Sets the machine up to run the average block in about `allowance` steps, keeping at least
+ * `fewest` trips of each loop. Returns the steps that it will take. */
+double rf_sample_allow(rf_sample *sample, rf_purpose purpose, double blocks, double allowance,
+                       uint64_t fewest);
 roof_status rf_sample_footprint(rf_sample *sample, roof_error *error);
 roof_status rf_sample_shifts(rf_sample *sample, roof_error *error);
 

@@ -35,7 +35,7 @@ static roof_status locate(locator *l, uint64_t block) {
 /* Lists the instructions that the typical block's busiest warp sends to L1. */
 static void choose_warp(locator *l) {
     rf_machine *machine = l->machine;
-    uint32_t counts[RF_LANES] = {0};
+    uint32_t counts[RF_WARP_SIZE] = {0};
     for (size_t i = 0; i < machine->requests.count; i++) {
         rf_request request = machine->requests.items[i];
         uint64_t *seen = &l->signatures[request.instruction];
@@ -74,9 +74,9 @@ static roof_status probe(locator *l, uint64_t typical) {
     return ROOF_OK;
 }
 
-static uint8_t stream_for(rf_sample *sample, rf_stream wanted, bool any_movement) {
+static uint8_t stream_for(rf_sample *sample, rf_access_stream wanted, bool any_movement) {
     for (uint32_t s = 1; s < sample->stream_count; s++) {
-        const rf_stream *stream = &sample->streams[s];
+        const rf_access_stream *stream = &sample->streams[s];
         bool fits = stream->kind == wanted.kind && stream->signature == wanted.signature;
         if (stream->buffer == wanted.buffer &&
             (fits || (any_movement && stream->kind == RF_SHIFTED)))
@@ -99,7 +99,7 @@ static void group(locator *l) {
     const rf_machine *machine = l->machine;
     for (uint32_t i = 0; i < l->watched_count; i++) {
         uint32_t at = l->watched[i];
-        rf_stream stream = {RF_SHIFTED, rf_buffer_at(l->origins[at]), l->signatures[at], at};
+        rf_access_stream stream = {RF_SHIFTED, rf_buffer_at(l->origins[at]), l->signatures[at], at};
         if (l->origins[at] && !is_scattered(machine, at))
             sample->stream_of[at] = stream_for(sample, stream, false);
     }
@@ -107,7 +107,8 @@ static void group(locator *l) {
         rf_touch touch = machine->touches.items[i];
         uint32_t at = machine->requests.items[touch.request].instruction;
         bool scattered = is_scattered(machine, at) && machine->tally.counts[at].requests > 0;
-        rf_stream stream = {scattered ? RF_SCATTERED : RF_PRIVATE, rf_buffer_at(touch.address)};
+        rf_access_stream stream = {scattered ? RF_SCATTERED : RF_PRIVATE,
+                                   rf_buffer_at(touch.address)};
         if (sample->stream_of[at] == 0)
             sample->stream_of[at] = stream_for(sample, stream, !scattered);
     }
@@ -124,7 +125,7 @@ static int compare_shifts(const void *left, const void *right) {
 static roof_status add_block(locator *l, uint64_t block, uint64_t typical) {
     RF_TRY(locate(l, block));
     for (uint32_t s = 0; s < l->sample->stream_count; s++) {
-        rf_stream *stream = &l->sample->streams[s];
+        rf_access_stream *stream = &l->sample->streams[s];
         uint64_t address = stream->shifts ? l->machine->anchors[stream->leader].address : 0;
         if (address && rf_buffer_at(address) == stream->buffer)
             stream->shifts[stream->shift_count++] = (rf_shift){
@@ -227,11 +228,12 @@ static roof_status fill_window(locator *l, uint64_t typical, uint64_t most) {
         RF_TRY(grow_window(l, typical, most, window));
     uint64_t first = window[0];
     uint64_t end = window[1];
+    sample->sloped = sloped;
     sample->window_first = first;
     sample->window_count = (uint32_t)(end - first);
     sample->typical_index = (uint32_t)(typical - first);
-    for (rf_stream *stream = sample->streams; stream < sample->streams + sample->stream_count;
-         stream++) {
+    for (rf_access_stream *stream = sample->streams;
+         stream < sample->streams + sample->stream_count; stream++) {
         if (!rf_sort(stream->shifts, stream->shift_count, sizeof(rf_shift), compare_shifts))
             return rf_fail_memory(l->error);
         for (uint32_t i = 0; i < stream->shift_count; i++)
@@ -265,8 +267,8 @@ roof_status rf_sample_shifts(rf_sample *sample, roof_error *error) {
         machine->anchors[l.watched[i]].reached = true;
     l.watched_count = 0;
     uint64_t most = (uint64_t)fmin(sample->blocks, MOST_WINDOW);
-    for (rf_stream *stream = sample->streams; stream < sample->streams + sample->stream_count;
-         stream++) {
+    for (rf_access_stream *stream = sample->streams;
+         stream < sample->streams + sample->stream_count; stream++) {
         if (stream->kind != RF_SHIFTED)
             continue;
         l.watched[l.watched_count++] = stream->leader;

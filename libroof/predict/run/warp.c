@@ -2,13 +2,13 @@
 #include "predict/run/machine.h"
 
 #define FOUR_BITS(lane) 1ULL << (lane), 2ULL << (lane), 4ULL << (lane), 8ULL << (lane)
-const uint64_t rf_lane_bits[RF_LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                         FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                         FOUR_BITS(24), FOUR_BITS(28)};
+const uint64_t rf_lane_bits[RF_WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                             FOUR_BITS(24), FOUR_BITS(28)};
 
 static void copy_lanes(uint64_t *restrict to, const uint64_t *restrict from, uint64_t width) {
     RF_UNROLLED
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         to[lane] = from[lane] & width;
 }
 
@@ -33,7 +33,7 @@ void rf_write(const rf_execution *e, uint32_t output, const rf_lanes *result) {
 uint32_t rf_truth(const rf_lanes *predicate, bool negated) {
     uint64_t lanes = 0;
     RF_UNROLLED
-    for (uint32_t lane = 0; lane < RF_LANES; lane++)
+    for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
         lanes |= (0 - (predicate->of[lane] & 1)) & rf_lane_bits[lane];
     return (uint32_t)(negated ? ~lanes : lanes);
 }
@@ -58,12 +58,28 @@ uint64_t rf_scramble(uint64_t key) {
     return key ^ key >> 31;
 }
 
-void rf_record_event(rf_machine *machine, rf_event event) {
+rf_trace_note *rf_note_execution(const rf_execution *e) {
+    rf_machine *machine = e->machine;
+    if (machine->purpose != RF_TO_TRACE)
+        return NULL;
+    rf_trace_note *note = rf_push(&machine->notes);
+    uint32_t lines = (uint32_t)machine->lines.count;
+    if (note)
+        *note = (rf_trace_note){e->index, {lines, lines}};
+    machine->out_of_memory |= !note;
+    return note;
+}
+
+/* The notes since the last event are this one's. */
+static void record_event(rf_machine *machine, const rf_warp *warp, uint32_t block, bool bypassed) {
     if (machine->purpose != RF_TO_TRACE)
         return;
-    rf_event *stored = rf_push(&machine->events);
+    size_t count = machine->events.count;
+    rf_span notes = {count > 0 ? machine->events.items[count - 1].notes.end : 0,
+                     (uint32_t)machine->notes.count};
+    rf_trace_event *stored = rf_push(&machine->events);
     if (stored)
-        *stored = event;
+        *stored = (rf_trace_event){warp->index, block, (float)warp->weight, bypassed, notes};
     machine->out_of_memory |= !stored;
 }
 
@@ -93,6 +109,10 @@ static void step(rf_execution e, rf_need level) {
     bool needed = machine->flow->needs[e.index] >> level & 1;
     if (e.mask && family == RF_MEMORY)
         rf_access_memory(&e);
+    else if (e.mask && e.instruction->opcode == RF_OP_FENCE)
+        rf_note_execution(&e);
+    else if (e.mask && family == RF_SIGNAL)
+        rf_signal(&e);
     else if (e.mask && needed && family == RF_COLLECTIVE)
         rf_evaluate_collective(&e);
     else if (e.mask && needed)
@@ -134,7 +154,7 @@ static uint32_t end_loop(const rf_execution *e, const rf_basic_block *block, uin
 static void bypass(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t lanes) {
     bool idle = warp->pending[index] == 0;
     if (idle)
-        rf_record_event(machine, (rf_event){warp->index, index, (float)warp->weight, true});
+        record_event(machine, warp, index, true);
     if (machine->purpose != RF_TO_COUNT)
         return;
     rf_visits *visits = &machine->tally.visits[index];
@@ -150,13 +170,15 @@ static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uin
     rf_execution e = all;
     rf_opcode opcode = e.instruction->opcode;
     uint64_t taint = rf_family_of(e.instruction) == RF_CONTROL ? apply_guard(&e) : 0;
-    if (opcode == RF_OP_BAR && e.mask && !RF_HAS(e.instruction, ARRIVE)) {
-        warp->barrier = last;
-        warp->arrived = e.mask;
-    }
     bool branches = opcode == RF_OP_BRA || opcode == RF_OP_EXIT || opcode == RF_OP_TRAP;
     uint32_t taken = branches ? e.mask : 0;
-    if (taint) {
+    bool taken_traps =
+        opcode == RF_OP_TRAP || (opcode == RF_OP_BRA && flow->blocks[block->taken].traps);
+    bool next_traps = branches && block->next != RF_NONE && flow->blocks[block->next].traps;
+    if (taint && taken_traps != next_traps) { /* an assert, which real data passes */
+        taken = taken_traps ? taken & ~rf_tainted_lanes(taint) : taken | rf_tainted_lanes(taint);
+        machine->doubts[last] |= RF_ASSERTED;
+    } else if (taint) {
         rf_note_taint(&all, taint, false);
         warp->astray = true;
         taken = branches ? end_loop(&all, block, taken, rf_tainted_lanes(taint)) : 0;
@@ -176,6 +198,35 @@ static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uin
         bypass(machine, warp, block->next, taken);
 }
 
+/* If a basic block ends in a barrier, the warp arrives there. */
+static void meet(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t mask) {
+    uint32_t last = machine->flow->blocks[index].code.end - 1;
+    rf_execution e = {machine, warp, &machine->program->code.items[last], last, mask};
+    if (e.instruction->opcode != RF_OP_BAR)
+        return;
+    apply_guard(&e);
+    if (e.mask == 0)
+        return;
+    uint32_t lane = (uint32_t)__builtin_ctz(e.mask), id = RF_BARRIER_IDS - 1, warps = 0;
+    if (!RF_HAS(e.instruction, CLUSTER))
+        id = (uint32_t)(rf_source(&e, 0)->of[lane] % (RF_BARRIER_IDS - 1));
+    if (e.instruction->inputs > 1 + RF_HAS(e.instruction, RED))
+        warps = (uint32_t)rf_source(&e, 1)->of[lane] / RF_WARP_SIZE;
+    rf_trace_note *note = rf_note_execution(&e);
+    if (note) {
+        note->barrier = id;
+        note->value = warps;
+    }
+    if (RF_HAS(e.instruction, ARRIVE)) {
+        machine->arrivals[id]++;
+        return;
+    }
+    warp->barrier = last;
+    warp->arrived = e.mask;
+    warp->barrier_id = id;
+    warp->barrier_warps = warps;
+}
+
 static uint32_t block_size(const rf_flow *flow, uint32_t index) {
     return flow->blocks[index].code.end - flow->blocks[index].code.first;
 }
@@ -192,7 +243,8 @@ static void run_block(rf_machine *machine, rf_warp *warp, uint32_t index, uint32
     warp->steps += 1 + steps.end - steps.first + (block_size(flow, index) >> 2);
     machine->effort += warp->weight * machine->block_issue[index];
     warp->clock += 1 + machine->block_issue[index];
-    rf_record_event(machine, (rf_event){warp->index, index, (float)warp->weight, false});
+    meet(machine, warp, index, mask);
+    record_event(machine, warp, index, false);
     if (machine->purpose == RF_TO_COUNT) {
         machine->tally.visits[index].warps += machine->weight * warp->weight;
         machine->tally.visits[index].lanes +=
@@ -219,7 +271,7 @@ static void turn(rf_machine *machine, rf_warp *warp) {
 
 void rf_run_warp(rf_machine *machine, rf_warp *warp) {
     const rf_flow *flow = machine->flow;
-    for (warp->barrier = RF_NONE; warp->barrier == RF_NONE && !rf_is_finished(machine);) {
+    while (warp->barrier == RF_NONE && !rf_is_finished(machine)) {
         if (warp->loop != RF_NONE && warp->at == flow->loops[warp->loop].blocks.end) {
             turn(machine, warp);
             continue;

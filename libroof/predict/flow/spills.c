@@ -1,0 +1,108 @@
+/* Spills are not in the PTX, so they are put into it, as accesses to local memory. */
+#include "predict/flow/flow.h"
+
+enum { WORD = 4, MOST_SPILLS = 2048 /* of each kind in a basic block */ };
+
+static uint32_t words_of(double bytes) {
+    return (uint32_t)fmin(round(fmax(bytes, 0) / WORD), MOST_SPILLS);
+}
+
+/* Without the machine code, only the bytes of spill code are known. A value that is spilled in a
+ * loop is also stored before it and loaded after it, so half of that code is taken to lie in the
+ * loop that needs the most registers, and half around it. */
+static void guess_places(rf_flow *flow, uint32_t index, rf_spills spills) {
+    rf_basic_block *block = &flow->blocks[index], *before = block, *after = block;
+    double unroll = 1;
+    if (block->loop != RF_NONE) {
+        const rf_loop *loop = &flow->loops[block->loop];
+        before = loop->blocks.first > 0 ? &flow->blocks[loop->blocks.first - 1] : block;
+        after = loop->blocks.end < flow->block_count ? &flow->blocks[loop->blocks.end] : block;
+        unroll = loop->unroll;
+    }
+    block->spills = (rf_spills){spills.stores / 2 / unroll, spills.loads / 2 / unroll};
+    before->spills.stores += spills.stores / 2;
+    after->spills.loads += spills.loads / 2;
+}
+
+/* How many of a block's `bytes`, spread evenly, come before instruction `index`. */
+static uint32_t words_before(const rf_basic_block *block, double bytes, uint32_t index) {
+    return (uint32_t)((uint64_t)words_of(bytes) * (index - block->code.first) /
+                      (block->code.end - block->code.first));
+}
+
+static rf_instruction spill_beside(const rf_instruction *neighbour, bool stores, uint32_t uses,
+                                   uint64_t address) {
+    rf_instruction spill = *neighbour;
+    spill = (rf_instruction){.first = stores ? uses + 1 : uses,
+                             .outputs = stores ? 0 : 1,
+                             .inputs = stores ? 2 : 1,
+                             .guard = RF_NONE,
+                             .frame = RF_NONE,
+                             .offsets = {(int64_t)address},
+                             .ptx_line = spill.ptx_line,
+                             .file = spill.file,
+                             .line = spill.line,
+                             .inner_file = spill.inner_file,
+                             .inner_line = spill.inner_line};
+    rf_decode_name(rf_str_of(stores ? "st.local.b32" : "ld.local.b32"), &spill);
+    spill.suffixes |= RF_SUFFIX(SPILL) | (neighbour->suffixes & RF_SUFFIX(NO_UNROLL));
+    return spill;
+}
+
+static void interleave(rf_program *program, const rf_flow *flow, uint32_t slots,
+                       rf_instruction *code, uint32_t *moved) {
+    uint64_t base = RF_LOCAL_START + (program->local_bytes + WORD - 1) / WORD * WORD;
+    uint32_t uses = (uint32_t)program->uses.count - 3, count = 0;
+    for (uint32_t i = 0; i < program->code.count; i++) {
+        moved[i] = count;
+        for (int stores = 0; stores < 2 && flow->block_of[i] != RF_NONE; stores++) {
+            const rf_basic_block *block = &flow->blocks[flow->block_of[i]];
+            double bytes = stores ? block->spills.stores : block->spills.loads;
+            for (uint32_t k = words_before(block, bytes, i); k < words_before(block, bytes, i + 1);
+                 k++)
+                code[count++] = spill_beside(&program->code.items[i], stores, uses,
+                                             base + (uint64_t)WORD * (k % slots));
+        }
+        code[count++] = program->code.items[i];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (code[i].opcode == RF_OP_BRA)
+            code[i].target = moved[code[i].target];
+    free(program->code.items);
+    program->code.items = code;
+    program->code.count = program->code.capacity = count;
+    program->local_bytes = base - RF_LOCAL_START + (uint64_t)WORD * slots;
+}
+
+bool rf_add_spills(rf_program *program, rf_flow *flow, rf_spills spills) {
+    bool placed = false;
+    for (uint32_t b = 0; b < flow->block_count; b++)
+        placed |= flow->blocks[b].spills.stores + flow->blocks[b].spills.loads > 0;
+    rf_pressure pressure = placed ? (rf_pressure){0} : rf_flow_pressure(flow);
+    if (pressure.registers < 0)
+        return false;
+    if (!placed)
+        guess_places(flow, pressure.block, spills);
+    size_t count = program->code.count;
+    uint32_t slots = 1;
+    for (const rf_basic_block *block = flow->blocks; block < flow->blocks + flow->block_count;
+         block++) {
+        count += words_of(block->spills.stores) + words_of(block->spills.loads);
+        slots = (uint32_t)fmax(slots, words_of(block->spills.stores));
+    }
+    rf_instruction *code = malloc(count * sizeof *code);
+    uint32_t *moved = malloc(program->code.count * sizeof *moved);
+    bool room = code && moved &&
+                rf_grow(&program->uses.items, &program->uses.capacity, program->uses.count + 3,
+                        sizeof *program->uses.items);
+    if (room) {
+        static const uint32_t operands[] = {RF_SINK, RF_ZERO, RF_ZERO};
+        memcpy(program->uses.items + program->uses.count, operands, sizeof operands);
+        program->uses.count += 3;
+        interleave(program, flow, slots, code, moved);
+    } else {
+        free(code);
+    }
+    free(moved);
+    return room;
+}
