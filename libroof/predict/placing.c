@@ -188,10 +188,14 @@ roof_status rf_read_compiler(const rf_prediction *prediction, const rf_function 
     RF_TRY(read_logs(prediction, forecast, error));
     for (size_t i = 0; i < query->compiler_log_count; i++)
         read_warnings(prediction, query->compiler_logs[i]->text, kernel->name, forecast);
-    for (size_t i = 0; i < query->cubin_count && forecast->machine_code.count == 0; i++)
-        RF_TRY(rf_machine_code_read(query->cubins[i], kernel->name,
-                                    forecast->device->compute_capability, &forecast->machine_code,
-                                    error));
+    /* Registers given by hand are another build's, or a supposition. Spills must still be placed.
+     */
+    bool applies = query->registers < 0 || forecast->spills.stores > 0;
+    for (size_t i = 0; applies && i < query->cubin_count && forecast->machine_code.count == 0; i++)
+        if (rf_machine_code_read(query->cubins[i], kernel->name,
+                                 forecast->device->compute_capability, &forecast->machine_code,
+                                 NULL) == ROOF_ERROR_MEMORY)
+            return rf_fail_memory(error);
     forecast->registers_from = query->registers > 0 ? RF_REGISTERS_GIVEN : RF_REGISTERS_COMPILED;
     forecast->launch.registers =
         query->registers > 0 ? query->registers : forecast->launch.registers;

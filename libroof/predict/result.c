@@ -137,6 +137,10 @@ static void write_launch(const writer *w) {
     on_registers(w, rf_remark(registers, "%s", remarks[forecast->registers_from]));
     rf_vocabulary(rf_text(result, "registers_from", NULL, origins[forecast->registers_from]),
                   origins);
+    static const char *const schedules[] = {"estimate", "cubin", NULL};
+    rf_vocabulary(
+        rf_text(result, "instructions_from", NULL, schedules[forecast->machine_code.count > 0]),
+        schedules);
     const char *spilled = forecast->spills.stores > 0 ? "Spill stores" : NULL;
     bool told = forecast->registers_from == RF_REGISTERS_COMPILED || spilled;
     rf_number(result, "spill_stores", spilled, ROOF_UNIT_BYTES,

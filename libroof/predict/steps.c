@@ -15,6 +15,9 @@ void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast
             sample->typical.x, sample->typical.y, sample->typical.z,
             RF_SHOW(forecast->placement.resident - 1, COUNT),
             RF_SHOW(forecast->placement.concurrent - 1, COUNT));
+    rf_step(result, "machine instructions and the order of loads: %s",
+            forecast->machine_code.count > 0 ? "read from ptxas's cubin"
+                                             : "estimated from the PTX");
     if (prediction->unknown)
         return;
     rf_step(result, "DRAM limit = (%s read + %s written) / %s = %s",

@@ -219,7 +219,7 @@ static void registers_are_estimated_or_read_from_a_log(void **state) {
     assert_ok(
         roof_predict_report((const roof_device *[]){device}, 1, &query, &last_report, &error));
     assert_count(last_report, "registers", 77);
-    assert_contains(text_at(last_report, "0.assumptions.0"), "spills");
+    assert_contains(text_at(last_report, "0.assumptions.0"), "spill stores");
     assert_false(passes(last_report, "findings!~register-spills", 0));
     roof_input_free(log);
     roof_input_free(ptx);

@@ -116,7 +116,7 @@ static double dram_wait(const rf_memory_path *path, uint32_t line, bool scattere
     uint64_t key =
         rf_scramble(path->workload->lines.items[line] / (scattered ? 1 : LINES_PER_BURST));
     double chance = ((double)(key >> 40) + 0.5) / (1 << 24);
-    double exponential = -logf((float)chance);
+    double exponential = -log(chance);
     double spread = path->spread * (scattered ? exponential - 1 : key & 1 ? 1 : -1);
     return path->dram_latency + spread + path->load.dram_delay +
            path->load.turnaround_delay * exponential;

@@ -91,7 +91,8 @@ static void find_gaps(l2_model *c, const rf_access_stream *stream, stream_model 
 
 /* How many of `uses` random uses of `items` miss a cache that holds `room` of them. */
 static double random_misses(double uses, double items, double room) {
-    return fmax(-items * expm1(-uses / items), uses * (1 - room / items));
+    return fmax(items * (uses < items / 1e6 ? uses / items : 1 - exp(-uses / items)),
+                uses * (1 - room / items));
 }
 
 static double range_of(const l2_model *c, const rf_access_stream *stream) {
@@ -230,8 +231,8 @@ static bool model_l2(l2_model *c) {
     return true;
 }
 
-/* Reads of one line by neighbouring SMs at once are merged on the way to L2. Barriers keep blocks
- * in step. */
+/* Reads of one line by neighbouring SMs at once are merged on the way to L2, unless they are a bulk
+ * copy's. Barriers keep blocks in step, but after the first wave only about half of them. */
 static double merged_share(const l2_model *c, const stream_model *model) {
     double gain = rf_ceiling_of(c->placement, RF_L2_BROADCAST_BANDWIDTH) /
                   rf_ceiling_of(c->placement, RF_L2_BANDWIDTH);

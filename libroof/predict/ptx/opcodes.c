@@ -35,15 +35,6 @@ static const struct {
     {"mapa", RF_OP_MOV},
     {"st.bulk", RF_OP_UNMODELLED},
     {"red.async", RF_OP_ASYNC_STORE},
-    {"vsub", RF_OP_VIDEO},
-    {"vabsdiff", RF_OP_VIDEO},
-    {"vmin", RF_OP_VIDEO},
-    {"vmax", RF_OP_VIDEO},
-    {"vshl", RF_OP_VIDEO},
-    {"vshr", RF_OP_VIDEO},
-    {"vmad", RF_OP_VIDEO},
-    {"vset", RF_OP_VIDEO},
-    {"vavrg", RF_OP_VIDEO},
 };
 
 #define S RF_SUFFIX
@@ -84,13 +75,9 @@ static const struct {
 };
 /* clang-format on */
 
-/* A video instruction's name may end in the 2 or 4 of its packed forms. */
 static bool is_named(rf_str name, const char *start) {
-    if (name.data[0] != start[0] || !rf_str_take(&name, start))
-        return false;
-    if (start[0] == 'v' && !rf_str_take(&name, "2"))
-        rf_str_take(&name, "4");
-    return name.length == 0 || name.data[0] == '.';
+    return name.data[0] == start[0] && rf_str_take(&name, start) &&
+           (name.length == 0 || name.data[0] == '.');
 }
 
 static void offer(rf_str name, const char *start, rf_opcode opcode, size_t *longest,

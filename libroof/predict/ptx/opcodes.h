@@ -49,7 +49,7 @@ typedef enum rf_family {
     ROW(SHFL, "shfl", COLLECTIVE, 1, 3) ROW(VOTE, "vote", COLLECTIVE, 1, 1) \
     ROW(MATCH, "match", COLLECTIVE, 1, 1) ROW(REDUX, "redux", COLLECTIVE, 1, 1) \
     ROW(ELECT, "elect", COLLECTIVE, 1, 0) ROW(ACTIVEMASK, "activemask", COLLECTIVE, 1, 0) \
-    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0) ROW(VIDEO, "vadd", OPAQUE, 1, 2) \
+    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0)  \
     ROW(TCGEN05_LOAD, "tcgen05.ld", OPAQUE, 1, 1) ROW(DP4A, "dp4a", OPAQUE, 1, 3) \
     ROW(DP2A, "dp2a", OPAQUE, 1, 3) ROW(PACK, "cvt.pack", OPAQUE, 1, 2) \
     ROW(POLICY, "createpolicy", OPAQUE, 1, 0) ROW(MOVMATRIX, "movmatrix", OPAQUE, 1, 1) \

@@ -105,7 +105,7 @@ static rf_type input_type(const rf_instruction *instruction) {
 static roof_status read_scalar(rf_decoder *decoder, rf_instruction *instruction, bool output) {
     if (rf_lex_take(&decoder->lexer, "!") && instruction->inputs < 32)
         instruction->negated |= 1U << instruction->inputs;
-    if (instruction->opcode == RF_OP_VIDEO)
+    if (rf_str_starts(instruction->name, "vmad"))
         rf_lex_take(&decoder->lexer, "-");
     rf_ptx_symbol symbol;
     RF_TRY(rf_read_value(decoder, input_type(instruction), &symbol));

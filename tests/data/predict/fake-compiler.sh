@@ -13,6 +13,7 @@ echo >>asked.txt
 case $0 in
 *nvcc) cp examples/transpose.ptx "$output" ;;
 *)
+    echo cubin >"$output"
     echo "ptxas info    : Compiling entry function 'transpose_naive' for 'sm_80'"
     echo 'ptxas info    : Used 41 registers'
     ;;
