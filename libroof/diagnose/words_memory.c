@@ -204,7 +204,12 @@ void rf_word_low_reuse(rf_words *words) {
     say_cache(words);
     rf_say(&words->evidence, "The cause is the number of accesses, rather than their pattern.");
     rf_say_line(words, rf_line_samples, "the time");
-    if (l2) {
+    if (FACT(TENSOR_THROUGHPUT) > 0.05) {
+        rf_say(&words->advice,
+               "Give each %s a larger tile of the output, so that every operand that is loaded "
+               "feeds more tensor core instructions.",
+               l2 ? "block" : "warp");
+    } else if (l2) {
         rf_say(&words->advice, "Load each tile into shared memory once per block, and make the "
                                "tiles larger.");
         if (!(FACT(ATOMIC_REQUESTS) == 0))

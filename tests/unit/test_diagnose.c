@@ -319,6 +319,8 @@ static void advice_follows_from_the_evidence(void **state) {
         {LOAD(0.2, 0.2) "threads=256 registers=200 theoretical_occupancy=0.125 warps_limit=8 "
                         "blocks_limit=32 registers_limit=1 shared_limit=32",
          "make it spill", "__launch_bounds__"},
+        {LOAD(0.9, 0.3) CLEAN "dram_throughput=0.1 l1_throughput=0.9 tensor_throughput=0.3",
+         "larger tile", "shuffles"},
         {LOAD(0.007, 0.85) "l1_throughput=0.008", "cheaper instructions", "load/store"},
         {LOAD(0.1, 0.9) "fp64_throughput=0.9 fp64_flops=1e9 fp32_flops=0", "single precision",
          "0.5f"},
