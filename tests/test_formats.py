@@ -38,7 +38,7 @@ class Formats(unittest.TestCase):
         for question in QUESTIONS:
             with self.subTest(question):
                 data = json.loads(answer(question, "--json").stdout, parse_constant=refuse_constant)
-                self.assertEqual([key for key in data if key != "summary"], ["schema", "command", "results", "warnings"])
+                self.assertEqual([key for key in data if key != "summary"], ["schema", "command", "headline", "advice", "results", "warnings"])
                 rows = list(csv.DictReader(io.StringIO(answer(question, "--format", "csv").stdout)))
                 self.assertEqual(len(rows), len(data["results"]))
                 for row, result in zip(rows, data["results"]):
