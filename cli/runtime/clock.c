@@ -85,7 +85,8 @@ static bool is_wall_clock(clockid_t which) {
            which == CLOCK_BOOTTIME;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
+ */
 
 /* Each clock goes on from its reading at the simulated time 0. */
 EXPORTED int clock_gettime(clockid_t which, struct timespec *time) {

@@ -78,13 +78,24 @@ static void assemble(assembler *a, const char *target) {
     a->count += a->cubins[a->count] != NULL;
 }
 
-/* Asks once for each architecture, and for the PTX's own if ptxas refuses them all. It gets the
- * kernel's unit as it was decoded, since it reads neither UTF-16 nor a dump of several units. */
-static void ask_ptxas(rf_cmd_call *call, const rf_kernel_origin *origin, rf_cmd_device_list devices,
-                      const char *tag, roof_predict_query *query) {
+/* ptxas reads neither UTF-16 nor a dump of several units, so it gets the kernel's unit as it was
+ * decoded. Blank lines keep that at its line numbers, by which the cubin is matched to the PTX. */
+static const char *write_unit(rf_cmd_call *call, const rf_kernel_origin *origin, const char *tag) {
+    char *text = rf_cmd_alloc(call, origin->lines_before + origin->unit.length, 1);
+    if (!text)
+        return NULL;
+    memset(text, '\n', origin->lines_before);
+    memcpy(text + origin->lines_before, origin->unit.data, origin->unit.length);
+    return rf_cmd_scratch_file(call, rf_cmd_printf(call, "unit%s.ptx", tag),
+                               (rf_str){text, origin->lines_before + origin->unit.length});
+}
+
+/* Asks once for each architecture, and for the PTX's own if ptxas refuses them all. */
+void rf_ask_ptxas(rf_cmd_call *call, const rf_kernel_origin *origin, rf_cmd_device_list devices,
+                  const char *tag, roof_predict_query *query) {
     const char *own = rf_cmd_printf(call, "%.*s", RF_STR_ARGS(origin->target));
     assembler a = {call,
-                   rf_cmd_scratch_file(call, rf_cmd_printf(call, "unit%s.ptx", tag), origin->unit),
+                   write_unit(call, origin, tag),
                    rf_cmd_printf(call, "%.*s", RF_STR_ARGS(origin->symbol)),
                    tag,
                    rf_cmd_alloc(call, devices.count + 1, sizeof(const roof_input *)),
@@ -137,7 +148,7 @@ void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_lis
         return;
     if (rf_kernel_origin_of(binary ? extracted : query->ptx, query->kernel, capability, &origin)) {
         if (!binary && !all_given && rf_cmd_has_tool(call, "ptxas"))
-            ask_ptxas(call, &origin, devices, tag, query);
+            rf_ask_ptxas(call, &origin, devices, tag, query);
         if (!query->source)
             query->source = source_beside(call, path, origin.source);
     }

@@ -6,6 +6,8 @@
 
 #include "command/command.h"
 
+struct rf_kernel_origin;
+
 #define RF_CMD_WORDS(...) \
     ((rf_cmd_words){(const char *const[]){__VA_ARGS__}, \
                     sizeof(const char *const[]){__VA_ARGS__} / sizeof(const char *)})
@@ -21,7 +23,11 @@ const char *rf_nvcc_target(rf_cmd_call *call, const roof_device *device);
 
 bool rf_is_cuda_source(const roof_input *input);
 
-/* In these two, `tag` tells the temporary files from those of other launches. */
+/* In these, `tag` tells the temporary files from those of other launches. */
+
+/* Sets the query's logs and cubins. */
+void rf_ask_ptxas(rf_cmd_call *call, const struct rf_kernel_origin *origin,
+                  rf_cmd_device_list devices, const char *tag, roof_predict_query *query);
 
 /* Sets the query's `ptx` from a file of PTX, a binary, or CUDA source that nvcc builds with
  * `flags`. */

@@ -50,7 +50,8 @@ static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bo
     bool inward = direction == ROOF_HOST_TO_DEVICE;
     rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes, path.bandwidth);
     task.activity.host_memory = pageable ? RF_HOST_PAGEABLE : RF_HOST_PINNED;
-    double rest = rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) - rf_signal_time(s);
+    double rest = rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) -
+                  rf_signal_time(s);
     task.duration += pageable ? (double)s->call.values[7] / 1e9 : 0;
     RF_TRY(rf_submit(s, task));
     const rf_queue *stream = &s->schedule.streams.items[s->stream];

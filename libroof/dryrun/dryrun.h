@@ -5,9 +5,12 @@
 
 #include <roof/device.h>
 #include <roof/input.h>
+#include <roof/predict.h>
 #include <roof/report.h>
 
 #include <stdbool.h>
+
+struct rf_kernel_origin;
 
 /* All of it must outlive the simulation. Each function gets `context` first. */
 typedef struct rf_dry_run_setup {
@@ -30,6 +33,9 @@ typedef struct rf_dry_run_setup {
     bool (*read)(void *context, uint64_t address, void *to, size_t size);
     /* "app.cu:12" for an offset in such a file, or NULL. */
     const char *(*locate)(void *context, const char *path, uint64_t offset);
+    /* Sets a query's logs and cubins from ptxas, if it can; may be NULL. */
+    void (*assemble)(void *context, const struct rf_kernel_origin *origin,
+                     roof_predict_query *query);
 } rf_dry_run_setup;
 
 typedef struct rf_simulation rf_simulation;

@@ -107,30 +107,58 @@ static int32_t whole_or_unknown(double value) {
     return value >= 0 ? (int32_t)fmin(value, INT32_MAX) : -1;
 }
 
+static roof_predict_query query_for(const rf_program_kernel *kernel,
+                                    const rf_predicted_launch *launch) {
+    roof_predict_query query =
+        kernel->assembled.cubin_count > 0 ? kernel->assembled : roof_predict_query_init();
+    query.ptx = kernel->file->ptx;
+    query.source = kernel->source;
+    query.grid = launch->grid;
+    query.block = launch->block;
+    query.dynamic_shared = (int32_t)launch->dynamic_shared;
+    if (query.cubin_count == 0 && kernel->compiled.registers > 0) {
+        query.registers = kernel->compiled.registers;
+        query.spill_stores = whole_or_unknown(kernel->compiled.spill_stores);
+        query.spill_loads = whole_or_unknown(kernel->compiled.spill_loads);
+    }
+    return query;
+}
+
+static roof_status predict(rf_simulation *s, rf_program_kernel *kernel, rf_predicted_launch *launch,
+                           rf_stream_launch *in_stream, roof_error *error) {
+    roof_predict_query query = query_for(kernel, launch);
+    roof_report *report = rf_report_new("predict");
+    roof_status status = rf_summary(report)
+                             ? rf_predict_kernel(&kernel->file->module, kernel->function,
+                                                 &s->device, 1, &query, in_stream, report, error)
+                             : rf_fail_memory(error);
+    RF_TRY(rf_report_finish(report, status, &launch->report, error));
+    double registers =
+        roof_value_number(roof_value_find(roof_report_results(launch->report), "0.registers"));
+    if (query.cubin_count == 0 || kernel->compiled.registers < 1 ||
+        registers == kernel->compiled.registers)
+        return ROOF_OK;
+    /* The program was built otherwise, as with -maxrregcount, so what ptxas made is not its code.
+     */
+    kernel->assembled.cubin_count = 0;
+    roof_report_free(launch->report);
+    return predict(s, kernel, launch, in_stream, error);
+}
+
 roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
     rf_program_kernel *kernel = s->kernels.items[launch.kernel];
     reader r = {s};
     rf_recording recording = {(const uint8_t *)s->payload.data, &r, find_allocation, find_variable,
                               read_contents};
     rf_stream_launch in_stream = {&recording, launch.warm, NAN};
-    roof_predict_query query = roof_predict_query_init();
-    query.ptx = kernel->file->ptx;
-    query.source = kernel->source;
-    query.grid = launch.grid;
-    query.block = launch.block;
-    query.dynamic_shared = (int32_t)launch.dynamic_shared;
-    query.registers = kernel->compiled.registers > 0 ? kernel->compiled.registers : -1;
-    query.spill_stores = whole_or_unknown(kernel->compiled.spill_stores);
-    query.spill_loads = whole_or_unknown(kernel->compiled.spill_loads);
+    if (kernel->predictions.count == 0 && s->setup.assemble) {
+        rf_kernel_origin origin = rf_function_origin(&kernel->file->module, kernel->function);
+        kernel->assembled = roof_predict_query_init();
+        s->setup.assemble(s->setup.context, &origin, &kernel->assembled);
+    }
     memset(s->page_addresses, 0, sizeof s->page_addresses);
-
     roof_error cause;
-    roof_report *report = rf_report_new("predict");
-    roof_status status = rf_summary(report)
-                             ? rf_predict_kernel(&kernel->file->module, kernel->function,
-                                                 &s->device, 1, &query, &in_stream, report, &cause)
-                             : rf_fail_memory(&cause);
-    status = rf_report_finish(report, status, &launch.report, &cause);
+    roof_status status = predict(s, kernel, &launch, &in_stream, &cause);
     if (status == ROOF_ERROR_MEMORY || !rf_push(&kernel->predictions) ||
         !rf_push(&s->predictions)) {
         roof_report_free(launch.report);

@@ -15,7 +15,8 @@ typedef enum rf_ask {
     RF_ASK_FREE,          /* address, the rf_memory_kind that the function is for -> bytes */
     RF_ASK_POINTER,       /* address -> rf_memory_kind */
     RF_ASK_COPY,          /* to, from, bytes, the span at each end, whether asynchronous, the
-                           * cudaMemcpyKind, nanoseconds of page faults -> whether the bytes are worth moving */
+                           * cudaMemcpyKind, nanoseconds of page faults -> whether the bytes are worth moving
+                           */
     RF_ASK_SET,           /* address, bytes, their span -> whether it is device memory */
     RF_ASK_PREFETCH,      /* address, bytes, whether to the host */
     RF_ASK_TENSOR_MAP,    /* address, rank; five each of sizes, strides and box -> ; the map */

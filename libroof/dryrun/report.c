@@ -148,8 +148,9 @@ static void add_caveats(const writer *w, roof_value *section) {
     const rf_simulation *s = w->simulation;
     bool estimated = false;
     for (size_t i = 0; i < s->kernels.count; i++)
-        estimated |=
-            s->kernels.items[i]->in_run != RF_NONE && s->kernels.items[i]->compiled.registers < 1;
+        estimated |= s->kernels.items[i]->in_run != RF_NONE &&
+                     s->kernels.items[i]->compiled.registers < 1 &&
+                     s->kernels.items[i]->assembled.cubin_count == 0;
     if (s->sampled_count > 0)
         rf_note(section,
                 "Of %s launches, %s were like none that was predicted, and take their time from "

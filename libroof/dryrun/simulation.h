@@ -46,7 +46,8 @@ typedef struct rf_program_kernel {
     const roof_input *source;
     rf_compiled_kernel compiled; /* its registers are -1 without a cubin */
     rf_kernel_attributes attributes;
-    uint32_t in_run; /* its index among the run's kernels, or RF_NONE */
+    roof_predict_query assembled; /* its logs and cubins from ptxas, if there are any */
+    uint32_t in_run;              /* its index among the run's kernels, or RF_NONE */
     bool loaded, reads_contents;
     double footprint; /* bytes that it last moved to and from DRAM; NaN before that */
     RF_VECTOR(uint32_t) predictions;

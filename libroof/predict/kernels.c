@@ -149,6 +149,14 @@ roof_status rf_choose_kernel(const rf_module *module, const char *name, int32_t 
     return status;
 }
 
+rf_kernel_origin rf_function_origin(const rf_module *module, const rf_function *kernel) {
+    const rf_ptx_unit *unit = &module->units.items[kernel->unit];
+    rf_kernel_origin origin = {kernel->name, unit->target, unit->capability, unit->text, {"", 0}};
+    for (const char *at = module->input->text.data; at < unit->text.data; at++)
+        origin.lines_before += *at == '\n';
+    return origin;
+}
+
 bool rf_kernel_origin_of(const roof_input *ptx, const char *name, int32_t capability,
                          rf_kernel_origin *origin) {
     rf_module module;
@@ -156,10 +164,8 @@ bool rf_kernel_origin_of(const roof_input *ptx, const char *name, int32_t capabi
     bool found = rf_module_read(ptx, &module, NULL) == ROOF_OK &&
                  rf_choose_kernel(&module, name, capability, &kernel, NULL) == ROOF_OK;
     if (found) {
-        const rf_unit *unit = &module.units.items[kernel->unit];
         rf_program program;
-        *origin =
-            (rf_kernel_origin){kernel->name, unit->target, unit->capability, unit->text, {"", 0}};
+        *origin = rf_function_origin(&module, kernel);
         if (rf_program_decode(&module, kernel, &program, NULL) == ROOF_OK)
             origin->source = rf_module_file(&module, kernel->unit, program.code.items[0].file);
         rf_program_free(&program);
@@ -321,7 +327,10 @@ roof_status rf_list_kernels(const rf_module *module, const roof_predict_query *q
         "To predict a launch, take its command and replace the words in capitals. Each _ is a "
         "buffer; write f32[N] in its place for one of N floats, to have its bounds checked.");
     if (l.unread > 0)
-        rf_note(rf_summary(report), "The code of %zu of these kernels was not read, so a 64-bit integer among their parameters may be shown as a pointer. Name one with --kernel to be sure.", l.unread);
+        rf_note(rf_summary(report),
+                "The code of %zu of these kernels was not read, so a 64-bit integer among their "
+                "parameters may be shown as a pointer. Name one with --kernel to be sure.",
+                l.unread);
     rf_map_free(&l.plain_names);
     free_candidates(&named);
     free_candidates(&every);

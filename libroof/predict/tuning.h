@@ -12,9 +12,13 @@ const char *rf_kernel_name_to_type(const rf_module *module, const rf_function *k
 typedef struct rf_kernel_origin {
     rf_str symbol, target;
     int32_t capability;
-    rf_str unit;   /* the PTX that it was compiled with */
-    rf_str source; /* the path of its first line; empty if not known */
+    rf_str unit;         /* the PTX that it was compiled with */
+    rf_str source;       /* the path of its first line; empty if not known */
+    size_t lines_before; /* the unit, in its file */
 } rf_kernel_origin;
+
+/* Without its source. */
+rf_kernel_origin rf_function_origin(const rf_module *module, const rf_function *kernel);
 
 /* False unless `name` picks one kernel. */
 bool rf_kernel_origin_of(const roof_input *ptx, const char *name, int32_t capability,

@@ -83,7 +83,8 @@ static void start(program *p) {
                                         1,          64,       PADDED,      [11] = 80};
     memcpy(fatbin + 20, PTX, sizeof PTX);
     *p = (program){0};
-    rf_dry_run_setup setup = {&p->device, words, 1, .top = 5, .context = p, open_code, read_memory, locate};
+    rf_dry_run_setup setup = {&p->device,   words,     1,           .top = 5,
+                              .context = p, open_code, read_memory, locate};
     p->status = rf_device_builtin(rf_str_of("h100"), &p->device, &p->error);
     if (p->status == ROOF_OK)
         p->status = roof_input_from_memory("app", fatbin, sizeof fatbin, &p->binary, &p->error);

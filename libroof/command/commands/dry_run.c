@@ -114,6 +114,8 @@ static void check_program(rf_cmd_call *call, rf_cmd_words files, const roof_inpu
 
 typedef struct session {
     rf_cmd_call *call;
+    const roof_device *device;
+    size_t assembled; /* kernels */
     rf_simulation *simulation;
     roof_error error;
     bool failed;
@@ -143,6 +145,14 @@ static const char *locate(void *context, const char *path, uint64_t offset) {
                : rf_cmd_printf(call, "%.*s", RF_STR_ARGS(rest));
 }
 
+static void assemble(void *context, const struct rf_kernel_origin *origin,
+                     roof_predict_query *query) {
+    session *s = context;
+    if (rf_cmd_has_tool(s->call, "ptxas"))
+        rf_ask_ptxas(s->call, origin, (rf_cmd_device_list){&s->device, 1},
+                     rf_cmd_printf(s->call, "-%zu", s->assembled++), query);
+}
+
 static roof_status take_message(void *state, const void *message, size_t size, const void **reply,
                                 size_t *reply_size) {
     session *s = state;
@@ -155,7 +165,7 @@ static roof_status take_message(void *state, const void *message, size_t size, c
 static roof_status simulate(rf_cmd_call *call, rf_cmd_words files, rf_dry_run_setup setup,
                             double timeout, roof_report *report) {
     const roof_host *host = rf_cmd_host(call);
-    session s = {call};
+    session s = {call, setup.device};
     rf_cmd_words flags = {setup.nvcc_flags, setup.nvcc_flag_count};
     RF_TRY(rf_simulation_check(setup.device, rf_cmd_error(call)));
     const char *program =
@@ -179,7 +189,8 @@ static roof_status simulate(rf_cmd_call *call, rf_cmd_words files, rf_dry_run_se
 }
 
 static rf_dry_run_setup read_setup(rf_cmd_call *call, rf_cmd_words files) {
-    rf_dry_run_setup setup = {.open = open_code, .read = read_memory, .locate = locate};
+    rf_dry_run_setup setup = {
+        .open = open_code, .read = read_memory, .locate = locate, .assemble = assemble};
     const roof_input **inputs = rf_cmd_inputs(call, files);
     rf_cmd_words flags = split_flags(call, rf_cmd_texts(call, "nvcc"));
     int32_t top = rf_cmd_integer(call, "top", ROOF_UNIT_COUNT, 5);
