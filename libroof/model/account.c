@@ -4,7 +4,7 @@
 
 /* Parts of the names of keys that only scale, initialise, sample or label. */
 static const char IRRELEVANT_PARTS[] =
-    "token_id|token_index|dropout|pdrop|layerdrop|_eps|epsilon|rope_|_rope|rotary|alibi|init|"
+    "_beta|token_id|token_index|dropout|pdrop|layerdrop|_eps|epsilon|rope_|_rope|rotary|alibi|init|"
     "loss|softcap|multiplier|scale|scaling|scalar|_factor|summary_|time_step_|jitter|label|"
     "output_|return_|_in_fp32|fp32_|fusion|flash|_impl|cache_impl|"
     "topk_group|topk_method|norm_topk|_token|beam|penalty|logit|"
@@ -36,7 +36,10 @@ static const char IRRELEVANT_KEYS[] =
     "use_embedding_sharing|use_parallel_embedding|embedding_fraction|learned_pos_emb|verbose|"
     "attn_type|attn_uses_sequence_id|ffn_act_fn|moe_normalize_expert_weights|"
     "uniform_expert_assignment|_remove_final_layer_norm|_commit_hash|_from_model_config|"
-    "no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_dim|conv_dim_out|kda_"
+    "inference_runner|validate_runner_input|pre_allocate_kv_cache|max_batch_size|pad_key_length|"
+    "mla_use_nope|keys_to_ignore_at_inference|cross_attention_hidden_size|chat_template|"
+    "generation_config|no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_"
+    "dim|conv_dim_out|kda_"
     "layers|"
     "quantization_config|compression_config|quantization|talker_config|code2wav_config";
 

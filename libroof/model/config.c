@@ -186,15 +186,24 @@ static roof_status check_kind(const rf_config *config, roof_error *error) {
     return ROOF_OK;
 }
 
+/* A config copied from a chat or a README comes between fences. Its lines keep their numbers. */
+static rf_str unfenced(rf_str text) {
+    if (!rf_str_starts(rf_str_trim(text), "```"))
+        return text;
+    text = rf_str_skip(text, rf_str_find(text, "\n"));
+    return rf_str_head(text, rf_str_find(text, "```"));
+}
+
 roof_status rf_config_read(const roof_input *input, rf_arena *arena, rf_ledger *ledger,
                            rf_config *config, roof_error *error) {
     *config = (rf_config){input};
     rf_str text = rf_str_trim(input->text);
     if (rf_str_starts(text, "<"))
         return rf_fail_at(error, input->name, 0, "this is a web page; save the raw config.json");
-    if (!rf_str_starts(text, "{") && !rf_input_is(input, "model-config"))
+    if (!rf_str_starts(text, "{") && !rf_input_is(input, "model-config") &&
+        !rf_str_contains(text, "\"model_type\""))
         return rf_input_refuse(input, "model", "a model's config.json", error);
-    RF_TRY(rf_json_parse(input->name, input->text, arena, &config->root, error));
+    RF_TRY(rf_json_parse(input->name, unfenced(input->text), arena, &config->root, error));
     config->text = language_part(config->root);
     config->type = rf_json_string(config->text, "model_type");
     if (!config->type)
