@@ -10,7 +10,8 @@ static int slower_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-static void add_operators(roof_report *report, roof_value *list, rf_pass pass, rf_phase phase) {
+static void add_operators(roof_report *report, roof_value *list, rf_pass pass,
+                          rf_inference_phase phase) {
     if (!rf_sort(pass.operators, pass.count, sizeof *pass.operators, slower_first))
         rf_report_out_of_memory(report);
     for (const rf_pass_operator *op = pass.operators; op < pass.operators + pass.count; op++) {
@@ -37,7 +38,7 @@ static void add_steps(roof_value *result, const rf_serving *serving) {
         "memory on each GPU = weights + KV cache + state + activations = %s + %s + %s + %s = %s",
         RF_SHOW(need->weights, BYTES), RF_SHOW(need->kv, BYTES), RF_SHOW(need->state, BYTES),
         RF_SHOW(need->activations, BYTES), RF_SHOW(need->total, BYTES));
-    for (rf_phase phase = RF_PREFILL; phase <= RF_DECODE; phase++) {
+    for (rf_inference_phase phase = RF_PREFILL; phase <= RF_DECODE; phase++) {
         const rf_pass *pass = phase == RF_PREFILL ? &serving->prefill : &serving->decode;
         double bandwidth = serving->deployment.device->peak_bandwidth;
         rf_step(result, "%s: compute time = each operator's FLOPs / its peak rate, for %s = %s",

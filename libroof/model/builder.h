@@ -14,7 +14,7 @@ typedef struct rf_model_builder {
     bool overflowed; /* more different parts than a model holds */
 } rf_model_builder;
 
-static inline unsigned rf_spared_bit(rf_module module, bool out) {
+static inline unsigned rf_spared_bit(rf_weight_module module, bool out) {
     return 1U << (2 * module + out);
 }
 
@@ -22,9 +22,9 @@ static inline unsigned rf_spared_bit(rf_module module, bool out) {
 void rf_part_add(rf_model_builder *builder, rf_part part);
 
 /* A product from the model's width to `n` values, and one from `k` values back. */
-void rf_product_in(rf_model_builder *builder, const char *name, rf_module module, double n,
+void rf_product_in(rf_model_builder *builder, const char *name, rf_weight_module module, double n,
                    double bias);
-void rf_product_out(rf_model_builder *builder, const char *name, rf_module module, double k,
+void rf_product_out(rf_model_builder *builder, const char *name, rf_weight_module module, double k,
                     double bias);
 
 roof_status rf_attention_add(rf_model_builder *builder, rf_layer layer, roof_error *error);

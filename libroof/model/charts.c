@@ -76,10 +76,11 @@ static void trace(const rf_model_job *job, const rf_serving *servings, batch_pat
         if (!(servings[i].deployment.batch > servings[i].max_batch))
             extend(path, servings[i].deployment.batch, servings[i].decode.time);
     rf_deployment deployment = servings->deployment;
-    deployment.batch = 1;
-    for (int i = 0; job->query->batch_count == 1 && i < MOST_DOUBLINGS; i++, deployment.batch *= 2)
+    for (int i = 0; job->query->batch_count == 1 && i < MOST_DOUBLINGS; i++) {
+        deployment.batch = 1 << i;
         if (!(deployment.batch > servings->max_batch))
             extend(path, deployment.batch, rf_pass_of(&deployment, RF_DECODE).time);
+    }
 }
 
 static void draw_paths(roof_value *section, const rf_model_job *job, const batch_path *paths,

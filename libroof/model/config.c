@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 const char *const rf_setting_keys[RF_CFG_COUNT] = {"",
-#define KEYS(id, least, most, keys) keys,
+#define KEYS(id, least, most, keys) (keys),
                                                    RF_SETTINGS(KEYS)
 #undef KEYS
 };
@@ -119,7 +119,7 @@ static void apply_family(rf_config *config) {
     rf_str type = rf_str_of(config->type ? config->type : "?");
     if (rf_str_ends(type, "_text"))
         type.length -= strlen("_text");
-    const rf_family *family = rf_families;
+    const rf_model_family *family = rf_families;
     while (family->types && !rf_is_one_of(type, family->types))
         family++;
     config->known_family = family->types != NULL;

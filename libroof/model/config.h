@@ -150,15 +150,15 @@ typedef enum rf_layer_layout {
 enum { RF_MAX_FAMILY_DEFAULTS = 14 };
 
 /* What a family's code assumes where its config is silent. */
-typedef struct rf_family {
+typedef struct rf_model_family {
     const char *types; /* values of model_type: "qwen2|qwen2_vl" */
     struct {
         rf_setting id;
         double value;
     } defaults[RF_MAX_FAMILY_DEFAULTS + 1];
-} rf_family;
+} rf_model_family;
 
-extern const rf_family rf_families[]; /* ends in {0} */
+extern const rf_model_family rf_families[]; /* ends in {0} */
 
 typedef struct rf_config {
     const roof_input *input;

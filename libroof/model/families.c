@@ -19,7 +19,7 @@
 #define COHERE ON(TIED), ON(PARALLEL), ON(NORMS), SET(QK_NORM_SPAN, RF_ALL_HEADS)
 #define MAMBA(kind, state) SET(RECURRENCE, kind), SET(STATE, state), ON(TAP_BIAS)
 
-const rf_family rf_families[] = {
+const rf_model_family rf_families[] = {
     {"llama", {SEVEN_BILLION, SET(MLP_WIDTH, 11008)}},
     {"granite|granitemoe|granitemoeshared|internlm2|internlm3|smollm3|helium|solar_open|mixtral|"
      "ministral|ministral3|cwm|youtu|nemotron-nas|deci|exaone"},

@@ -10,7 +10,7 @@ static const char *const IDS[] = {"does-not-fit",        "slower-than-likely", "
 static const double WORTH_SAYING = 1.1;
 
 /* A larger batch is advised for as long as a token takes at most this many times as long. */
-static const double BEARABLE_DELAY = 2;
+static const double BEARABLE_DELAY = 2, MOST_ADVISED_BATCH = 1024;
 
 typedef struct job {
     roof_value *result;
@@ -113,10 +113,11 @@ static void slower_than_likely(job *j) {
 static void larger_batch(job *j) {
     const rf_serving *now = j->now;
     rf_deployment changed = now->deployment, next = changed;
-    for (next.batch *= 2; fits(&next) && next.batch <= 4096; next.batch *= 2) {
-        if (!(rf_pass_of(&next, RF_DECODE).time <= BEARABLE_DELAY * now->decode.time))
-            break;
+    next.batch *= 2;
+    while (fits(&next) && next.batch <= MOST_ADVISED_BATCH &&
+           rf_pass_of(&next, RF_DECODE).time <= BEARABLE_DELAY * now->decode.time) {
         changed = next;
+        next.batch *= 2;
     }
     if (changed.batch == now->deployment.batch)
         return;

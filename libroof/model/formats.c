@@ -92,7 +92,7 @@ static rf_number_format quantised_format(const rf_json *scheme) {
         bits, fmax(rf_json_number(scheme, "group_size"), rf_json_number(scheme, "q_group_size")));
 }
 
-static unsigned both(rf_module module) {
+static unsigned both(rf_weight_module module) {
     return rf_spared_bit(module, false) | rf_spared_bit(module, true);
 }
 

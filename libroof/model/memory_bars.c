@@ -78,12 +78,13 @@ static void draw_svg_bar(const rf_memory_bars *bars, const memory_bar *bar, rf_b
                 bar->amount);
     if (!isnan(bar->usable))
         rf_svg_rect(svg, (rf_box){x, box.y, bar->usable * scale, box.height}, RF_FAINT, 0.6, NULL);
-    for (size_t i = 0; i < RF_MEMORY_SEGMENTS; x += bar->bytes[i++] * scale) {
+    for (size_t i = 0; i < RF_MEMORY_SEGMENTS; i++) {
         char tip[96];
         rf_format(tip, sizeof tip, "%s: %s", bars->names[i], RF_SHOW(bar->bytes[i], BYTES));
         if (bar->bytes[i] > 0)
             rf_svg_rect(svg, (rf_box){x, box.y, bar->bytes[i] * scale, box.height},
                         rf_series_color(i), 1, tip);
+        x += bar->bytes[i] * scale;
     }
     if (!isnan(bar->usable))
         draw_mark(svg, box.x + bar->usable * scale, box.y, box.height);
@@ -92,8 +93,10 @@ static void draw_svg_bar(const rf_memory_bars *bars, const memory_bar *bar, rf_b
 static double draw_svg(const rf_figure *figure, rf_buffer *svg, double width) {
     const rf_memory_bars *bars = (const rf_memory_bars *)figure;
     rf_box box = {SVG_MARGIN, 20, width - 2 * SVG_MARGIN, SVG_BAR};
-    for (size_t i = 0; i < bars->count; i++, box.y += SVG_ROW)
+    for (size_t i = 0; i < bars->count; i++) {
         draw_svg_bar(bars, &bars->bars[i], svg, box);
+        box.y += SVG_ROW;
+    }
     rf_legend legend = {SVG_MARGIN, width - SVG_MARGIN, box.y - SVG_BAR};
     for (size_t i = 0; i < RF_MEMORY_SEGMENTS; i++)
         if (bars->used[i])

@@ -27,14 +27,14 @@ typedef enum rf_part_kind {
 } rf_part_kind;
 
 /* The groups of matrices that a quantised checkpoint may leave unquantised. */
-typedef enum rf_module {
+typedef enum rf_weight_module {
     RF_MODULE_NEVER, /* embeddings, routers and whatever is not a matrix */
     RF_MODULE_HEAD,
     RF_MODULE_MIXER,
     RF_MODULE_MLP,
     RF_MODULE_SHARED,
     RF_MODULE_EXPERTS,
-} rf_module;
+} rf_weight_module;
 
 /* What tensor parallelism divides between the GPUs. */
 typedef enum rf_split { RF_SPLIT_NONE, RF_SPLIT_N, RF_SPLIT_K, RF_SPLIT_BOTH } rf_split;
@@ -50,7 +50,7 @@ typedef struct rf_part {
     double state;  /* values that a sequence keeps, whatever its length */
     double saved;  /* values of a token that training keeps for the backward pass */
     rf_part_kind kind;
-    rf_module module;
+    rf_weight_module module;
     rf_split split;
     bool spared;     /* the checkpoint leaves it unquantised */
     bool borrowed;   /* its matrix or its cache is another part's */

@@ -32,13 +32,13 @@ void rf_part_add(rf_model_builder *builder, rf_part part) {
     model->parts[i].count++;
 }
 
-void rf_product_in(rf_model_builder *builder, const char *name, rf_module module, double n,
+void rf_product_in(rf_model_builder *builder, const char *name, rf_weight_module module, double n,
                    double bias) {
     rf_part_add(builder, (rf_part){name, n, CFG(WIDTH), bias * n, .saved = CFG(WIDTH),
                                    .kind = RF_PART_PRODUCT, .module = module, .split = RF_SPLIT_N});
 }
 
-void rf_product_out(rf_model_builder *builder, const char *name, rf_module module, double k,
+void rf_product_out(rf_model_builder *builder, const char *name, rf_weight_module module, double k,
                     double bias) {
     rf_part_add(builder, (rf_part){name, CFG(WIDTH), k, bias * CFG(WIDTH), .saved = k,
                                    .kind = RF_PART_PRODUCT, .module = module, .split = RF_SPLIT_K});
@@ -65,7 +65,8 @@ static void add_activation(rf_model_builder *builder, double width) {
                                    .kind = RF_PART_POINTWISE, .split = RF_SPLIT_BOTH});
 }
 
-static void add_mlp(rf_model_builder *builder, const char *name, rf_module module, double width) {
+static void add_mlp(rf_model_builder *builder, const char *name, rf_weight_module module,
+                    double width) {
     double bias = CFG_OR(MLP_BIAS, CFG(BIAS));
     rf_product_in(builder, name, module, matrices_in(builder) * width, bias);
     add_activation(builder, width);

@@ -193,7 +193,7 @@ static void add_part(job *j, const rf_part *whole) {
     }
 }
 
-static job job_for(const rf_deployment *deployment, rf_phase phase) {
+static job job_for(const rf_deployment *deployment, rf_inference_phase phase) {
     rf_precision activations = rf_activation_precision(deployment);
     bool decodes = phase == RF_DECODE;
     return (job){deployment, activations, rf_precisions[activations].bytes,
@@ -201,7 +201,7 @@ static job job_for(const rf_deployment *deployment, rf_phase phase) {
                  deployment->prompt + (decodes ? floor(deployment->output / 2) : 0)};
 }
 
-rf_pass rf_pass_of(const rf_deployment *deployment, rf_phase phase) {
+rf_pass rf_pass_of(const rf_deployment *deployment, rf_inference_phase phase) {
     const roof_device *device = deployment->device;
     job j = job_for(deployment, phase);
     rf_pass *pass = &j.pass;

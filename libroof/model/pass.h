@@ -56,7 +56,7 @@ double rf_fewest_gpus(rf_deployment deployment);
 
 /* Time */
 
-typedef enum rf_phase { RF_PREFILL, RF_DECODE } rf_phase;
+typedef enum rf_inference_phase { RF_PREFILL, RF_DECODE } rf_inference_phase;
 
 /* All the parts of one name, on one GPU. */
 typedef struct rf_pass_operator {
@@ -84,7 +84,7 @@ typedef struct rf_pass {
 } rf_pass;
 
 /* The prompts of the batch, or one step at the mean context. */
-rf_pass rf_pass_of(const rf_deployment *deployment, rf_phase phase);
+rf_pass rf_pass_of(const rf_deployment *deployment, rf_inference_phase phase);
 
 /* The least batch at which decoding's products with the weights are compute-bound, or unknown. */
 double rf_compute_bound_batch(rf_deployment deployment);

@@ -62,7 +62,11 @@ roof_status rf_exchange_compute(const roof_device *device, const rf_scope *scope
 }
 
 void rf_exchange_warn(roof_report *report, const roof_device *device, const rf_exchange *exchange) {
-    if (exchange->route == RF_ROUTE_NETWORK)
+    if (!(exchange->bandwidth > 0))
+        rf_warn(report,
+                "%s has no known link to other GPUs, so the time of communication is not known.",
+                device->name);
+    else if (exchange->route == RF_ROUTE_NETWORK)
         rf_warn(report,
                 "That many %s GPUs take several machines. The network is assumed to give each GPU "
                 "an adapter as fast as its host link.",
