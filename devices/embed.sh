@@ -1,13 +1,37 @@
 #!/bin/sh
-# Prints the C that embeds the device files named as arguments: each one's text, and an index of
-# their names, so that finding a device parses no other. Products come first.
+# Prints the C that embeds the device files named as arguments: each one's values, and an index of
+# their names, so that finding a device reads no other. Products come first.
 set -eu
+
+# Parsing YAML would take a third of the main job, so the files are taken apart here. Each value
+# becomes three lines: its group, its key, and its text after "=", or after "[" or "," in a list.
+# This knows only the YAML that the built-in files use, and a test holds it equal to libyaml.
+values() {
+    awk '
+        function emit(mark, text) { printf "%s\n%s\n%s%s\n", group, key, mark, text }
+        function unfold() { if (folding) emit("=", folded); folding = 0 }
+        folding && /^  / { folded = folded (folded == "" ? "" : " ") substr($0, 3); next }
+        { unfold(); sub(/(^| +)#.*/, "") }
+        /^ *$/ { next }
+        {
+            if ($0 !~ /^ /) group = ""
+            key = text = $0
+            sub(/^ */, "", key); sub(/:.*/, "", key); sub(/^[^:]*: */, "", text)
+            if (text == "") group = key
+            else if (text == ">-") { folding = 1; folded = "" }
+            else if (text !~ /^\[/) emit("=", text)
+            else {
+                count = split(substr(text, 2, length(text) - 2), items, /, */)
+                for (i = 1; i <= count; i++) emit(i == 1 ? "[" : ",", items[i])
+            }
+        }
+        END { unfold() }' "$1"
+}
 
 number=0
 for file; do
     echo "static const unsigned char text_${number}[] = {"
-    # Comments are dropped, as they would be scanned at every start. Lines keep their numbers.
-    sed 's/^#.*//; s/  # [^"]*$//' "$file" | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+    values "$file" | tr '\n' '\0' | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
     echo "};"
     number=$((number + 1))
 done

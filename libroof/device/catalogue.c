@@ -14,6 +14,21 @@ const char *roof_catalogue_name(size_t index) {
     return entry && entry->kind != RF_ENTRY_DEFAULTS ? entry->id : NULL;
 }
 
+roof_status rf_catalogue_values(const rf_entry *entry, rf_yaml *yaml, roof_error *error) {
+    const char *at = (const char *)entry->values, *end = at + entry->length;
+    for (size_t item = 0; at < end;) {
+        const char *group = at, *key = group + strlen(group) + 1, *marked = key + strlen(key) + 1;
+        at = marked + strlen(marked) + 1;
+        item = marked[0] == ',' ? item + 1 : marked[0] == '[';
+        rf_yaml_value *value = rf_push(&yaml->values);
+        if (!value)
+            return rf_fail_memory(error);
+        *value = (rf_yaml_value){
+            .group = group[0] ? group : NULL, .key = key, .text = marked + 1, .item = item};
+    }
+    return ROOF_OK;
+}
+
 static rf_str without_separators(rf_str text) {
     while (text.length && strchr(" -_", text.data[0]))
         text = rf_str_skip(text, 1);

@@ -3,6 +3,7 @@
 #define RF_DEVICE_CATALOGUE_H
 
 #include "device/device.h"
+#include "device/yaml.h"
 
 typedef enum rf_entry_kind {
     RF_ENTRY_PRODUCTS,
@@ -15,7 +16,7 @@ typedef struct rf_entry {
     const char *names; /* "id|name|alias|CUDA's name" */
     const char *path;
     rf_entry_kind kind;
-    const unsigned char *text;
+    const unsigned char *values; /* as devices/embed.sh lays them out */
     size_t length;
 } rf_entry;
 
@@ -25,6 +26,9 @@ const rf_entry *rf_catalogue_at(size_t index);
 /* NULL if no entry has that name. */
 const rf_entry *rf_catalogue_find(rf_str name);
 const rf_entry *rf_catalogue_architecture(int32_t compute_capability);
+
+/* What rf_yaml_read() gives for the entry's file, but for the lines. Free it even if this fails. */
+roof_status rf_catalogue_values(const rf_entry *entry, rf_yaml *yaml, roof_error *error);
 
 /* Fails for a name that is not there, with the nearest that is. */
 roof_status rf_catalogue_refuse(rf_str typed, roof_error *error);

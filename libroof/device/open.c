@@ -87,7 +87,12 @@ static roof_status read_text(rf_str text, const chain *link, roof_device *device
 static roof_status read_entry(const rf_entry *entry, roof_device *device, roof_error *error) {
     static const rf_device_source NO_FILES = {0};
     chain link = {entry->path, &NO_FILES};
-    RF_TRY(read_text((rf_str){(const char *)entry->text, entry->length}, &link, device, error));
+    rf_yaml yaml = {0};
+    roof_status status = rf_catalogue_values(entry, &yaml, error);
+    if (status == ROOF_OK)
+        status = build(&yaml, &link, device, error);
+    rf_yaml_free(&yaml);
+    RF_TRY(status);
     rf_format(device->id, sizeof device->id, "%s", entry->id);
     memcpy(device->base, device->id, sizeof device->base);
     return ROOF_OK;

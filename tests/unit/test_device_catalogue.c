@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include "device/catalogue.h"
+#include "input/input.h"
 
 static roof_device builtin(const char *name) {
     roof_error error;
@@ -32,6 +33,29 @@ static void peaks_are_sms_times_lanes_times_clock(void **state) {
                     assert_contains(d.note, rf_precisions[p].label);
             }
         }
+    }
+}
+
+static void the_embedded_values_are_what_libyaml_reads(void **state) {
+    (void)state;
+    for (size_t e = 0; rf_catalogue_at(e); e++) {
+        const rf_entry *entry = rf_catalogue_at(e);
+        roof_error error;
+        roof_input *file = input_from(entry->path);
+        rf_yaml embedded = {0}, read = {0};
+        assert_ok(rf_catalogue_values(entry, &embedded, &error));
+        assert_ok(rf_yaml_read(file->text, entry->path, &read, &error));
+        assert_int_equal(embedded.values.count, read.values.count);
+        for (size_t i = 0; i < read.values.count; i++) {
+            const rf_yaml_value *a = &embedded.values.items[i], *b = &read.values.items[i];
+            assert_string_equal(a->group ? a->group : "", b->group ? b->group : "");
+            assert_string_equal(a->key, b->key);
+            assert_string_equal(a->text, b->text);
+            assert_int_equal(a->item, b->item);
+        }
+        rf_yaml_free(&embedded);
+        rf_yaml_free(&read);
+        roof_input_free(file);
     }
 }
 
@@ -240,6 +264,7 @@ static void reports_are_robust(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(peaks_are_sms_times_lanes_times_clock),
+        cmocka_unit_test(the_embedded_values_are_what_libyaml_reads),
         cmocka_unit_test(every_name_leads_to_its_own_device),
         cmocka_unit_test(ceilings_are_complete_and_under_their_peaks),
         cmocka_unit_test(names_match_whole_and_as_people_type_them),
