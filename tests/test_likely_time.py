@@ -37,11 +37,11 @@ def operators(name: str = "operators.csv", device: str = "h100") -> list[Outcome
                     "--precision", row["precision"], "-d", device) for row in rows(name)]
 
 
-def transfers() -> list[Outcome]:
+def transfers(name: str = "transfers.csv") -> list[Outcome]:
     return [outcome(f"{row['host_memory']}, {'from' if int(row['bytes']) >= 1 << 20 else 'under'} 1 MiB",
                     row["seconds"], "transfer", "-d", "h100", "--bytes", row["bytes"],
                     "--direction", row["direction"], *(["--pageable"] if row["host_memory"] == "pageable" else []))
-            for row in rows("transfers.csv")]
+            for row in rows(name)]
 
 
 def median_error(ratios: list[float]) -> float:
@@ -72,9 +72,10 @@ class Accuracy(unittest.TestCase):
             self.holds(operators(name), 0.15)
 
     def test_transfers(self) -> None:
-        outcomes = transfers()
-        self.holds([each for each in outcomes if "from" in each.group], 0.20)
-        self.holds([each for each in outcomes if "under" in each.group], 0.35)  # their latency is not the probe's
+        for name in "transfers.csv", "transfers-h200.csv":
+            outcomes = transfers(name)
+            self.holds([each for each in outcomes if "from" in each.group], 0.20)
+            self.holds([each for each in outcomes if "under" in each.group], 0.20)
 
 
 if __name__ == "__main__":
@@ -84,5 +85,6 @@ if __name__ == "__main__":
         print_table(operators("rows-unseen.csv"))
         print_table(operators("backward.csv"))
         print_table(transfers())
+        print_table(transfers("transfers-h200.csv"))
     else:
         unittest.main()

@@ -37,22 +37,25 @@ assumed:  # a percentage is of the peak
   launch_cost: 3.59 us
   launch_interval: 3.41 us
   empty_kernel_time: 802 ns
-  h2d_bandwidth: 85%
-  h2d_latency: 8.36 us
+  h2d_bandwidth: 81%
+  h2d_latency: 11 us
   d2h_bandwidth: 86%
-  d2h_latency: 7.49 us
-  h2d_pageable_bandwidth: 11.3 GB/s
-  h2d_pageable_latency: 7.24 us
-  d2h_pageable_bandwidth: 11 GB/s
-  d2h_pageable_latency: 8.93 us
-  launch_round_trip: 8.7 us
-  queued_launch_interval: 2 us
-  kernel_load_time: 50 us
-  context_time: 130 ms
-  allocation_time: 48 us
-  free_time: 110 us
-  pinning_bandwidth: 2.5 GB/s
-  page_fault_bandwidth: 8 GB/s
+  d2h_latency: 9.87 us
+  h2d_pageable_bandwidth: 11.4 GB/s
+  h2d_pageable_latency: 9.4 us
+  d2h_pageable_bandwidth: 11.2 GB/s
+  d2h_pageable_latency: 10.5 us
+  h2d_uncached_bandwidth: 7.96 GB/s
+  # The costs of calls are the probe's on an H200 SXM; module_load_time is from traces of an H100.
+  launch_round_trip: 10.9 us
+  queued_launch_interval: 1.37 us
+  kernel_load_time: 13.1 us
+  module_load_time: 358 us
+  context_time: 168 ms
+  allocation_time: 99.7 us
+  free_time: 107 us
+  pinning_bandwidth: 1.45 GB/s
+  page_fault_bandwidth: 4.81 GB/s
   shared_latency: 23 cycles
   l1_latency: 32.1 cycles
   l2_latency: 282 cycles

@@ -13,12 +13,6 @@ static double host_time(const Work &work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-double time_context() {
-    int devices = 0;
-    CHECK(cudaGetDeviceCount(&devices)); // the driver's own start is not the context's
-    return host_time([] { CHECK(cudaFree(nullptr)); });
-}
-
 // Each instance is loaded on its own, when it is first launched.
 template <int> static __global__ void empty() {
 }
@@ -83,4 +77,14 @@ void measure_calls(const Gpu &gpu) {
     measure_allocation();
     if (gpu.properties.concurrentManagedAccess)
         measure_page_faults();
+    report("context_time", [] {
+        CHECK(cudaDeviceReset());
+        return host_time([] { CHECK(cudaFree(nullptr)); });
+    });
+    report("module_load_time", [&] {
+        CHECK(cudaDeviceReset());
+        CHECK(cudaFree(nullptr));
+        double first = wall_time(launch);
+        return first - wall_time(launch);
+    });
 }

@@ -159,10 +159,8 @@ int main(int argc, char **) {
                              "Then: roofcalc calibrate probe.csv --save my-gpu.yaml\n");
         return 2;
     }
-    double opening = time_context();
     Gpu gpu = open_gpu();
     describe(gpu);
-    std::printf("context_time,%.5g,\n", opening);
     for (auto measure :
          {measure_launches, measure_latencies, measure_dram, measure_caches, measure_arithmetic,
           measure_pipelines, measure_gemm, measure_link, measure_calls}) {

@@ -78,7 +78,4 @@ void measure_arithmetic(const Gpu &gpu);
 void measure_pipelines(const Gpu &gpu);
 void measure_gemm(const Gpu &gpu);
 void measure_link(const Gpu &gpu);
-void measure_calls(const Gpu &gpu);
-
-// Seconds to create the context, so it must come before any other use of CUDA.
-double time_context();
+void measure_calls(const Gpu &gpu); // last, as it resets the device

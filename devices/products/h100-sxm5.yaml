@@ -32,8 +32,8 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 1978.9 TOP/s
 
 ceiling_source: >-
-  The probe, with CUDA 13.0, driver 580.178 and unlocked clocks. The host link is from the best of
-  three runs on shared hosts.
+  The probe, with CUDA 13.0, driver 580.178 and unlocked clocks. The host link is a mean over several
+  hosts.
 measured:
   dram_bandwidth: 3077 GB/s
   dram_copy_bandwidth: 3041 GB/s
@@ -67,14 +67,15 @@ measured:
   launch_cost: 3.589 us
   launch_interval: 3.414 us
   empty_kernel_time: 802.4 ns
-  h2d_bandwidth: 53.4 GB/s
-  h2d_latency: 8.356 us
-  d2h_bandwidth: 54.33 GB/s
-  d2h_latency: 7.485 us
-  h2d_pageable_bandwidth: 11.33 GB/s
-  h2d_pageable_latency: 7.236 us
-  d2h_pageable_bandwidth: 10.99 GB/s
-  d2h_pageable_latency: 8.925 us
+  h2d_bandwidth: 50.95 GB/s
+  h2d_latency: 10.97 us
+  d2h_bandwidth: 53.92 GB/s
+  d2h_latency: 9.87 us
+  h2d_pageable_bandwidth: 11.44 GB/s
+  h2d_pageable_latency: 9.401 us
+  d2h_pageable_bandwidth: 11.2 GB/s
+  d2h_pageable_latency: 10.48 us
+  h2d_uncached_bandwidth: 7.96 GB/s  # from 64 to 256 MiB, in three recordings
   shared_latency: 22.99 cycles
   l1_latency: 32.07 cycles
   l2_latency: 282.4 cycles

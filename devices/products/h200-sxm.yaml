@@ -66,14 +66,15 @@ measured:
   launch_cost: 3.104 us
   launch_interval: 3.475 us
   empty_kernel_time: 503.4 ns
-  h2d_bandwidth: 54.86 GB/s
-  h2d_latency: 7.69 us
-  d2h_bandwidth: 55.18 GB/s
-  d2h_latency: 6.874 us
-  h2d_pageable_bandwidth: 15.36 GB/s
-  h2d_pageable_latency: 7.715 us
-  d2h_pageable_bandwidth: 14.14 GB/s
-  d2h_pageable_latency: 8.207 us
+  h2d_bandwidth: 49.47 GB/s
+  h2d_latency: 9.152 us
+  d2h_bandwidth: 53.49 GB/s
+  d2h_latency: 8.041 us
+  h2d_pageable_bandwidth: 12.25 GB/s
+  h2d_pageable_latency: 8.27 us
+  d2h_pageable_bandwidth: 10.33 GB/s
+  d2h_pageable_latency: 9.4 us
+  h2d_uncached_bandwidth: 5.821 GB/s
   shared_latency: 22.99 cycles
   l1_latency: 32.07 cycles
   l2_latency: 281.1 cycles

@@ -12,6 +12,29 @@ rf_cmd_words rf_cmd_joined(rf_cmd_call *call, rf_cmd_words first, rf_cmd_words s
     return items ? (rf_cmd_words){items, first.count + second.count} : (rf_cmd_words){none, 0};
 }
 
+rf_cmd_words rf_nvcc_flags(rf_cmd_call *call) {
+    rf_cmd_words texts = rf_cmd_texts(call, "nvcc"), flags = {0};
+    for (size_t i = 0; i < texts.count; i++) {
+        const char *at = texts.items[i];
+        char *word = rf_cmd_alloc(call, strlen(at) + 1, 1), *end = word, quote = 0;
+        for (bool more = word != NULL; more; more = *at++ != '\0') {
+            if (*at && (quote ? *at == quote : *at == '"' || *at == '\''))
+                quote = (char)(quote ? 0 : *at);
+            else if (*at && (quote || !rf_is_space(*at)))
+                *end++ = *at;
+            else if (end > word)
+                flags = rf_cmd_joined(call, flags, RF_CMD_WORDS(word)), word = ++end;
+        }
+        if (quote)
+            rf_cmd_fail(call, "--nvcc: a quote is not closed in %s", texts.items[i]);
+    }
+    return flags;
+}
+
+rf_cmd_words rf_predict_flags(rf_cmd_call *call) {
+    return rf_cmd_joined(call, rf_nvcc_flags(call), rf_cmd_passed_on(call));
+}
+
 bool rf_names_architecture(rf_cmd_words flags) {
     static const char *const names[] = {"-arch", "--gpu-architecture", "-gencode",
                                         "--generate-code"};

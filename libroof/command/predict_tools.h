@@ -15,6 +15,11 @@ struct rf_kernel_origin;
 /* One list after the other, followed by NULL; empty after a failure. */
 rf_cmd_words rf_cmd_joined(rf_cmd_call *call, rf_cmd_words first, rf_cmd_words second);
 
+/* The values of --nvcc, split at white space outside quotes. predict also takes those after "--".
+ */
+rf_cmd_words rf_nvcc_flags(rf_cmd_call *call);
+rf_cmd_words rf_predict_flags(rf_cmd_call *call);
+
 /* Whether nvcc's flags choose an architecture. */
 bool rf_names_architecture(rf_cmd_words flags);
 

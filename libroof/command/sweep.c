@@ -206,7 +206,7 @@ roof_status rf_cmd_sweep(rf_cmd_call *call, const char *path, rf_cmd_device_list
         rf_cmd_fail(call,
                     "a sweep reads its code more than once, so give a file and not standard input");
     RF_TRY(rf_cmd_status(call));
-    sweep s = {call, devices, {path, rf_cmd_passed_on(call), *common}};
+    sweep s = {call, devices, {path, rf_predict_flags(call), *common}};
     roof_report *made = rf_report_new("predict");
     roof_status status = run(&s, input, made);
     for (size_t i = 0; i < s.rows.count; i++) {

@@ -64,10 +64,13 @@
         "Device to host, pageable") \
     ROW(D2H_PAGEABLE_LATENCY, "d2h_pageable_latency", SECONDS, NONE, \
         "Device to host, pageable, per copy") \
+    ROW(H2D_UNCACHED_BANDWIDTH, "h2d_uncached_bandwidth", BYTES_PER_SECOND, NONE, \
+        "Host to device, pageable, past 8 MiB") \
     ROW(LAUNCH_ROUND_TRIP, "launch_round_trip", SECONDS, NONE, "An empty kernel and the wait for it") \
     ROW(QUEUED_LAUNCH_INTERVAL, "queued_launch_interval", SECONDS, NONE, \
         "Between empty kernels that are queued") \
     ROW(KERNEL_LOAD_TIME, "kernel_load_time", SECONDS, NONE, "Loading a kernel at its first use") \
+    ROW(MODULE_LOAD_TIME, "module_load_time", SECONDS, NONE, "Loading a program's code at its first use") \
     ROW(CONTEXT_TIME, "context_time", SECONDS, NONE, "Creating the CUDA context") \
     ROW(ALLOCATION_TIME, "allocation_time", SECONDS, NONE, "A cudaMalloc of 64 MiB") \
     ROW(FREE_TIME, "free_time", SECONDS, NONE, "Its cudaFree") \

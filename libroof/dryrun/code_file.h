@@ -12,6 +12,7 @@ typedef struct rf_compiled_kernel {
 /* An executable or a shared library, with the code that this device would run. */
 typedef struct rf_code_file {
     const char *path;
+    bool loaded; /* onto the simulated GPU */
     roof_input *ptx;
     rf_module module;
     rf_map symbols;

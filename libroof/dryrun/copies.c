@@ -48,7 +48,8 @@ static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bo
                                   double bytes, bool asynchronous) {
     rf_path path = rf_path_of(s->device, direction, pageable);
     bool inward = direction == ROOF_HOST_TO_DEVICE;
-    rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes, path.bandwidth);
+    rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes,
+                               bytes / (rf_path_time(path, bytes) - path.latency));
     task.activity.host_memory = pageable ? RF_HOST_PAGEABLE : RF_HOST_PINNED;
     double rest = rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) -
                   rf_signal_time(s);
@@ -73,6 +74,8 @@ roof_status rf_on_copy(rf_simulation *s) {
         return ROOF_OK;
     if (to && to->kind == RF_MEMORY_MANAGED && (kind == HOST_TO_DEVICE || kind == DEVICE_TO_DEVICE))
         to->migrated = true;
+    if (bytes == 0)
+        return ROOF_OK;
     bool known = !from || from->version > 0;
     s->reply.values[0] = known || !on_device(to);
     if (to && known)

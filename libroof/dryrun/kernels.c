@@ -153,8 +153,9 @@ rf_program_kernel *rf_called_kernel(rf_simulation *s) {
         return NULL;
     }
     rf_program_kernel *kernel = s->kernels.items[s->call.values[0]];
-    rf_spend(s, kernel->loaded ? 0 : rf_cost(s, RF_KERNEL_LOAD_TIME));
-    kernel->loaded = true;
+    if (!kernel->loaded)
+        rf_spend(s, rf_cost(s, kernel->file->loaded ? RF_KERNEL_LOAD_TIME : RF_MODULE_LOAD_TIME));
+    kernel->loaded = kernel->file->loaded = true;
     return kernel;
 }
 

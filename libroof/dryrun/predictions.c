@@ -87,6 +87,10 @@ static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel,
     for (size_t i = 0; i < roof_value_count(warnings); i++) {
         const char *text = roof_value_text(roof_value_at(warnings, i));
         rf_str whole = rf_str_of(text);
+        if (rf_str_contains(whole, "is unverified")) { /* which is no fault of the kernel's */
+            s->unverified = text;
+            continue;
+        }
         rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, text},
                         rf_str_head(whole, rf_str_find(whole, ", at byte")));
     }

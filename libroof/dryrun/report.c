@@ -5,10 +5,12 @@
 #include "input/ledger.h"
 #include "predict/tuning.h"
 #include "report/bars.h"
+#include "report/tree.h"
 #include "timeline/timeline.h"
 
 enum { KERNELS_EXPLAINED = 3, NAME_COLUMNS = 40 };
 static const double WORTH_EXPLAINING = 0.05; /* of all kernels' time */
+static const double WORTH_HEADING = 1.2;     /* as a speedup of the run */
 
 typedef struct writer {
     rf_simulation *simulation;
@@ -78,9 +80,9 @@ static void explain_kernel(const rf_predicted_launch *launch, const char *name, 
                            roof_value *section) {
     const char *found = "Nothing was found to fix.", *assumed = "";
     if (predicted(launch, "findings.0"))
-        found =
-            rf_phrase(section, "%s %s %s", text_at(launch, "findings.0.summary"),
-                      text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
+        found = rf_phrase(
+            section, "%s\nEvidence: %s\nAdvice: %s", text_at(launch, "findings.0.summary"),
+            text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
     if (predicted(launch, "assumptions.0"))
         assumed = rf_phrase(section, "The prediction rests on an assumption (%s). ",
                             text_at(launch, "assumptions.0"));
@@ -168,17 +170,26 @@ static void add_caveats(const writer *w, roof_value *section) {
                 "The program holds no machine code for %s, so its registers are estimated. Build "
                 "it with -arch=%s.",
                 s->device->name, s->device->architecture);
-    if (!s->device->ceilings[RF_DRAM_LATENCY].measured)
-        rf_note(section,
-                "The times on %s are unverified: its latencies and ceilings are assumed from "
-                "another GPU's.",
-                s->device->name);
+    if (s->unverified)
+        rf_warn(w->report, "%s", s->unverified);
 }
 
 static const char NOTHING_COMPUTED[] = "No GPU was used, and the kernels computed nothing: the "
                                        "program's own check of its results will "
                                        "fail, and a loop that waits for a result may end early or "
                                        "never. The time between CUDA calls is this machine's.";
+
+/* A run that keeps the GPU busy has no finding of its own, and may still have much to gain. */
+static void head_with_gain(roof_value *section) {
+    const roof_value *best = roof_value_find(section, "kernel_gains.0");
+    const char *finding = roof_value_text(roof_value_find(best, "finding"));
+    double speedup = roof_value_number(roof_value_find(best, "max_run_speedup"));
+    if (finding && speedup >= WORTH_HEADING)
+        rf_headline(section, "%s Fixing %s in the kernel %s would make the run at most %s faster.",
+                    rf_details_of(section)->headline, finding,
+                    short_name(section, roof_value_text(roof_value_find(best, "name"))),
+                    RF_SHOW(speedup, FACTOR));
+}
 
 static void add_result(void *context, roof_value *section) {
     const writer *w = context;
@@ -191,6 +202,7 @@ static void add_result(void *context, roof_value *section) {
     if (ending)
         rf_ledger_gap(rf_report_ledger(w->report), NULL, 0, RF_NO_ITEM,
                       "%s, so the answer covers its calls until then", ending);
+    head_with_gain(section);
     add_incidents(w, section);
     for (size_t i = 0; i < w->top_count; i++)
         explain_kernel(w->top[i],
@@ -213,10 +225,11 @@ static bool has_unknown_work(const rf_simulation *s) {
 }
 
 static const char *faults_of(const rf_simulation *s) {
-    return has_incident(s, RF_INCIDENT_FAILURE)
-               ? " Some of the program's calls would fail; see the warnings."
-           : has_incident(s, RF_INCIDENT_WARNING) ? " A kernel may have a bug; see the warnings."
-                                                  : "";
+    static const char *const words[2][2] = {
+        {"", " A kernel may have a bug; see the warnings."},
+        {" Some calls would fail; see the warnings.",
+         " Some calls would fail, and a kernel may have a bug; see the warnings."}};
+    return words[has_incident(s, RF_INCIDENT_FAILURE)][has_incident(s, RF_INCIDENT_WARNING)];
 }
 
 /* With nothing to lay out in time, the reasons are the answer. */

@@ -96,6 +96,7 @@ roof_status rf_simulation_check(const roof_device *device, roof_error *error) {
         RF_LAUNCH_ROUND_TRIP,
         RF_QUEUED_LAUNCH_INTERVAL,
         RF_KERNEL_LOAD_TIME,
+        RF_MODULE_LOAD_TIME,
         RF_CONTEXT_TIME,
         RF_ALLOCATION_TIME,
         RF_FREE_TIME,

@@ -132,6 +132,7 @@ struct rf_simulation {
     roof_error *error;
 
     bool has_context, has_migrations, uses_threads;
+    const char *unverified; /* a prediction's warning about the device, or NULL */
     size_t messages;
 
     RF_VECTOR(rf_allocation) allocations; /* by falling address, as the system hands them out */

@@ -5,6 +5,8 @@
 #include "input/json.h"
 #include "report/tree.h"
 
+static const double OTHER_WORK = 1.5; /* as a factor of FLOPs */
+
 static const struct {
     const char *key, *label;
 } compared[] = {
@@ -62,6 +64,23 @@ static const char *change_of(const roof_value *result, double speedup) {
                      speedup > 1 ? "faster" : "slower");
 }
 
+/* Code that was written for another block or tile does only a part of the work at this launch. */
+static void check_work(const roof_value *result, const rf_json *before) {
+    static const char *const kinds[] = {"fp16_flops", "fp32_flops", "fp64_flops", "tensor_flops"};
+    double was = 0, is = 0;
+    for (size_t i = 0; i < RF_COUNT(kinds); i++) {
+        was += rf_json_number(before, kinds[i]);
+        is += roof_value_number(roof_value_find(result, kinds[i]));
+    }
+    if (fmax(was, is) > OTHER_WORK * fmin(was, is))
+        rf_textf(
+            result->report->warnings, NULL, NULL,
+            "the baseline does %s and this kernel %s, so they may not solve the same problem; if "
+            "the baseline needs another grid or block, save its answer with -o FILE.json and give "
+            "that",
+            RF_SHOW(was, FLOPS), RF_SHOW(is, FLOPS));
+}
+
 /* Returns the change in words. */
 static const char *compare(roof_value *result, const rf_json *before, bool alone) {
     const roof_value *time = roof_value_find(result, "likely_time");
@@ -83,6 +102,7 @@ static const char *compare(roof_value *result, const rf_json *before, bool alone
             add_row(table, compared[i].label, rf_quantity_show(was, unit).text,
                     rf_quantity_show(roof_value_number(now), unit).text);
     }
+    check_work(result, before);
     const rf_json *findings = rf_json_get(before, "findings");
     const char *leading = rf_json_string(findings ? findings->first : NULL, "id");
     rf_text(record, "verdict", NULL, rf_json_string(before, "verdict"));

@@ -184,7 +184,7 @@ typedef struct listing {
 } listing;
 
 static void write_command(const listing *l, const rf_program *program, const char *name,
-                          const rf_parameter_use *uses, rf_buffer *out) {
+                          const rf_parameter_use *uses, const rf_str *names, rf_buffer *out) {
     roof_shape block = program->kernel->required_block;
     rf_buffer_puts(out, "roofcalc predict ");
     const roof_input *source = l->query->source;
@@ -198,7 +198,7 @@ static void write_command(const listing *l, const rf_program *program, const cha
     if (program->kernel->parameters == 0)
         return;
     rf_buffer_puts(out, " --args '");
-    rf_signature(program, uses, NULL, true, out);
+    rf_signature(program, uses, names, true, out);
     rf_buffer_putc(out, '\'');
 }
 
@@ -238,9 +238,10 @@ static void describe(listing *l, const rf_program *program, const rf_parameter_u
     rf_buffer command = {0};
     if (uses) {
         const roof_input *source = l->query->source;
-        rf_signature(program, uses, source ? rf_parameter_names(program, source, scratch) : NULL,
-                     false, &parameters);
-        write_command(l, program, rf_arena_copy(scratch, name_to_type(l, kernel)), uses, &command);
+        const rf_str *names = source ? rf_parameter_names(program, source, scratch) : NULL;
+        rf_signature(program, uses, names, false, &parameters);
+        write_command(l, program, rf_arena_copy(scratch, name_to_type(l, kernel)), uses, names,
+                      &command);
     }
     rf_title(result, "%s", kernel.demangled);
     rf_text(result, "kernel", NULL, kernel.demangled);

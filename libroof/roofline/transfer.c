@@ -19,8 +19,12 @@ rf_path rf_path_of(const roof_device *device, roof_direction direction, bool pag
     /* A ceiling taken from a relative with a faster link cannot outrun this one. */
     double limit =
         pageable ? rf_path_of(device, direction, false).bandwidth : device->link_bandwidth;
+    /* A bandwidth that was measured without the slower one was fitted to all sizes. */
+    rf_ceiling uncached = device->ceilings[RF_H2D_UNCACHED_BANDWIDTH];
+    bool slows =
+        pageable && direction == ROOF_HOST_TO_DEVICE && (uncached.measured || !bandwidth.measured);
     return (rf_path){latency.value, bandwidth.value > limit ? limit : bandwidth.value,
-                     !latency.measured || !bandwidth.measured};
+                     slows ? uncached.value : NAN, !latency.measured || !bandwidth.measured};
 }
 
 static roof_status check_positive(const char *name, double value, roof_error *error) {

@@ -6,16 +6,23 @@
 
 #include "device/device.h"
 
+/* The driver stages pageable memory, and reads about this much of it from the host's caches. */
+enum { RF_HOST_CACHE_BYTES = 8 << 20 };
+
 /* One kind of copy on one device. */
 typedef struct rf_path {
     double latency, bandwidth;
-    bool assumed; /* either was not measured on this product */
+    double uncached_bandwidth; /* past RF_HOST_CACHE_BYTES */
+    bool assumed;              /* either was not measured on this product */
 } rf_path;
 
 rf_path rf_path_of(const roof_device *device, roof_direction direction, bool pageable);
 
 static inline double rf_path_time(rf_path path, double bytes) {
-    return path.latency + bytes / path.bandwidth;
+    double uncached =
+        path.uncached_bandwidth < path.bandwidth ? fmax(bytes - RF_HOST_CACHE_BYTES, 0) : 0;
+    return path.latency + (bytes - uncached) / path.bandwidth +
+           (uncached > 0 ? uncached / path.uncached_bandwidth : 0);
 }
 
 typedef struct rf_copies {

@@ -150,6 +150,14 @@ static void add_fields(roof_value *result, const rf_copies *copies) {
 
 static void add_path_step(roof_value *result, const char *name, double count, rf_path path,
                           double bytes) {
+    if (path.uncached_bandwidth < path.bandwidth && bytes > RF_HOST_CACHE_BYTES) {
+        double mean = bytes / (rf_path_time(path, bytes) - path.latency);
+        rf_step(result, "bandwidth = the first 8 MiB at %s and the rest at %s = %s",
+                RF_SHOW(path.bandwidth, BYTES_PER_SECOND),
+                RF_SHOW(path.uncached_bandwidth, BYTES_PER_SECOND),
+                RF_SHOW(mean, BYTES_PER_SECOND));
+        path = (rf_path){path.latency, mean, NAN};
+    }
     rf_step(result, "%s = count × (latency + bytes / bandwidth) = %s × (%s + %s / %s) = %s", name,
             RF_SHOW(count, COUNT), RF_SHOW(path.latency, SECONDS), RF_SHOW(bytes, BYTES),
             RF_SHOW(path.bandwidth, BYTES_PER_SECOND),

@@ -29,26 +29,6 @@ static const rf_cmd_example examples[] = {
 static const char *const old_names[] = {"-DcudaThreadSynchronize=cudaDeviceSynchronize",
                                         "-DcudaThreadExit=cudaDeviceReset"};
 
-/* Splits at white space outside quotes, and drops the quotes. */
-static rf_cmd_words split_flags(rf_cmd_call *call, rf_cmd_words texts) {
-    rf_cmd_words flags = {0};
-    for (size_t i = 0; i < texts.count; i++) {
-        const char *at = texts.items[i];
-        char *word = rf_cmd_alloc(call, strlen(at) + 1, 1), *end = word, quote = 0;
-        for (bool more = word != NULL; more; more = *at++ != '\0') {
-            if (*at && (quote ? *at == quote : *at == '"' || *at == '\''))
-                quote = (char)(quote ? 0 : *at);
-            else if (*at && (quote || !rf_is_space(*at)))
-                *end++ = *at;
-            else if (end > word)
-                flags = rf_cmd_joined(call, flags, RF_CMD_WORDS(word)), word = ++end;
-        }
-        if (quote)
-            rf_cmd_fail(call, "--nvcc: a quote is not closed in %s", texts.items[i]);
-    }
-    return flags;
-}
-
 static bool is_for_nvcc(const char *path) {
     static const char *const endings[] = {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"};
     for (size_t i = 0; i < RF_COUNT(endings); i++)
@@ -192,7 +172,7 @@ static rf_dry_run_setup read_setup(rf_cmd_call *call, rf_cmd_words files) {
     rf_dry_run_setup setup = {
         .open = open_code, .read = read_memory, .locate = locate, .assemble = assemble};
     const roof_input **inputs = rf_cmd_inputs(call, files);
-    rf_cmd_words flags = split_flags(call, rf_cmd_texts(call, "nvcc"));
+    rf_cmd_words flags = rf_nvcc_flags(call);
     int32_t top = rf_cmd_integer(call, "top", ROOF_UNIT_COUNT, 5);
     bool builds = is_for_nvcc(files.items[0]);
     rf_cmd_words typed = rf_cmd_joined(call, RF_CMD_WORDS(builds ? "./PROGRAM" : files.items[0]),

@@ -22,6 +22,8 @@ static const rf_cmd_option options[] = {
     {"sweep", "TABLE",
      "predict a launch for each row and rank them; columns are these flags, ptx, and -DNAME for "
      "nvcc"},
+    {"nvcc", "FLAGS", "flags for compiling CUDA source, as in '-DTILE=32'; they may also follow --",
+     .repeats = true},
     {"headers", NULL, "count code from headers at the headers' own lines"},
     {"budget", "STEPS", "the most work to spend on running the kernel (default: 25M)"},
     {0},
@@ -80,7 +82,7 @@ static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_
     query.source = NULL;
     query.registers = query.spill_stores = query.spill_loads = -1;
     bool compiles = rf_is_cuda_source(input);
-    rf_predict_load(call, path, compiles ? rf_cmd_passed_on(call) : (rf_cmd_words){0}, devices,
+    rf_predict_load(call, path, compiles ? rf_predict_flags(call) : (rf_cmd_words){0}, devices,
                     "-baseline", &query);
     rf_kernel_origin only;
     if (query.ptx &&
@@ -122,7 +124,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     rf_cmd_device_list devices = rf_cmd_devices(call, sweeps || rf_cmd_has(call, "grid"));
     if (sweeps)
         return rf_cmd_sweep(call, files.count ? files.items[0] : NULL, devices, &query, report);
-    rf_predict_load(call, files.items[0], rf_cmd_passed_on(call), devices, "", &query);
+    rf_predict_load(call, files.items[0], rf_predict_flags(call), devices, "", &query);
     rf_predict_look_into(call, files.items[0], devices, "", &query);
     RF_TRY(rf_cmd_status(call));
     RF_TRY(roof_predict_report(devices.items, devices.count, &query, report, rf_cmd_error(call)));

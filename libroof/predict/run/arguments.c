@@ -167,7 +167,9 @@ roof_status rf_arguments_of(const rf_flow *flow, const roof_predict_query *query
     RF_TRY(add_variables(flow->program, arguments, error));
     if (!recording)
         return read_typed(flow, query, arguments, error);
-    return rf_arguments_record(flow, recording, arguments) ? ROOF_OK : rf_fail_memory(error);
+    return rf_arguments_record(flow, query ? query->source : NULL, recording, arguments)
+               ? ROOF_OK
+               : rf_fail_memory(error);
 }
 
 roof_status rf_arguments_read(const rf_flow *flow, const char *text, rf_arguments *arguments,

@@ -82,8 +82,8 @@ bool rf_tensor_map_at(const rf_arguments *arguments, rf_space space, uint64_t ad
 /* recorded.c */
 
 /* Completes arguments that have the module's variables. False if memory ran out. */
-bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
-                         rf_arguments *arguments);
+bool rf_arguments_record(const rf_flow *flow, const roof_input *source,
+                         const rf_recording *recording, rf_arguments *arguments);
 
 /* Up to 8 bytes of a table, or that the host put in a buffer; false for any others. */
 bool rf_known_bits(const rf_arguments *arguments, const rf_device_buffer *buffer, uint64_t offset,

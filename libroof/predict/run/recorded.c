@@ -71,8 +71,8 @@ static rf_type pointed_type(rf_str type) {
     return (rf_type){0};
 }
 
-static void record_parameters(const rf_program *program, const rf_effects *effects,
-                              rf_arguments *arguments) {
+static void record_parameters(const rf_program *program, const rf_str *names,
+                              const rf_effects *effects, rf_arguments *arguments) {
     rf_arena *arena = &arguments->arena;
     rf_str types = rf_parameter_types(rf_demangle(arena, program->kernel->name));
     for (size_t i = 0; i < program->kernel->parameters; i++) {
@@ -83,8 +83,9 @@ static void record_parameters(const rf_program *program, const rf_effects *effec
         for (uint64_t at = start; at < end; at++)
             if (effects->parameters[at] || !parameter->is_array)
                 arguments->parameters[at] = arguments->recording->parameters[at];
-        recorder r = {arguments, rf_arena_printf(arena, "argument %zu", i + 1),
-                      pointed_type(rf_take_parameter_type(&types))};
+        const char *name = names[i].length > 0 ? rf_arena_copy(arena, names[i])
+                                               : rf_arena_printf(arena, "argument %zu", i + 1);
+        recorder r = {arguments, name, pointed_type(rf_take_parameter_type(&types))};
         for (uint64_t at = (start + 7) / 8 * 8; at + 8 <= end; at += 8) {
             r.stored = effects->stores_anywhere || effects->parameters[at] & RF_BYTE_STORED;
             adopt(&r, arguments->parameters + at);
@@ -130,11 +131,12 @@ static void record_pointed_to(const rf_effects *effects, rf_arguments *arguments
     }
 }
 
-bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
-                         rf_arguments *arguments) {
+bool rf_arguments_record(const rf_flow *flow, const roof_input *source,
+                         const rf_recording *recording, rf_arguments *arguments) {
     const rf_program *program = flow->program;
     rf_effects effects;
-    if (!rf_effects_of(flow, &arguments->arena, &effects))
+    const rf_str *names = rf_parameter_names(program, source, &arguments->arena);
+    if (!names || !rf_effects_of(flow, &arguments->arena, &effects))
         return false;
     arguments->recording = recording;
     for (size_t i = 0; i < program->globals.count; i++) {
@@ -143,7 +145,7 @@ bool rf_arguments_record(const rf_flow *flow, const rf_recording *recording,
                             &buffer->recorded);
         buffer->stored = effects.stored_variables[i];
     }
-    record_parameters(program, &effects, arguments);
+    record_parameters(program, names, &effects, arguments);
     for (size_t i = 0; i < program->constants.count; i++)
         record_constant(&program->constants.items[i], &effects, arguments);
     if (effects.follows_pointers)

@@ -205,8 +205,13 @@ static void write_parameter(const rf_declaration *parameter, rf_parameter_use us
 
 void rf_signature(const rf_program *program, const rf_parameter_use *uses, const rf_str *names,
                   bool template, rf_buffer *out) {
+    bool by_name = template && names;
+    for (size_t i = 0; by_name && i < program->kernel->parameters; i++)
+        by_name = names[i].length > 0;
     for (size_t i = 0; i < program->kernel->parameters; i++) {
         rf_buffer_puts(out, i == 0 ? "" : template ? "," : ", ");
+        if (by_name)
+            rf_buffer_printf(out, "%.*s=", RF_STR_ARGS(names[i]));
         write_parameter(rf_parameter(program->module, program->kernel, i), uses[i], template, out);
         if (names && names[i].length > 0 && !template)
             rf_buffer_printf(out, " %.*s", RF_STR_ARGS(names[i]));
