@@ -36,7 +36,7 @@ for file; do
     number=$((number + 1))
 done
 
-echo "static const rf_entry entries[] = {"
+echo "static const rf_catalogue_entry entries[] = {"
 for folder in products architectures defaults; do
     awk -v folder="$folder" '
         function flush() {

@@ -30,8 +30,8 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The BF16 matrix product is fitted to the TensorRT-LLM timings in ai-dynamo/aiconfigurator, and
-  FP16's is assumed to equal it. Other measured ones are from RRZE-HPC/gpu-benches. The rest are
-  those of its nearest relatives.
+  FP16's is assumed to equal it. The other measured rates are from RRZE-HPC/gpu-benches. The rest
+  are assumed from related GPUs.
 measured:  # a percentage is of the peak
   dram_bandwidth: 88%
   dram_copy_bandwidth: 85%

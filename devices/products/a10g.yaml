@@ -22,8 +22,8 @@ flops_per_cycle:  # per SM; half of what the architecture allows
   tensor_int8: 1024
 
 ceiling_source: >-
-  Matrix products from zzc0721/torch-performance-test-data. The rest are those of its nearest
-  relatives.
+  The rates of matrix products are from zzc0721/torch-performance-test-data. The rest are assumed
+  from related GPUs.
 measured:
   gemm_fp32_flops: 23.2 TFLOP/s
   gemm_tf32_flops: 34.1 TFLOP/s

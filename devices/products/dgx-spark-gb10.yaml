@@ -27,7 +27,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_fp4: 475.4 TFLOP/s
 
 ceiling_source: >-
-  Measured ones from one third party's notes. The rest are those of its nearest relatives.
+  The measured rates are from one third party's notes. The rest are assumed from related GPUs.
 measured:
   dram_read_bandwidth: 245 GB/s
   dram_write_bandwidth: 175 GB/s

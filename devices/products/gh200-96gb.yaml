@@ -33,7 +33,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 1978.9 TOP/s
 
 ceiling_source: >-
-  Measured ones from RRZE-HPC/gpu-benches. The rest are those of its nearest relatives.
+  The measured rates are from RRZE-HPC/gpu-benches. The rest are assumed from related GPUs.
 measured:  # a percentage is of the peak
   dram_bandwidth: 94%
   dram_write_bandwidth: 98%

@@ -11,4 +11,5 @@ memory_bus_bits: 640
 l2_size: 6.25 MiB
 gpu_link: none
 
-ceiling_source: Scaled from the probe's run on a whole H100 SXM5.
+ceiling_source: >-
+  They are scaled from the probe's run on a whole H100 SXM5.

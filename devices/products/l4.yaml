@@ -29,7 +29,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 242.5 TOP/s
 
 ceiling_source: >-
-  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are those
-  of its nearest relatives.
+  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are
+  assumed from related GPUs.
 measured:
   gemm_fp32_flops: 9.2 TFLOP/s

@@ -30,7 +30,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The BF16 matrix product is fitted to the TensorRT-LLM timings in ai-dynamo/aiconfigurator, and
-  FP16's is assumed to equal it. The rest are those of its nearest relatives.
+  FP16's is assumed to equal it. The rest are assumed from related GPUs.
 measured:
   gemm_bf16_flops: 231 TFLOP/s
 assumed:

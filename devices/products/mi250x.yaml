@@ -41,7 +41,8 @@ peak_flops:  # dense
   tensor_bf16: 383 TFLOP/s
   tensor_int8: 383 TOP/s
 
-ceiling_source: The MI100 in RRZE-HPC/gpu-benches.
+ceiling_source: >-
+  They are assumed from the MI100 in RRZE-HPC/gpu-benches.
 assumed:  # a percentage is of the peak
   dram_bandwidth: 80%
   dram_copy_bandwidth: 79%

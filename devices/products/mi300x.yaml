@@ -41,7 +41,9 @@ peak_flops:  # dense
   tensor_fp8: 2614.9 TFLOP/s
   tensor_int8: 2614.9 TOP/s
 
-ceiling_source: DRAM from RRZE-HPC/gpu-benches, GEMM from stas00/ml-engineering.
+ceiling_source: >-
+  DRAM's rates are from RRZE-HPC/gpu-benches, and those of matrix products from stas00/ml-
+  engineering.
 measured:  # a percentage is of the peak
   dram_bandwidth: 75%
   dram_copy_bandwidth: 77%

@@ -7,6 +7,7 @@ source: The MI300X, with the memory of AMD's specifications as a language model 
 memory_size: 256 GB  # as sold
 peak_bandwidth: 6000 GB/s
 
-ceiling_source: The MI300X in RRZE-HPC/gpu-benches and stas00/ml-engineering.
+ceiling_source: >-
+  They are assumed from the MI300X in RRZE-HPC/gpu-benches and stas00/ml-engineering.
 assumed:  # a percentage is of the peak
   gemm_bf16_flops: 51%

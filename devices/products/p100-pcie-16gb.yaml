@@ -21,7 +21,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   fp16: 18.7 TFLOP/s
 
 ceiling_source: >-
-  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are those
-  of its nearest relatives.
+  The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. The rest are
+  assumed from related GPUs.
 measured:
   gemm_fp32_flops: 7.31 TFLOP/s

@@ -1,6 +1,5 @@
 format: 1
 name: RTX A1000
-aliases: [a1000]
 extends: sm_86
 source: >-
   NVIDIA's specifications as a language model recalls them. They are not checked against a source.

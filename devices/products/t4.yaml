@@ -27,7 +27,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The FP32 matrix product is fitted to the PyTorch timings in sitar-lab/NeuSight. FP16's is from
-  zzc0721/torch-performance-test-data. The rest are those of its nearest relatives.
+  zzc0721/torch-performance-test-data. The rest are assumed from related GPUs.
 measured:
   gemm_fp32_flops: 3.96 TFLOP/s
   gemm_fp16_flops: 42 TFLOP/s

@@ -25,8 +25,8 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The FP32 matrix product is scaled from the V100 PCIe 32GB's, fitted to the PyTorch timings in
-  sitar-lab/NeuSight. Measured ones are from RRZE-HPC/gpu-benches. The rest are those of its nearest
-  relatives.
+  sitar-lab/NeuSight. The measured rates are from RRZE-HPC/gpu-benches. The rest are assumed from
+  related GPUs.
 measured:  # a percentage is of the peak
   dram_bandwidth: 88%
   dram_copy_bandwidth: 90%

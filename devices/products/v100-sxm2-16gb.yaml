@@ -27,6 +27,6 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
-  lab/NeuSight. The rest are those of its nearest relatives.
+  lab/NeuSight. The rest are assumed from related GPUs.
 assumed:
   gemm_fp32_flops: 97%

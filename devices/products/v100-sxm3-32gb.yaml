@@ -18,6 +18,6 @@ gpu_link_gpus: 16
 
 ceiling_source: >-
   The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
-  lab/NeuSight. The rest are those of its nearest relatives.
+  lab/NeuSight. The rest are assumed from related GPUs.
 assumed:
   gemm_fp32_flops: 97%

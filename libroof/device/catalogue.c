@@ -5,16 +5,16 @@
 
 #include "catalogue.inc"
 
-const rf_entry *rf_catalogue_at(size_t index) {
+const rf_catalogue_entry *rf_catalogue_at(size_t index) {
     return index < RF_COUNT(entries) ? &entries[index] : NULL;
 }
 
 const char *roof_catalogue_name(size_t index) {
-    const rf_entry *entry = rf_catalogue_at(index);
+    const rf_catalogue_entry *entry = rf_catalogue_at(index);
     return entry && entry->kind != RF_ENTRY_DEFAULTS ? entry->id : NULL;
 }
 
-roof_status rf_catalogue_values(const rf_entry *entry, rf_yaml *yaml, roof_error *error) {
+roof_status rf_catalogue_values(const rf_catalogue_entry *entry, rf_yaml *yaml, roof_error *error) {
     const char *at = (const char *)entry->values, *end = at + entry->length;
     for (size_t item = 0; at < end;) {
         const char *group = at, *key = group + strlen(group) + 1, *marked = key + strlen(key) + 1;
@@ -74,9 +74,9 @@ static int32_t architecture_named(rf_str name) {
     return number;
 }
 
-static const rf_entry *find_among_names(rf_str typed, const rf_entry *from) {
+static const rf_catalogue_entry *find_among_names(rf_str typed, const rf_catalogue_entry *from) {
     typed = rf_device_without_brand(typed);
-    for (const rf_entry *entry = from; entry < entries + RF_COUNT(entries); entry++) {
+    for (const rf_catalogue_entry *entry = from; entry < entries + RF_COUNT(entries); entry++) {
         rf_str names = rf_str_of(entry->names), name;
         while (rf_str_split(&names, '|', &name))
             if (rf_name_matches(typed, rf_device_without_brand(name)))
@@ -85,16 +85,16 @@ static const rf_entry *find_among_names(rf_str typed, const rf_entry *from) {
     return NULL;
 }
 
-const rf_entry *rf_catalogue_architecture(int32_t compute_capability) {
+const rf_catalogue_entry *rf_catalogue_architecture(int32_t compute_capability) {
     char name[24];
     rf_format(name, sizeof name, "sm_%d", compute_capability);
-    const rf_entry *first = entries;
+    const rf_catalogue_entry *first = entries;
     while (first->kind == RF_ENTRY_PRODUCTS)
         first++;
     return compute_capability > 0 ? find_among_names(rf_str_of(name), first) : NULL;
 }
 
-const rf_entry *rf_catalogue_find(rf_str name) {
+const rf_catalogue_entry *rf_catalogue_find(rf_str name) {
     /* What a built-in file extends is an id, spelt exactly. */
     for (size_t i = 0; i < RF_COUNT(entries); i++)
         if (rf_str_equals(name, entries[i].id))

@@ -5,30 +5,31 @@
 #include "device/device.h"
 #include "device/yaml.h"
 
-typedef enum rf_entry_kind {
+typedef enum rf_catalogue_kind {
     RF_ENTRY_PRODUCTS,
     RF_ENTRY_ARCHITECTURES,
     RF_ENTRY_DEFAULTS, /* only there to be extended */
-} rf_entry_kind;
+} rf_catalogue_kind;
 
-typedef struct rf_entry {
+typedef struct rf_catalogue_entry {
     const char *id;
     const char *names; /* "id|name|alias|CUDA's name" */
     const char *path;
-    rf_entry_kind kind;
+    rf_catalogue_kind kind;
     const unsigned char *values; /* as devices/embed.sh lays them out */
     size_t length;
-} rf_entry;
+} rf_catalogue_entry;
+typedef rf_catalogue_entry rf_entry;
 
 /* Products first. NULL past the end. */
-const rf_entry *rf_catalogue_at(size_t index);
+const rf_catalogue_entry *rf_catalogue_at(size_t index);
 
 /* NULL if no entry has that name. */
-const rf_entry *rf_catalogue_find(rf_str name);
-const rf_entry *rf_catalogue_architecture(int32_t compute_capability);
+const rf_catalogue_entry *rf_catalogue_find(rf_str name);
+const rf_catalogue_entry *rf_catalogue_architecture(int32_t compute_capability);
 
 /* What rf_yaml_read() gives for the entry's file, but for the lines. Free it even if this fails. */
-roof_status rf_catalogue_values(const rf_entry *entry, rf_yaml *yaml, roof_error *error);
+roof_status rf_catalogue_values(const rf_catalogue_entry *entry, rf_yaml *yaml, roof_error *error);
 
 /* Fails for a name that is not there, with the nearest that is. */
 roof_status rf_catalogue_refuse(rf_str typed, roof_error *error);

@@ -6,7 +6,7 @@
  * laptop's chip may share its name with a larger one. */
 static roof_status find_product(const rf_device_facts *facts, rf_str name, bool slice,
                                 roof_device *product, bool *found, roof_error *error) {
-    const rf_entry *entry = rf_catalogue_find(name);
+    const rf_catalogue_entry *entry = rf_catalogue_find(name);
     *found = false;
     if (!entry || entry->kind != RF_ENTRY_PRODUCTS)
         return ROOF_OK;

@@ -34,7 +34,7 @@ static const rf_yaml_value *find_base(const rf_yaml *yaml) {
         return base->text[0] ? base : NULL;
     base = rf_yaml_find(yaml, "compute_capability");
     base = base ? base : rf_yaml_find(yaml, "architecture");
-    const rf_entry *entry = base ? rf_catalogue_find(rf_str_of(base->text)) : NULL;
+    const rf_catalogue_entry *entry = base ? rf_catalogue_find(rf_str_of(base->text)) : NULL;
     return entry && entry->kind == RF_ENTRY_ARCHITECTURES ? base : NULL;
 }
 
@@ -84,7 +84,8 @@ static roof_status read_text(rf_str text, const chain *link, roof_device *device
     return status;
 }
 
-static roof_status read_entry(const rf_entry *entry, roof_device *device, roof_error *error) {
+static roof_status read_entry(const rf_catalogue_entry *entry, roof_device *device,
+                              roof_error *error) {
     static const rf_device_source NO_FILES = {0};
     chain link = {entry->path, &NO_FILES};
     rf_yaml yaml = {0};
@@ -145,7 +146,7 @@ static roof_status search(rf_str name, const rf_device_files *files, const chain
         if (rf_device_name_matches(name, rf_path_stem(rf_str_of(path))) && !being_read(from, path))
             return read_path(path, from, device, error);
     }
-    const rf_entry *entry = rf_catalogue_find(name);
+    const rf_catalogue_entry *entry = rf_catalogue_find(name);
     if (entry && (entry->kind != RF_ENTRY_DEFAULTS || from->path))
         return read_entry(entry, device, error);
     for (size_t i = 0; i < files->paths.count; i++) {
@@ -185,7 +186,7 @@ static roof_status open_named(rf_str name, const chain *from, roof_device *devic
 }
 
 roof_status rf_device_builtin(rf_str name, roof_device *device, roof_error *error) {
-    const rf_entry *entry = rf_catalogue_find(name);
+    const rf_catalogue_entry *entry = rf_catalogue_find(name);
     return entry ? read_entry(entry, device, error) : rf_catalogue_refuse(name, error);
 }
 

@@ -280,7 +280,8 @@ static int compare_devices(const void *left, const void *right) {
 }
 
 static roof_status list_products(roof_report *report, device_list *products, roof_error *error) {
-    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+    for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS;
+         entry++) {
         roof_device *device = rf_push(products);
         if (!device)
             return rf_fail_memory(error);
@@ -320,7 +321,8 @@ static void add_listing_notes(roof_value *summary) {
     roof_value *names = rf_list(summary, "architectures", "Architectures");
     /* Shorter names first, so that sm_90 comes before sm_100. */
     for (size_t length = strlen("sm_90"); length <= strlen("sm_100"); length++)
-        for (const rf_entry *entry = rf_catalogue_at(0); entry->kind != RF_ENTRY_DEFAULTS; entry++)
+        for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind != RF_ENTRY_DEFAULTS;
+             entry++)
             if (entry->kind == RF_ENTRY_ARCHITECTURES && strlen(entry->id) == length)
                 rf_text(names, NULL, NULL, entry->id);
 }

@@ -25,8 +25,8 @@ static model model_of(rf_str name) {
 }
 
 static bool same_generation(const model *a, const model *b) {
-    if (!a->number || !b->number)
-        return a->number == b->number;
+    if (!a->number || !b->number) /* every generation has had a TITAN */
+        return a->number == b->number && !rf_str_starts(rf_str_of(b->letters), "titan");
     if (strcmp(a->letters, b->letters) != 0)
         return false;
     if (strcmp(a->letters, "mi") == 0)
@@ -43,7 +43,8 @@ static bool find_nearest(rf_str typed, bool same_number, char best[RF_NAME_SIZE]
     const model wanted = model_of(typed);
     rf_nearest nearest = {.typed = rf_device_without_brand(typed)};
     char offered[RF_NAME_SIZE];
-    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+    for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS;
+         entry++) {
         rf_str names = rf_str_of(entry->names), name;
         while (rf_str_split(&names, '|', &name)) {
             const model own = model_of(name);
@@ -71,6 +72,11 @@ roof_status rf_refuse_product(rf_str typed, roof_error *error) {
     if (is_laptop(typed))
         return rf_fail(error,
                        "unknown device '%.*s'; it is not the desktop card of that name, so add it "
+                       "with `roofcalc devices --import` from a profile or deviceQuery's output",
+                       RF_STR_ARGS(typed));
+    if (rf_str_find_nocase(typed, "MIG") != RF_NOT_FOUND)
+        return rf_fail(error,
+                       "unknown device '%.*s'; a MIG slice is only a part of its GPU, so add it "
                        "with `roofcalc devices --import` from a profile or deviceQuery's output",
                        RF_STR_ARGS(typed));
     char best[RF_NAME_SIZE] = "";

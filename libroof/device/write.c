@@ -140,8 +140,9 @@ roof_status roof_device_write(const roof_device *device, char **text, roof_error
         return rf_fail_null(error);
     writer w = {.target = device, .group = {"", 0}};
     /* A file that names a compute capability extends its architecture anyway. */
-    const rf_entry *base = device->base[0] ? rf_catalogue_find(rf_str_of(device->base))
-                                           : rf_catalogue_architecture(device->compute_capability);
+    const rf_catalogue_entry *base = device->base[0]
+                                         ? rf_catalogue_find(rf_str_of(device->base))
+                                         : rf_catalogue_architecture(device->compute_capability);
     if (base)
         RF_TRY(rf_device_builtin(rf_str_of(base->id), &w.so_far, error));
     rf_edit_begin(&w.edit, base ? &w.so_far : NULL);

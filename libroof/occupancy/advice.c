@@ -32,9 +32,12 @@ const char *rf_answer_next_block(const roof_value *section, const rf_answer *ans
     rf_cliff registers = rf_cliffs_of(answer->device, &answer->launch, ROOF_LIMITER_REGISTERS).gain;
     rf_cliff shared = rf_cliffs_of(answer->device, &answer->launch, ROOF_LIMITER_SHARED).gain;
     if (registers.at >= 0)
-        return rf_phrase(section, " With %d registers in place of %d, it would reach %s.",
-                         registers.at, answer->launch.registers,
-                         RF_SHOW(registers.occupancy, SHARE));
+        return rf_phrase(
+            section, " With %d registers in place of %d, it would reach %s%s.", registers.at,
+            answer->launch.registers, RF_SHOW(registers.occupancy, SHARE),
+            rf_bound_would_spill(answer->launch.registers, registers.at)
+                ? ", but forcing so large a cut on the compiler would probably make it spill"
+                : "");
     if (shared.at >= 0)
         return rf_phrase(
             section, " With %s bytes of shared memory in place of %s, it would reach %s.",

@@ -62,8 +62,8 @@ typedef enum rf_occupancy_view { RF_VIEW_ONE, RF_VIEW_DEVICES, RF_VIEW_ROWS } rf
 /* "gemm<…> on sm_90", for an answer that comes from a file. */
 const char *rf_answer_title(const roof_value *section, const rf_answer *answer);
 
-/* "1 barrier, no carveout, opt-in on, hardware rules" */
-const char *rf_launch_settings(const roof_value *section, const roof_launch *launch);
+/* Says what is taken for the settings that no file gave. A compiler counts the barriers itself. */
+void rf_note_settings(roof_value *section, const roof_launch *launch, bool with_barriers);
 
 /* A result has its names first, and then its figures. */
 void rf_answer_names(roof_value *result, const rf_answer *answer, rf_occupancy_view view);

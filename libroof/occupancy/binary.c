@@ -142,12 +142,18 @@ static roof_status read_for(reader *r, const rf_source *file, const roof_device 
     RF_TRY(rf_binary_containers(file, read_container, &(pass){r, device}, error));
     if (!device || r->tally->kernels > before.kernels)
         return ROOF_OK;
+    bool has_ptx = r->tally->uncompiled > before.uncompiled;
     *r->tally = before;
     r->takes_all = true;
     RF_TRY(rf_binary_containers(file, read_container, &(pass){r, device}, error));
     r->tally->for_others |= r->tally->kernels > before.kernels;
-    if (r->tally->kernels > before.kernels)
+    if (r->tally->kernels > before.kernels && has_ptx)
         rf_warn_of_other_builds(r->entries->report, r->input, device);
+    else if (r->tally->kernels > before.kernels)
+        rf_ledger_gap(rf_report_ledger(r->entries->report), r->input, 0, RF_NO_ITEM,
+                      "it cannot run on %s, as it has neither machine code nor PTX for %s; the "
+                      "kernels for other GPUs are shown, so rebuild it with -arch=%s",
+                      device->name, device->architecture, device->architecture);
     return ROOF_OK;
 }
 

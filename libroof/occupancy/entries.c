@@ -148,10 +148,11 @@ static roof_status keep_kernels(rf_entries *entries, const char *wanted, roof_er
 
 void rf_warn_of_other_builds(roof_report *report, const roof_input *input,
                              const roof_device *device) {
-    rf_warn(report,
-            "%s has no kernel built for %s, so all its entries are used; a build for that "
-            "architecture may take other registers",
-            input->name, device->architecture[0] ? device->architecture : device->name);
+    rf_warn(
+        report,
+        "%s has no kernel built for %s, so the kernels for other GPUs are shown; a build for that "
+        "architecture may use more or fewer registers",
+        input->name, device->architecture[0] ? device->architecture : device->name);
 }
 
 static roof_status read_binary(rf_entries *entries, const roof_input *input, roof_error *error) {

@@ -209,7 +209,22 @@ static void add_waves(roof_value *result, const rf_answer *answer) {
             answer);
 }
 
-const char *rf_launch_settings(const roof_value *section, const roof_launch *launch) {
+void rf_note_settings(roof_value *section, const roof_launch *launch, bool with_barriers) {
+    const char *barriers = with_barriers
+                               ? rf_phrase(section, " use %d barrier%s, to", launch->barriers,
+                                           launch->barriers == 1 ? "" : "s")
+                               : "";
+    const char *carveout =
+        launch->carveout < 0 ? "no preferred carveout"
+                             : rf_phrase(section, "a preferred carveout of %d%%", launch->carveout);
+    rf_note(
+        section,
+        "By default a kernel is taken to%s have %s, and %s more than 48 KiB of shared memory.%s",
+        barriers, carveout, launch->opt_in ? "to opt in to" : "not to opt in to",
+        launch->rules == ROOF_RULES_TEXTBOOK ? " The textbook's rules are used." : "");
+}
+
+static const char *settings_in_brief(const roof_value *section, const roof_launch *launch) {
     const char *carveout = launch->carveout < 0
                                ? "no carveout"
                                : rf_phrase(section, "a carveout of %d%%", launch->carveout);
@@ -220,7 +235,7 @@ const char *rf_launch_settings(const roof_value *section, const roof_launch *lau
 
 static void add_settings(roof_value *result, const rf_answer *answer) {
     const roof_launch *launch = &answer->launch;
-    roof_value *settings = rf_text(result, NULL, "Settings", rf_launch_settings(result, launch));
+    roof_value *settings = rf_text(result, NULL, "Settings", settings_in_brief(result, launch));
     remark_default(settings, answer, RF_FIELD_BARRIERS,
                    launch->barriers == 1 && launch->carveout < 0 && launch->opt_in &&
                        launch->rules == ROOF_RULES_HARDWARE);

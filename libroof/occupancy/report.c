@@ -48,7 +48,7 @@ static void add_devices(roof_report *report, const rf_answer *answers, size_t co
         else if (cliffs.text[0])
             rf_note(summary, "On %s, %s.", answer->device->name, cliffs.text);
     }
-    rf_note(summary, "Settings: %s.", rf_launch_settings(summary, &answers->launch));
+    rf_note_settings(summary, &answers->launch, true);
     rf_layout_side_by_side(report);
     rf_occupancy_charts(summary, answers, count);
 }

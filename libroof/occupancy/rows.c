@@ -125,8 +125,7 @@ static void note_defaults(roof_value *summary, const rf_entry *typed, const tall
         rf_note(summary,
                 "A %s does not show dynamic shared memory; give any with --dynamic-shared.",
                 all->binary ? "binary" : "log");
-    rf_note(summary, "Unless the file says otherwise, the settings are: %s.",
-            rf_launch_settings(summary, &typed->launch));
+    rf_note_settings(summary, &typed->launch, !all->compiled);
     if (all->kernels)
         rf_note(summary, "For one kernel's limits, cliffs and charts, add --kernel NAME%s%s.",
                 all->devices_differ ? " and one -d" : "",

@@ -17,7 +17,8 @@ static void assert_within(const roof_device *device, const char *what, double go
 
 static void peaks_are_sms_times_lanes_times_clock(void **state) {
     (void)state;
-    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+    for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS;
+         entry++) {
         roof_device d = builtin(entry->id);
         assert_true(d.sms * d.fp32_lanes * d.clock * d.peak_bandwidth * d.l2_size > 0 &&
                     d.source[0]);
@@ -39,7 +40,7 @@ static void peaks_are_sms_times_lanes_times_clock(void **state) {
 static void the_embedded_values_are_what_libyaml_reads(void **state) {
     (void)state;
     for (size_t e = 0; rf_catalogue_at(e); e++) {
-        const rf_entry *entry = rf_catalogue_at(e);
+        const rf_catalogue_entry *entry = rf_catalogue_at(e);
         roof_error error;
         roof_input *file = input_from(entry->path);
         rf_yaml embedded = {0}, read = {0};
@@ -70,7 +71,8 @@ static void every_name_leads_to_its_own_device(void **state) {
 
 static void ceilings_are_complete_and_under_their_peaks(void **state) {
     (void)state;
-    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+    for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS;
+         entry++) {
         roof_device d = builtin(entry->id);
         assert_true(d.ceilings[RF_DRAM_BANDWIDTH].value > d.peak_bandwidth / 2);
         assert_false(d.ceilings[RF_L2_BANDWIDTH].value < d.peak_bandwidth);
@@ -119,6 +121,7 @@ static void names_match_whole_and_as_people_type_them(void **state) {
         assert_string_equal(builtin(NAMES[i][0]).name, NAMES[i][1]);
     static const char *const REFUSED[][2] = {
         {"RTX 3090 SUPER", "did you mean 'rtx-3090'"},
+        {"a1000", "did you mean 'a100'"},
         {"mi300", "did you mean 'mi300x'"},
         {"v1000", "did you mean 'v100'"},
         {"RTX 4085", "did you mean 'rtx-408"},
@@ -140,9 +143,11 @@ static void names_match_whole_and_as_people_type_them(void **state) {
 
 static void no_other_generation_is_suggested(void **state) {
     (void)state;
-    static const char *const NAMES[] = {"Tesla P40", "GTX 1080",        "GTX 1060", "RTX 6090",
-                                        "RTX 4000",  "Quadro RTX 6000", "RTX 5000", "MI50",
-                                        "MI400",     "Tesla K80",       "RX 5700",  "M40"};
+    static const char *const NAMES[] = {
+        "Tesla P40", "GTX 980",  "TITAN V",  "A100-SXM4-40GB MIG 1g.5gb",
+        "GTX 780",   "RTX 6090", "RTX 4000", "Quadro P6000",
+        "RTX 5000",  "MI50",     "MI400",    "Tesla K80",
+        "RX 5700",   "M40"};
     for (size_t i = 0; i < RF_COUNT(NAMES); i++) {
         roof_error error;
         roof_device *device = NULL;
@@ -174,7 +179,8 @@ static void derived_peaks_are_the_published_ones(void **state) {
 
 static void every_product_says_how_it_reaches_other_gpus(void **state) {
     (void)state;
-    for (const rf_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS; entry++) {
+    for (const rf_catalogue_entry *entry = rf_catalogue_at(0); entry->kind == RF_ENTRY_PRODUCTS;
+         entry++) {
         roof_device d = builtin(entry->id);
         assert_true(d.gpu_link_bandwidth >= 0);
         assert_int_equal(d.gpu_link_bandwidth > 0, d.gpu_link_gpus >= 2);
