@@ -99,8 +99,8 @@ class DryRun(unittest.TestCase):
             self.assertIn(words, warnings)
 
     def test_devices_are_compared(self):
-        done = roofcalc("dry-run", "-d", "h100,h200", self.program, "--json", "--", "timers")
-        self.assertIn("fastest on H200", json.loads(done.stdout)["headline"])
+        done = roofcalc("dry-run", "-d", "a100,h100", self.program, "--json", "--", "timers")
+        self.assertIn("fastest on H100", json.loads(done.stdout)["headline"])
 
     def test_sources_are_built_and_match_their_recording(self):
         predicted = roofcalc("dry-run", "-d", "h100", "smooth.cu", "--nvcc", "-DPINNED", "--json", cwd=ROOT / "examples/tuning")

@@ -3,8 +3,7 @@
 
 #include "roofline/transfer.h"
 
-/* The driver takes this much pageable memory along with the command, and need not wait. */
-enum { INLINE_COPY_BYTES = 65536, LONGEST_BOX = 256, MAP_ALIGNMENT = 16 };
+enum { STAGING_BYTES = 1 << 20, LONGEST_BOX = 256, MAP_ALIGNMENT = 16 };
 
 /* Of cudaMemcpyKind. */
 enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3 };
@@ -43,23 +42,25 @@ static rf_task transfer_of(const rf_simulation *s, rf_work work, double bytes, d
                                   : fmin(1, bytes / rf_cost(s, RF_L2_USABLE_SIZE))};
 }
 
-/* On an idle GPU a blocking copy takes just what `transfer` says. */
+/* On an idle GPU a blocking copy takes just what `transfer` says. Pageable memory goes through a
+ * staging buffer: a copy that fits in it is staged on the host before or after its time on the link,
+ * and a longer one holds the link throughout. */
 static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bool pageable,
                                   double bytes, bool asynchronous) {
     rf_path path = rf_path_of(s->device, direction, pageable);
     bool inward = direction == ROOF_HOST_TO_DEVICE;
-    rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes,
-                               bytes / (rf_path_time(path, bytes) - path.latency));
+    double moving = rf_path_time(path, bytes) - path.latency + (pageable ? (double)s->call.values[7] / 1e9 : 0);
+    double on_link = bytes <= STAGING_BYTES ? bytes / rf_path_of(s->device, direction, false).bandwidth : moving;
+    rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes, bytes / on_link);
     task.activity.host_memory = pageable ? RF_HOST_PAGEABLE : RF_HOST_PINNED;
-    double rest = rf_path_time(path, bytes) - task.duration - rf_cost(s, RF_LAUNCH_INTERVAL) -
-                  rf_signal_time(s);
-    task.duration += pageable ? (double)s->call.values[7] / 1e9 : 0;
+    rf_spend(s, inward ? moving - on_link : 0);
     RF_TRY(rf_submit(s, task));
     const rf_queue *stream = &s->schedule.streams.items[s->stream];
-    if (stream->graph || (asynchronous && (!pageable || (inward && bytes <= INLINE_COPY_BYTES))))
+    if (stream->graph || (asynchronous && (!pageable || (inward && bytes <= STAGING_BYTES))))
         return ROOF_OK;
     s->now = stream->ready;
-    rf_spend(s, rest);
+    rf_spend(s, inward ? 0 : moving - on_link);
+    rf_spend(s, path.latency - rf_cost(s, RF_EMPTY_KERNEL_TIME) - rf_cost(s, RF_LAUNCH_INTERVAL) - rf_signal_time(s));
     return ROOF_OK;
 }
 
