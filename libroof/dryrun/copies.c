@@ -43,14 +43,16 @@ static rf_task transfer_of(const rf_simulation *s, rf_work work, double bytes, d
 }
 
 /* On an idle GPU a blocking copy takes just what `transfer` says. Pageable memory goes through a
- * staging buffer: a copy that fits in it is staged on the host before or after its time on the link,
- * and a longer one holds the link throughout. */
+ * staging buffer: a copy that fits in it is staged on the host before or after its time on the
+ * link, and a longer one holds the link throughout. */
 static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bool pageable,
                                   double bytes, bool asynchronous) {
     rf_path path = rf_path_of(s->device, direction, pageable);
     bool inward = direction == ROOF_HOST_TO_DEVICE;
-    double moving = rf_path_time(path, bytes) - path.latency + (pageable ? (double)s->call.values[7] / 1e9 : 0);
-    double on_link = bytes <= STAGING_BYTES ? bytes / rf_path_of(s->device, direction, false).bandwidth : moving;
+    double moving =
+        rf_path_time(path, bytes) - path.latency + (pageable ? (double)s->call.values[7] / 1e9 : 0);
+    double on_link =
+        bytes <= STAGING_BYTES ? bytes / rf_path_of(s->device, direction, false).bandwidth : moving;
     rf_task task = transfer_of(s, inward ? RF_WORK_H2D : RF_WORK_D2H, bytes, bytes / on_link);
     task.activity.host_memory = pageable ? RF_HOST_PAGEABLE : RF_HOST_PINNED;
     rf_spend(s, inward ? moving - on_link : 0);
@@ -60,7 +62,8 @@ static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bo
         return ROOF_OK;
     s->now = stream->ready;
     rf_spend(s, inward ? 0 : moving - on_link);
-    rf_spend(s, path.latency - rf_cost(s, RF_EMPTY_KERNEL_TIME) - rf_cost(s, RF_LAUNCH_INTERVAL) - rf_signal_time(s));
+    rf_spend(s, path.latency - rf_cost(s, RF_EMPTY_KERNEL_TIME) - rf_cost(s, RF_LAUNCH_INTERVAL) -
+                    rf_signal_time(s));
     return ROOF_OK;
 }
 
