@@ -15,7 +15,6 @@ typedef struct terminal {
     cli_host host; /* first, so that one context serves both */
     double next_drawing;
     bool shows_progress;
-    bool reader_left; /* as head does, which needs no message */
 } terminal;
 
 static double now(void) {
@@ -57,10 +56,9 @@ static void tell(void *context, const char *line) {
 
 static roof_status print(void *context, const char *text, roof_error *error) {
     clear_progress(context);
-    if (fputs(text, stdout) != EOF && fflush(stdout) == 0)
-        return ROOF_OK;
-    ((terminal *)context)->reader_left = errno == EPIPE;
-    return cli_fail(error, "cannot write to standard output: %s", strerror(errno));
+    if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
+        return cli_fail(error, "cannot write to standard output: %s", strerror(errno));
+    return ROOF_OK;
 }
 
 static roof_status open_or_prompt(void *context, const char *path, roof_input **input,
@@ -91,7 +89,7 @@ int main(int argc, char **argv) {
     roof_status status =
         roof_command(&host, words + (argc > 0), (size_t)(argc - (argc > 0)), &report, &error);
     clear_progress(&screen);
-    if (status != ROOF_OK && status != ROOF_UNMET && !screen.reader_left)
+    if (status != ROOF_OK && status != ROOF_UNMET)
         tell(&screen, error.message);
     roof_report_free(report);
     cli_host_close(&screen.host);
