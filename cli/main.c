@@ -72,6 +72,8 @@ int main(int argc, char **argv) {
     /* A closed pipe or a file size limit then fails a write, which is reported and cleaned up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* The answer goes in one write, so a reader of its first lines cannot leave halfway through. */
+    setvbuf(stdout, NULL, _IONBF, 0);
     terminal screen = {.next_drawing = now() + QUIET_SECONDS};
     roof_host host = cli_host_open(&screen.host);
     screen.host.catches_signals = true;
