@@ -24,6 +24,8 @@ class Calls(unittest.TestCase):
         for got, line in (
             (roofcalc.roofline(device=["v100", "a100"], flops=2e9, bytes="8GB", time=0.01), "-d v100,a100 --flops 2e9 --bytes 8GB --time 10ms"),
             (roofcalc.op("gemm", m=16, n=4096, k=4096, precision="bf16", device="h100"), "op gemm m=16 n=4096 k=4096 --precision bf16 -d h100"),
+            (roofcalc.op("gemm", m=range(1, 4), n=64, k=64, device="h100"), "op gemm m=1..3:1 n=64 k=64 -d h100"),
+            (roofcalc.banks("s[k * tx]", for_={"k": range(0, 8, 2)}), "banks 's[k * tx]' --for k=0..6:2"),
             (roofcalc.occupancy(device="a100", threads=(32, 8), regs=72, no_opt_in=True), "occupancy -d a100 --block 32x8 --registers 72 --no-opt-in"),
             (roofcalc.coalesce("-tx + n + k", define={"n": 64}, for_="k=0..3"), "coalesce -D n=64 --for k=0..3 -- '-tx + n + k'"),
             (roofcalc.coalesce(addresses=[0, 4, None, 256], width=4), "coalesce --addresses '0 4 - 256' --width 4"),
@@ -44,12 +46,21 @@ class Calls(unittest.TestCase):
                 for option in (option for option in command["options"] if not option["common"]):
                     self.assertIn(option["name"], keywords)
                     self.assertIn(option["help"].split()[0], function.__doc__)
+                self.assertNotRegex(function.__doc__, "--require|exit with")
 
     def test_files_are_paths_or_bytes(self):
         path = Path("examples/transpose_tiled.ncu.txt")
         times = {roofcalc.diagnose(file).time for file in (path, str(path), path.read_bytes(), path.read_text().encode("utf-16"), [path])}
         self.assertEqual(len(times), 1)
         self.assertEqual(roofcalc.roofline(device=b"extends: a100\npeak_bandwidth: 1TB/s\n", flops=1, bytes=1e9).min_time, 1e-3)
+
+    def test_an_open_file_or_a_config_serves_as_a_file(self):
+        path = Path("examples/transpose_tiled.ncu.txt")
+        for mode in ("r", "rb"):
+            with path.open(mode) as file:
+                self.assertEqual(roofcalc.diagnose(file).time, roofcalc.diagnose(path).time)
+        config = {"model_type": "gpt2", "n_embd": 768, "n_layer": 12, "n_head": 12, "vocab_size": 50257, "n_positions": 1024}
+        self.assertEqual(roofcalc.model(config, device="h100", prompt=100)["parameters"], 124_439_808)
 
     def test_a_device_file_is_read_anew(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -63,6 +74,7 @@ class Calls(unittest.TestCase):
                             ("-absent", lambda: roofcalc.timeline("-absent")),
                             ("NUL", lambda: roofcalc.devices("a100\0")),
                             ("--block", lambda: roofcalc.occupancy(device="a100", block=(0, 8))),
+                            ("rising range", lambda: roofcalc.op("gemm", m=[128, 256], n=64, k=64, device="h100")),
                             ("no figure", lambda: roofcalc.op().render("svg"))):
             with self.subTest(words), self.assertRaisesRegex(roofcalc.Error, words):
                 call()

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 EXPLAIN, BRIEF = 1, 4  # roof_render_flag
+# The theme of JupyterLab or VS Code need not be the system's.
+_NOTEBOOK_THEMES = (":is([data-jp-theme-light=true], .vscode-light) & { color-scheme: light; }"
+                    ":is([data-jp-theme-light=false], .vscode-dark) & { color-scheme: dark; }")
 
 
 class Answer:
@@ -84,8 +87,13 @@ class Answer:
     def __len__(self) -> int:
         return len(self.results)
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        return self.results[index]
+    def __getitem__(self, index: int | str) -> Any:
+        """A result by its place, or a key of the only result."""
+        if not isinstance(index, str):
+            return self.results[index]
+        if len(self) != 1:
+            raise KeyError(f"there are {len(self)} results, so choose one: answer[0][{index!r}]")
+        return self.results[0][index]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.results)
@@ -100,7 +108,7 @@ class Answer:
         if not self._report and not self._rendered:
             return None
         head, _, body = self.render("html").partition("</style>")
-        style = head.partition("<style>")[2].replace(":root", "&")
+        style = head.partition("<style>")[2].replace(":root", "&") + _NOTEBOOK_THEMES
         body = body.partition("<body>")[2].rpartition("</body>")[0]
         return f'<div class="roofcalc"><style>.roofcalc {{ display: flow-root; {style} }}</style>{body}</div>'
 

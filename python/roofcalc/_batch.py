@@ -64,25 +64,25 @@ def _column(view: memoryview) -> _Column:
     return column
 
 
-def blocks_per_sm(device: str | os.PathLike[str], threads: Any, registers: Any = -1, dynamic_shared: Any = 0, *,
-                  static_shared: int = 0, barriers: int = 1, carveout: int = -1, opt_in: bool = True) -> memoryview:
+def blocks_per_sm(device: str | os.PathLike[str], block: Any, registers: Any = -1, dynamic_shared: Any = 0, *,
+                  static_shared: int = 0, barriers: int = 1, carveout: int = -1, no_opt_in: bool = False) -> memoryview:
     """The blocks that one SM holds for each of many launches, or 0 where a launch cannot run.
 
     Args:
         device: a GPU's name, or the path of its file
-        threads, registers, dynamic_shared: each a number, or integers of any width in a buffer such as a NumPy
-            array, which is not copied. Registers of -1 are not counted.
-        static_shared, barriers, carveout, opt_in: as for `occupancy`, and the same for all the launches
+        block, registers, dynamic_shared: each a number, or integers of any width in a buffer such as a NumPy
+            array, which is not copied. A block is its count of threads, and registers of -1 are not counted.
+        static_shared, barriers, carveout, no_opt_in: as for `occupancy`, and the same for all the launches
 
     Returns:
-        32-bit integers, which `numpy.asarray` takes without a copy.
+        32-bit integers, which `numpy.asarray` takes without a copy, and `.tolist()` makes a list.
     """
-    views = [_view("threads", threads), _view("registers", registers), _view("dynamic_shared", dynamic_shared)]
+    views = [_view("block", block), _view("registers", registers), _view("dynamic_shared", dynamic_shared)]
     lengths = {len(view) for view in views if view.ndim} or {1}
     if len(lengths) > 1:
         raise Error(f"the arrays differ in length: {' and '.join(map(str, sorted(lengths)))}")
     count = lengths.pop()
-    batch = _Batch(count, tuple(map(_column, views)), *map(_fitted, (static_shared, barriers, carveout, opt_in)))
+    batch = _Batch(count, tuple(map(_column, views)), *map(_fitted, (static_shared, barriers, carveout, not no_opt_in)))
     blocks, failure = memoryview(bytearray(4 * count)).cast("i"), Failure()
     if bridge.bridge_blocks_per_sm(os.fsencode(device), byref(batch), _column(blocks).data, byref(failure)) != OK:
         raise failure.exception()
