@@ -71,12 +71,14 @@ class DryRun(unittest.TestCase):
         result, warnings, said = self.run_scenario("mistakes")
         lines = (ROOT / "tests/dryrun/program.cu").read_text().splitlines()
         line_of = lambda words: 1 + next(i for i, line in enumerate(lines) if words in line)
+        self.assertEqual(len(warnings.splitlines()), 4, warnings)
         self.assertEqual((said, result["failed_calls"]), ({"launch": 9, "copy": 1, "allocation": 2}, 3))
         self.assertIn(f"program.cu:{line_of('x[i] *= 2')}: an access past the end of argument 1", warnings)
         self.assertIn(f"program.cu:{line_of('too many threads')}: scale<<<1, 2048>>> would fail", warnings)
 
     def test_a_graph_beats_its_launches(self):
-        result, _, said = self.run_scenario("graph")
+        result, warnings, said = self.run_scenario("graph")
+        self.assertEqual(warnings, "")
         self.assertEqual(result["kernels"][0]["calls"], 100)
         self.assertLess(said["graph"], said["stream"])
 

@@ -12,7 +12,8 @@ typedef struct rf_compiled_kernel {
 /* An executable or a shared library, with the code that this device would run. */
 typedef struct rf_code_file {
     const char *path;
-    bool loaded; /* onto the simulated GPU */
+    const char *obstacle; /* why it could not be read, or NULL */
+    bool loaded;          /* onto the simulated GPU */
     roof_input *ptx;
     rf_module module;
     rf_map symbols;

@@ -19,10 +19,13 @@ static roof_status find_file(rf_simulation *s, rf_str path, rf_code_file **file)
     s->files.items[s->files.count - 1] = *file;
     (*file)->path = rf_arena_copy(&s->arena, path);
     const roof_input *binary = s->setup.open(s->setup.context, (*file)->path);
-    if (!binary)
-        return rf_fail(s->error, "cannot read %s, which holds the program's kernels",
-                       (*file)->path);
-    return rf_code_file_read(binary, s->device->compute_capability, *file, s->error);
+    roof_error cause;
+    roof_status status =
+        binary ? rf_code_file_read(binary, s->device->compute_capability, *file, &cause)
+               : rf_fail(&cause, "%s, which holds it, cannot be read", (*file)->path);
+    if (status != ROOF_OK)
+        (*file)->obstacle = rf_arena_copy(&s->arena, rf_str_of(cause.message));
+    return status == ROOF_ERROR_MEMORY ? rf_fail_memory(s->error) : ROOF_OK;
 }
 
 static rf_str base_name(rf_str path) {
@@ -54,7 +57,9 @@ static roof_status read_kernel(rf_simulation *s, rf_program_kernel *kernel) {
             function = &module->functions.items[i];
     kernel->obstacle =
         "the program holds no PTX for it; build it with -arch=sm_XX, which includes the PTX";
-    if (!function)
+    if (kernel->file->obstacle)
+        kernel->obstacle = kernel->file->obstacle;
+    if (!function || kernel->file->obstacle)
         return ROOF_OK;
     roof_error cause;
     roof_status status = rf_program_decode(module, function, &kernel->program, &cause);

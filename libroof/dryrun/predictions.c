@@ -102,9 +102,12 @@ static void learn(rf_simulation *s, rf_program_kernel *kernel, const rf_predicte
     pass_on_warnings(s, kernel, launch->report);
     if (!launch->warm)
         kernel->footprint = roof_value_number(roof_value_find(result, "dram_bytes"));
-    if (isnan(launch->time))
-        kernel->obstacle = rf_arena_printf(&s->arena, "it depends on %s, which is not modelled",
-                                           unmodelled ? unmodelled : "an instruction");
+    const char *reason = roof_value_text(roof_value_find(result, "assumptions.0"));
+    if (isnan(launch->time) && unmodelled)
+        kernel->obstacle =
+            rf_arena_printf(&s->arena, "it depends on %s, which is not modelled", unmodelled);
+    else if (isnan(launch->time))
+        kernel->obstacle = reason ? reason : "it depends on what is not modelled";
 }
 
 static int32_t whole_or_unknown(double value) {

@@ -183,8 +183,14 @@ static roof_status take_call(rf_simulation *s) {
     }
     s->correlation++;
     RF_TRY(rf_stream_index(s, s->call.stream, &s->stream));
+    size_t activities = s->run.gpu.activities.count;
     RF_TRY(handlers[s->call.ask](s));
-    return named && s->call.ask != RF_ASK_UNSERVED ? add_call(s, start) : ROOF_OK;
+    /* A timeline would take a launch without a kernel for a record that was lost. */
+    bool idle_launch =
+        s->call.ask == RF_ASK_LAUNCH &&
+        (s->run.gpu.activities.count == activities ||
+         s->run.gpu.activities.items[s->run.gpu.activities.count - 1].work != RF_WORK_KERNEL);
+    return named && !idle_launch && s->call.ask != RF_ASK_UNSERVED ? add_call(s, start) : ROOF_OK;
 }
 
 roof_status rf_simulation_answer(rf_simulation *s, const void *message, size_t size,
