@@ -120,6 +120,11 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     sweep *s = context;
     launch l = s->common;
     roof_predict_query *query = &l.query;
+    if (rf_is_total(rf_csv_cell(&table->csv, 0)) && rf_is_blank_cell(rf_table_text(table, GRID))) {
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
+                       "a row of totals is no launch");
+        return ROOF_OK;
+    }
     if (s->rows.count == MOST_ROWS)
         return rf_fail_limit(error, table->input->name, 0, "a sweep has at most %d rows",
                              MOST_ROWS);

@@ -80,6 +80,22 @@ static void use_arguments(rf_simulation *s, rf_predicted_launch *launch,
     rf_arguments_free(&arguments);
 }
 
+/* A prediction's hints are about what was typed, and a program's mistakes are others. */
+static const char *reworded(rf_simulation *s, const char *warning) {
+    static const char *const hints[][2] = {
+        {"is a number given for a pointer?",
+         "is it null, freed, or a pointer to the host's memory?"},
+        {"is --dynamic-shared missing?",
+         "does the launch lack its third parameter, the size of shared memory?"},
+    };
+    for (size_t i = 0; i < RF_COUNT(hints); i++)
+        if (rf_str_ends(rf_str_of(warning), hints[i][0]))
+            return rf_arena_printf(&s->arena, "%.*s%s",
+                                   (int)(strlen(warning) - strlen(hints[i][0])), warning,
+                                   hints[i][1]);
+    return warning;
+}
+
 /* Those that differ only in their numbers are the same warning. */
 static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel,
                              const roof_report *report) {
@@ -91,7 +107,7 @@ static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel,
             s->unverified = text;
             continue;
         }
-        rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, text},
+        rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, reworded(s, text)},
                         rf_str_head(whole, rf_str_find(whole, ", at byte")));
     }
 }

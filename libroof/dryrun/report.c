@@ -8,16 +8,21 @@
 #include "report/tree.h"
 #include "timeline/timeline.h"
 
-enum { KERNELS_EXPLAINED = 3, NAME_COLUMNS = 40 };
+enum { KERNELS_EXPLAINED = 3, MOST_WORTH_EXPLAINING = 20, NAME_COLUMNS = 40 };
 static const double WORTH_EXPLAINING = 0.05; /* of all kernels' time */
 static const double WORTH_HEADING = 1.2;     /* as a speedup of the run */
+
+typedef struct top_kernel {
+    const rf_predicted_launch *launch;
+    double saving; /* the most that its first finding allows */
+} top_kernel;
 
 typedef struct writer {
     rf_simulation *simulation;
     roof_report *report;
     int32_t exit_status;
-    const rf_predicted_launch *top[KERNELS_EXPLAINED];
-    size_t rows, top_count;
+    top_kernel top[MOST_WORTH_EXPLAINING];
+    size_t top_count;
     double kernel_time;
 } writer;
 
@@ -42,6 +47,22 @@ static const roof_value *predicted(const rf_predicted_launch *launch, const char
                   : NULL;
 }
 
+/* Its user cannot act on findings inside it. */
+static bool is_from_library(const char *name) {
+    rf_str rest = rf_str_of(name ? name : "");
+    rf_str_take(&rest, "void ");
+    return rf_str_starts(rest, "cub::") || rf_str_starts(rest, "thrust::");
+}
+
+static const char *name_of(const writer *w, const rf_predicted_launch *launch) {
+    return w->simulation->kernels.items[launch->kernel]->name;
+}
+
+static int by_saving(const void *left, const void *right) {
+    double a = ((const top_kernel *)left)->saving, b = ((const top_kernel *)right)->saving;
+    return (a < b) - (a > b);
+}
+
 static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t shape) {
     static const char *const copied[] = {"bottleneck", "assumptions", "findings"};
     writer *w = context;
@@ -52,17 +73,21 @@ static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t
     for (size_t i = 0; i < RF_COUNT(copied); i++)
         rf_copy_predicted(row, copied[i], predicted(launch, copied[i]));
     rf_text(row, "predict_command", NULL, launch ? launch->command : NULL);
-    if (launch && w->rows++ < KERNELS_EXPLAINED && total >= WORTH_EXPLAINING * w->kernel_time)
-        w->top[w->top_count++] = launch;
+    if (!launch || w->top_count == MOST_WORTH_EXPLAINING ||
+        total < WORTH_EXPLAINING * w->kernel_time)
+        return;
+    double speedup = fmax(roof_value_number(predicted(launch, "findings.0.max_speedup")), 1);
+    w->top[w->top_count++] =
+        (top_kernel){launch, is_from_library(name_of(w, launch)) ? 0 : total * (1 - 1 / speedup)};
 }
 
 static bool give_gain(void *context, uint32_t kernel, const char **finding, double *max_speedup) {
     double total, count;
-    const rf_predicted_launch *launch =
-        typical_launch(((writer *)context)->simulation, kernel, &total, &count);
+    const writer *w = context;
+    const rf_predicted_launch *launch = typical_launch(w->simulation, kernel, &total, &count);
     *finding = roof_value_text(predicted(launch, "findings.0.id"));
     *max_speedup = roof_value_number(predicted(launch, "findings.0.max_speedup"));
-    return launch != NULL;
+    return launch && !is_from_library(name_of(w, launch));
 }
 
 static const char *short_name(const roof_value *section, const char *name) {
@@ -79,7 +104,10 @@ static const char *text_at(const rf_predicted_launch *launch, const char *path) 
 static void explain_kernel(const rf_predicted_launch *launch, const char *name, bool leads,
                            roof_value *section) {
     const char *found = "Nothing was found to fix.", *assumed = "";
-    if (predicted(launch, "findings.0"))
+    if (is_from_library(name))
+        found = "It is Thrust's or CUB's own, so gains come from giving it less work, or from "
+                "fusing the steps around it with iterators.";
+    else if (predicted(launch, "findings.0"))
         found = rf_phrase(
             section, "%s\nEvidence: %s\nAdvice: %s", text_at(launch, "findings.0.summary"),
             text_at(launch, "findings.0.evidence"), text_at(launch, "findings.0.advice"));
@@ -88,7 +116,7 @@ static void explain_kernel(const rf_predicted_launch *launch, const char *name, 
                             text_at(launch, "assumptions.0"));
     (leads ? rf_advice
            : rf_note)(section, "Kernel %s: %s\n%sThis predicts the launch on its own, %s:\n  %s",
-                      name, found, assumed,
+                      short_name(section, name), found, assumed,
                       launch->has_contents ? "but without the data that the host copied in"
                                            : "with the counts for each line",
                       launch->command);
@@ -192,7 +220,7 @@ static void head_with_gain(roof_value *section) {
 }
 
 static void add_result(void *context, roof_value *section) {
-    const writer *w = context;
+    writer *w = context;
     const char *ending = ending_of(section, w->exit_status);
     rf_boolean(section, "partial", NULL, ending != NULL);
     rf_number(section, "exit_status", NULL, ROOF_UNIT_NUMBER,
@@ -204,10 +232,10 @@ static void add_result(void *context, roof_value *section) {
                       "%s, so the answer covers its calls until then", ending);
     head_with_gain(section);
     add_incidents(w, section);
-    for (size_t i = 0; i < w->top_count; i++)
-        explain_kernel(w->top[i],
-                       short_name(section, w->simulation->kernels.items[w->top[i]->kernel]->name),
-                       i == 0, section);
+    if (!rf_sort(w->top, w->top_count, sizeof *w->top, by_saving))
+        rf_report_out_of_memory(w->report);
+    for (size_t i = 0; i < w->top_count && i < KERNELS_EXPLAINED; i++)
+        explain_kernel(w->top[i].launch, name_of(w, w->top[i].launch), i == 0, section);
     if (!w->simulation->setup.is_compared)
         rf_note(section, "%s", NOTHING_COMPUTED);
     add_caveats(w, section);

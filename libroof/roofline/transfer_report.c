@@ -121,7 +121,7 @@ static void add_fields(roof_value *result, const rf_copies *copies) {
               cost->peak_bandwidth);
     rf_number(result, "min_time", "Floor", ROOF_UNIT_SECONDS, cost->min_time);
     rf_remark(modelled(result, "likely_time", "Likely time", cost->likely_time, assumed),
-              "from %s ceilings", assumed ? "assumed" : "measured");
+              "from %s rates", assumed ? "assumed" : "measured");
     rf_boolean(result, "ceilings_assumed", NULL, assumed);
     modelled(result, "latency", "Latency of a copy", copies->path.latency, assumed);
     rf_optional(rf_number(result, "likely_bandwidth", "Likely bandwidth",

@@ -141,6 +141,7 @@ static void mistakes() {
     scale<<<4, 256>>>(x, 1024);
     scale<<<1, 2048>>>(x, 1000); // too many threads
     say("launch", cudaGetLastError());
+    gather<<<1, 32>>>(host, x, on_device(std::vector<int>(32)));
     say("copy", cudaMemcpy(host, x, sizeof host, cudaMemcpyDeviceToHost));
     say("allocation", cudaMalloc(&huge, size_t(1) << 40));
 }

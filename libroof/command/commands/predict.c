@@ -7,11 +7,11 @@
 static const rf_cmd_option options[] = {
     {"kernel", "NAME", "a plain, mangled or demangled name; not needed for a single kernel"},
     {"grid", "SHAPE", "blocks in the grid, as 4096 or 128x128; without it the kernels are listed"},
-    {"block", "SHAPE", "threads per block, as 256 or 32x8"},
+    {"block", "SHAPE", "threads per block, as 256 or 32x8", "threads"},
     {"args", "LIST",
      "the arguments, in order or as name=value: numbers, buffers (_, f32[N], index[N]), {structs}, "
      "tensormap(bf16[4096x4096],box=128x64)"},
-    {"registers", "N", "registers per thread (default: from ptxas, or else an estimate)"},
+    {"registers", "N", "registers per thread (default: from ptxas, or else an estimate)", "regs"},
     {"spill-stores", "BYTES", "what a thread spills, as ptxas -v prints it (default: from ptxas)"},
     {"spill-loads", "BYTES", "the same for its loads of spilled registers"},
     {"dynamic-shared", "BYTES", "dynamic shared memory per block; 48KB is 48 KiB"},
