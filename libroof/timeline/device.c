@@ -21,7 +21,7 @@ static bool is_pcie(rf_str name) {
  * vendor's own, such as "A100-PG509-200". */
 static roof_status find_substitute(const rf_device_facts *facts, bool is_rocm, roof_device *device,
                                    bool *found, roof_error *error) {
-    const rf_entry *entry;
+    const rf_catalogue_entry *entry;
     double nearest = INFINITY;
     for (size_t i = 0; (entry = rf_catalogue_at(i)) && entry->kind == RF_ENTRY_PRODUCTS; i++) {
         roof_device product;
