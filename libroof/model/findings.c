@@ -62,6 +62,18 @@ static void offer(rf_buffer *ways, const char *way) {
     rf_buffer_printf(ways, "%s%s", ways->length ? ", or with " : "It would fit with ", way);
 }
 
+/* The narrowest weights, on fewer GPUs than the present ones would need. */
+static void offer_both(const job *j, rf_buffer *ways, rf_deployment narrowed) {
+    narrowed.gpus = j->now->min_gpus;
+    rf_deployment fewer = narrowed;
+    while ((fewer.gpus /= 2) >= 1 && fits(&fewer))
+        narrowed = fewer;
+    if (narrowed.gpus < j->now->min_gpus)
+        offer(ways, rf_phrase(j->result, "%s weights on %.0f GPUs (--weights %s --gpus %.0f)",
+                              narrowed.weights.label, narrowed.gpus, narrowed.weights.name,
+                              narrowed.gpus));
+}
+
 static void does_not_fit(job *j) {
     const rf_serving *now = j->now;
     rf_buffer ways = {0};
@@ -73,6 +85,8 @@ static void does_not_fit(job *j) {
     if (fits(&changed))
         offer(&ways, rf_phrase(j->result, "%s weights (--weights %s)", changed.weights.label,
                                changed.weights.name));
+    else
+        offer_both(j, &ways, changed);
     changed = now->deployment;
     if (narrow(changed.device, &changed.kv, false) && fits(&changed))
         offer(&ways,
@@ -125,8 +139,10 @@ static void larger_batch(job *j) {
     add(j, "larger-batch", "More sequences could share each step's reading of the weights.", after,
         rf_phrase(j->result,
                   "If you have the requests, run %.0f at once (--batch %.0f), for %s tokens "
-                  "a second. That raises throughput, and makes no single request faster.",
-                  changed.batch, changed.batch, rf_rate_show(changed.batch / after.decode).text));
+                  "a second. With the prompts' time counted, that serves %s as many requests, but "
+                  "makes none faster.",
+                  changed.batch, changed.batch, rf_rate_show(changed.batch / after.decode).text,
+                  RF_SHOW(after.gain, FACTOR)));
 }
 
 static double decode_share(const job *j, rf_part_kind kind, rf_part_kind other) {
@@ -176,7 +192,7 @@ static void more_gpus(job *j) {
         outcome_of(j, &changed),
         rf_phrase(j->result,
                   "For lower latency, split the model over %.0f GPUs (--gpus %.0f). For "
-                  "throughput alone, a second copy of the model doubles it.",
+                  "throughput alone, run a second copy of the model on the added GPUs instead.",
                   changed.gpus, changed.gpus));
 }
 

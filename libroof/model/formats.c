@@ -19,6 +19,9 @@ static rf_number_format format_of(rf_precision precision) {
 roof_status rf_number_format_parse(const char *name, rf_number_format *format, roof_error *error) {
     static const char *const names[] = {"int4", "mxfp4", "fp4",  "fp8",  "int8", "bf16",
                                         "fp16", "tf32",  "fp32", "fp64", NULL};
+    static const char *const kinds_of_fp8[] = {"fp8_e4m3", "fp8_e5m2", NULL};
+    if (rf_name_index(rf_str_of(name), kinds_of_fp8) != RF_NOT_FOUND)
+        name = "fp8";
     size_t index = rf_name_index(rf_str_of(name), names);
     rf_precision precision = RF_BF16;
     if (index > 1 && rf_precision_parse(name, &precision, NULL) != ROOF_OK)

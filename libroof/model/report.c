@@ -83,6 +83,17 @@ void rf_fit_fields(const rf_model_job *job, roof_value *result, double needed, d
         rf_boolean(result, "fits", "Fits", needed <= usable);
 }
 
+static void warn_of_bf16(const rf_model_job *job, const roof_device *device) {
+    rf_deployment deployment = job->deployment;
+    deployment.device = device;
+    if (deployment.weights.bytes == 2 && deployment.weights.arithmetic == RF_BF16 &&
+        rf_activation_precision(&deployment) == RF_FP16)
+        rf_warn(job->report,
+                "%s has no tensor cores for BF16, so the model is taken to be converted to FP16. "
+                "Its range is smaller, and some models overflow in it.",
+                device->name);
+}
+
 roof_value *rf_model_front(const rf_model_job *job, roof_value *last_result) {
     const rf_model *model = job->deployment.model;
     roof_value *front = job->view == RF_VIEW_ALONE ? last_result : rf_summary(job->report);
@@ -92,6 +103,8 @@ roof_value *rf_model_front(const rf_model_job *job, roof_value *last_result) {
     if (context > model->positions)
         rf_warn(job->report, "A context of %s tokens is longer than the %s that the config allows.",
                 RF_SHOW(context, COUNT), RF_SHOW(model->positions, COUNT));
+    for (size_t i = 0; i < job->device_count; i++)
+        warn_of_bf16(job, job->devices[i]);
     for (size_t i = 0; i < job->device_count && job->query->gpus > 1; i++) {
         rf_exchange exchange = rf_exchange_route(job->devices[i], job->query->gpus);
         rf_exchange_warn(job->report, job->devices[i], &exchange);

@@ -11,29 +11,41 @@ static double step_time(const rf_training *t) {
     return deployment->gpus * deployment->batch * deployment->prompt / t->rate;
 }
 
+/* The changes so far, in words and as flags. */
+typedef struct changes {
+    const char *words, *flags;
+} changes;
+
+static void change(const roof_value *result, changes *all, const char *words, const char *flag) {
+    all->words = all->words ? rf_phrase(result, "%s and %s", all->words, words) : words;
+    all->flags = all->flags ? rf_phrase(result, "%s %s", all->flags, flag) : flag;
+}
+
 static const char *way_to_fit(const roof_value *result, rf_training_plan p) {
-    const char *changes = "";
+    changes all = {0};
     if (p.zero < 3 && p.deployment.gpus > 1) {
         while (p.zero < 3 && !rf_training_fits(&p))
             p.zero++;
-        changes = rf_phrase(result, " --zero %.0f", p.zero);
+        change(result, &all, "more sharding", rf_phrase(result, "--zero %.0f", p.zero));
     }
     if (!rf_training_fits(&p) && !p.recompute) {
         p.recompute = true;
-        changes = rf_phrase(result, "%s --recompute", changes);
+        change(result, &all, "activation checkpointing", "--recompute");
     }
     if (!rf_training_fits(&p) && p.deployment.batch > 1) {
         p.deployment.batch = fmax(1, floor(rf_training_room(&p) / p.deployment.prompt));
-        changes = rf_phrase(result, "%s --batch %.0f", changes, p.deployment.batch);
+        change(result, &all, "a smaller batch",
+               rf_phrase(result, "--batch %.0f", p.deployment.batch));
     }
     if (!rf_training_fits(&p)) {
-        changes = p.zero < 3 ? rf_phrase(result, "%s --zero 3", changes) : changes;
+        const char *zero = p.zero < 3 ? "--zero 3 " : "";
         p.zero = 3;
         p.deployment.gpus = rf_training_fewest_gpus(p);
-        changes = rf_phrase(result, "%s --gpus %.0f", changes, p.deployment.gpus);
+        change(result, &all, rf_phrase(result, "full sharding over %.0f GPUs", p.deployment.gpus),
+               rf_phrase(result, "%s--gpus %.0f", zero, p.deployment.gpus));
     }
-    return rf_training_fits(&p)
-               ? rf_phrase(result, "It would fit with other settings (%s).", changes + 1)
+    return all.words && rf_training_fits(&p)
+               ? rf_phrase(result, "It would fit with %s (%s).", all.words, all.flags)
                : "Sharding alone cannot make it fit. Shorten the sequences, or split each "
                  "layer or each sequence over several GPUs.";
 }
@@ -56,7 +68,9 @@ static void add_findings(roof_value *result, const rf_training *t) {
                                     RF_SHOW(need->total - need->activations, BYTES),
                                     RF_SHOW(need->activations, BYTES)),
                           way_to_fit(result, t->plan), ROOF_UNKNOWN});
-    if (t->link_time > 0.75 * step)
+    if (t->measured && t->mfu > 1) /* nothing follows from a rate that cannot be */
+        rf_finding_unchecked(findings, "communication-bound");
+    else if (t->link_time > 0.75 * step)
         rf_finding_add(
             findings,
             &(rf_finding){
@@ -66,8 +80,7 @@ static void add_findings(roof_value *result, const rf_training *t) {
                           "Exchanging weights and gradients takes about %s, and the step %s.",
                           RF_SHOW(t->link_time, SECONDS), RF_SHOW(step, SECONDS)),
                 "Give each GPU more tokens between exchanges, with a larger batch or, below --zero "
-                "2, "
-                "by accumulating gradients.",
+                "2, by accumulating gradients.",
                 ROOF_UNKNOWN});
     if (t->measured && t->mfu < LOW_MFU)
         rf_finding_add(
@@ -88,7 +101,7 @@ static void add_findings(roof_value *result, const rf_training *t) {
                           "Turn activation checkpointing off.", 4.0 / 3});
     if (isnan(t->usable))
         rf_finding_unchecked(findings, "does-not-fit");
-    if (!t->measured)
+    if (!t->measured || t->mfu > 1)
         rf_finding_unchecked(findings, "low-mfu");
 }
 
@@ -144,7 +157,8 @@ static roof_value *add_result(const rf_model_job *job, const rf_training *t) {
     rf_number(result, "max_batch", "Largest batch", ROOF_UNIT_COUNT,
               floor(room / deployment->prompt));
     rf_number(result, "max_context", "Longest sequence", ROOF_UNIT_COUNT,
-              floor(room / deployment->batch));
+              isnan(room) ? room
+                          : fmin(floor(room / deployment->batch), deployment->model->positions));
     rf_optional(rf_number(result, "min_gpus", "Fewest GPUs", ROOF_UNIT_COUNT,
                           rf_training_fewest_gpus(t->plan)));
     add_rates(job, result, t);

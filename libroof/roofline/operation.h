@@ -31,4 +31,8 @@ roof_status rf_op_evaluate(const rf_op_request *request, double size, rf_scope *
 roof_status rf_operation_compute(const roof_device *device, const rf_op_request *request,
                                  double size, rf_operation *operation, roof_error *error);
 
+/* operator_warnings.c: what would keep a library from the likely time, or from running at all. */
+void rf_operation_warn(roof_report *report, const rf_op_request *request,
+                       const rf_operation *operation);
+
 #endif

@@ -71,7 +71,7 @@ void rf_exchange_warn(roof_report *report, const roof_device *device, const rf_e
                 "That many %s GPUs take several machines. The network is assumed to give each GPU "
                 "an adapter as fast as its host link.",
                 device->name);
-    else if (exchange->route == RF_ROUTE_PCIE && exchange->gpus > 2)
+    else if (exchange->route == RF_ROUTE_PCIE && exchange->gpus > 1)
         rf_warn(report,
                 "These %s GPUs communicate through PCIe, where the speed depends on the machine "
                 "and can be several times lower than assumed.",

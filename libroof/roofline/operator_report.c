@@ -1,3 +1,4 @@
+#include "report/tree.h"
 #include "roofline/advice.h"
 #include "roofline/operation.h"
 
@@ -124,19 +125,8 @@ static roof_value *add_result(const job *j, const rf_operation *operation, doubl
     add_formulas(j, result, operation);
     rf_roofline_steps(result, &operation->place);
     rf_likely_steps(result, &operation->place);
-    const roof_device *device = operation->place.device;
     rf_roofline_warnings(j->report, &operation->place);
-    if (j->request.shape.op->matrix && j->request.given.cores != ROOF_CORES_CUDA &&
-        operation->place.peak.pipe == RF_CUDA_CORES && j->request.precision != RF_FP32 &&
-        j->request.precision != RF_FP64 && !isnan(device->sms))
-        rf_warn(j->report, "%s has no tensor cores for %s, so its CUDA cores do the work.",
-                device->name, rf_precisions[j->request.precision].label);
-    /* A size is sold in GB and built in GiB, so only what passes both readings is sure not to fit.
-     */
-    if (operation->place.working_set > device->memory_size * (1 << 30) / 1e9)
-        rf_warn(j->report, "The arrays%s do not fit in the %s of %s.",
-                j->request.shape.sweeps ? " of the larger sizes" : "",
-                RF_SHOW(device->memory_size, BYTES), device->name);
+    rf_operation_warn(j->report, &j->request, operation);
     return result;
 }
 
@@ -183,6 +173,14 @@ static void note_ceilings(roof_value *section, const rf_place *place) {
                 device->ceiling_source);
 }
 
+static void add_answer(roof_value *result, const rf_place *place, const char *advice) {
+    rf_roofline_answer(result, place, advice);
+    const char *headline = rf_details_of(result)->headline;
+    if (headline && isnan(place->kernel.time) && !isnan(place->roofline.likely_time))
+        rf_headline(result, "%s\nA library is likely to take %s.", headline,
+                    RF_SHOW(place->roofline.likely_time, SECONDS));
+}
+
 static roof_status report_shape(const job *j, roof_error *error) {
     rf_place places[RF_MAX_ROOFLINE_DEVICES];
     bool alone = j->device_count == 1;
@@ -199,7 +197,7 @@ static roof_status report_shape(const job *j, roof_error *error) {
         if (i == 0)
             note_tiles(alone ? result : rf_summary(j->report), &operation);
         if (alone)
-            rf_roofline_answer(result, &places[i], advice);
+            add_answer(result, &places[i], advice);
         note_ceilings(alone ? result : rf_summary(j->report), &places[i]);
     }
     if (!alone) {

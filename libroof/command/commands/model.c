@@ -13,7 +13,7 @@ static const rf_cmd_option options[] = {
     {"train", NULL, "answer for training, with --batch sequences on each GPU"},
     {"zero", "0|1|2|3", "the stage of ZeRO; 3 (default) is fully sharded, as in FSDP"},
     {"recompute", NULL, "keep only each layer's input for the backward pass"},
-    {"tokens", "N", "tokens to train on, for the GPU-hours: 15e12"},
+    {"tokens", "N", "tokens to train on, for the GPU-hours: 300B, 15T or 2e12"},
     {"mfu", "PERCENT", "the share of the peak that training reaches (default 40%)"},
     {0},
 };
@@ -56,6 +56,17 @@ static void add_batches(rf_cmd_call *call, rf_str item, rf_model_query *query) {
     }
 }
 
+/* Of tokens, 300B means billions and not bytes. */
+static double read_tokens(rf_cmd_call *call) {
+    rf_str text = rf_str_of(rf_cmd_text(call, "tokens", ""));
+    double billions = 0;
+    if (text.length > 1 && rf_lower(text.data[text.length - 1]) == 'b' &&
+        rf_number_read(rf_str_head(text, text.length - 1), '.', &billions) && billions > 0 &&
+        billions < 1e9)
+        return round(billions * 1e9);
+    return rf_cmd_quantity(call, "tokens", ROOF_UNIT_COUNT, ROOF_UNKNOWN);
+}
+
 static void read_options(rf_cmd_call *call, rf_model_query *query) {
     static const char *const for_training[] = {"zero", "recompute", "tokens", "mfu"};
     for (size_t i = 0; i < RF_COUNT(for_training); i++)
@@ -71,6 +82,9 @@ static void read_options(rf_cmd_call *call, rf_model_query *query) {
     query->weights = rf_cmd_text(call, "weights", NULL);
     query->kv = rf_cmd_text(call, "kv", NULL);
     query->prompt = rf_cmd_quantity(call, "prompt", ROOF_UNIT_COUNT, 1024);
+    const char *extension = strrchr(rf_cmd_text(call, "output", ""), '.');
+    if (extension && rf_is_letter(extension[1]))
+        rf_cmd_fail(call, "--output is the number of tokens generated; -o names the answer's file");
     query->output = rf_cmd_quantity(call, "output", ROOF_UNIT_COUNT, 256);
     query->gpus = rf_cmd_quantity(call, "gpus", ROOF_UNIT_COUNT, 1);
     query->tokens_per_second =
@@ -78,7 +92,7 @@ static void read_options(rf_cmd_call *call, rf_model_query *query) {
     query->train = rf_cmd_has(call, "train");
     query->recompute = rf_cmd_has(call, "recompute");
     query->zero = rf_cmd_text(call, "zero", "3")[0] - '0';
-    query->tokens = rf_cmd_quantity(call, "tokens", ROOF_UNIT_COUNT, ROOF_UNKNOWN);
+    query->tokens = read_tokens(call);
     query->mfu = rf_cmd_quantity(call, "mfu", ROOF_UNIT_PERCENT, ROOF_UNKNOWN);
 }
 
