@@ -154,12 +154,13 @@ static void only_matrix_products_take_tensor_cores(void **state) {
 
 static void likely_times_follow_the_ceilings(void **state) {
     (void)state;
-    double third_of_l2 = 10 * 1024 * 1024, ramp = 100 * 65536 / 1e12;
+    /* Two thirds of the 30 MiB of L2, times the root of the share that a copy writes. */
+    double lingering = 20 * 1024 * 1024 * sqrt(0.5), ramp = 100 * 65536 / 1e12;
     assert_near(cost_of(round_gpu, "reduce", "n=225M", NULL).likely_time, 10e-6 + 1e-3, 1e-6);
     assert_near(cost_of(round_gpu, "add", "n=9000", NULL).likely_time,
                 5e-6 + 72e3 / 900e9 + 36e3 / 4e12, 1e-9);
     assert_near(cost_of(round_gpu, "copy", "n=250M", NULL).likely_time,
-                5e-6 + (2e9 - third_of_l2) / 800e9 + third_of_l2 / 4e12, 1e-9);
+                5e-6 + (2e9 - lingering) / 800e9 + lingering / 4e12, 1e-9);
     /* 2,500 tiles are whole waves on 100 SMs; 450 leave half of the fifth idle. */
     assert_near(cost_of(round_gpu, "gemm", "m=n=k=6400", "bf16").likely_time,
                 5e-6 + 2 * pow(6400, 3) / 80e12 + ramp, 1e-9);

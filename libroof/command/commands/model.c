@@ -14,7 +14,7 @@ static const rf_cmd_option options[] = {
     {"zero", "0|1|2|3", "the stage of ZeRO; 3 (default) is fully sharded, as in FSDP"},
     {"recompute", NULL, "keep only each layer's input for the backward pass"},
     {"tokens", "N", "tokens to train on, for the GPU-hours: 300B, 15T or 2e12"},
-    {"mfu", "PERCENT", "the share of the peak that training reaches (default 40%)"},
+    {"mfu", "PERCENT", "the share of the peak that training reaches: 40% (default) or 0.4"},
     {0},
 };
 
@@ -94,6 +94,9 @@ static void read_options(rf_cmd_call *call, rf_model_query *query) {
     query->zero = rf_cmd_text(call, "zero", "3")[0] - '0';
     query->tokens = read_tokens(call);
     query->mfu = rf_cmd_quantity(call, "mfu", ROOF_UNIT_PERCENT, ROOF_UNKNOWN);
+    /* A bare 0.4 is a share, as in the JSON. */
+    if (query->mfu < 0.01 && !strchr(rf_cmd_text(call, "mfu", ""), '%'))
+        query->mfu *= 100;
 }
 
 /* A checkpoint's folder stands for its config. What is neither a file nor named like one is the
