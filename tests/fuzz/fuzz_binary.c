@@ -7,19 +7,11 @@
 #include "occupancy/launch.h"
 #include "predict/compiled.h"
 
-static size_t checksum(const uint8_t *data, size_t size) {
-    size_t sum = 0;
-    for (size_t i = 0; i < size; i++)
-        sum += data[i];
-    return sum;
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    enum { REPORT_EVERY = 16 }; /* since opening devices takes longer than all the rest */
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size), *ptx = NULL;
     if (!input || !rf_input_is(input, "binary")) {
         roof_input_free(input);
-        return 0;
+        return;
     }
     roof_report *report = rf_report_new("occupancy");
     rf_entries entries = {
@@ -33,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     rf_binary_ptx(input, 90, "scale", &ptx, NULL);
     roof_input_free(ptx);
-    if (entries.list.count && checksum(data, size) % REPORT_EVERY == 0) {
+    if (entries.list.count && fuzz_takes_turn(16)) {
         roof_occupancy_query query = roof_occupancy_query_init();
         query.inputs = (const roof_input *[]){input};
         query.input_count = 1;
@@ -42,5 +34,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         fuzz_render(report);
     }
     roof_input_free(input);
-    return 0;
 }

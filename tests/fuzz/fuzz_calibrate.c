@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     roof_calibrate_query query = roof_calibrate_query_init();
     query.inputs = (const roof_input *const *)&input;
@@ -21,5 +21,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     fuzz_render(report);
     roof_input_free(input);
-    return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <roof/device.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     roof_device *devices[6];
     roof_report *report = NULL;
@@ -17,5 +17,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         roof_device_free(devices[i]);
     }
     roof_input_free(input);
-    return 0;
 }

@@ -12,12 +12,12 @@ static roof_status read_device(const uint8_t *data, size_t size, roof_device **d
     return status;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_device *device = NULL, *again = NULL;
     roof_report *report = NULL;
     char *text = NULL;
     if (read_device(data, size, &device) != ROOF_OK)
-        return 0;
+        return;
     roof_device_report((const roof_device *const *)&device, 1, &report, NULL);
     fuzz_render(report);
     if (roof_device_write(device, &text, NULL) == ROOF_OK &&
@@ -26,5 +26,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     roof_text_free(text);
     roof_device_free(again);
     roof_device_free(device);
-    return 0;
 }

@@ -24,7 +24,7 @@ static const char KEY[] =
 
 static const char ANSWERS[] = "student,variant,1,2,3,4,5\nAda,1,0.33,(b) memory,5.1 ms,8-way,25%\n";
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     static roof_input *key, *answers;
     if (!key) {
         key = fuzz_input((const uint8_t *)KEY, sizeof KEY - 1);
@@ -32,9 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     roof_input *input = fuzz_input(data, size);
     if (!input)
-        return 0;
+        return;
     grade(key, input, size % 2 ? NULL : "student");
     grade(input, answers, size % 2 ? NULL : "topic");
     roof_input_free(input);
-    return 0;
 }

@@ -13,7 +13,7 @@ static void look_up_rows(const rf_line_table *table) {
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     const rf_str cubin = {(const char *)data, size};
     rf_line_table table = {0};
     if (rf_line_table_read(cubin, "fuzz", &table, NULL) == ROOF_OK)
@@ -22,5 +22,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (rf_ptx_line_table_read(cubin, "fuzz", &table, NULL) == ROOF_OK)
         look_up_rows(&table);
     rf_line_table_free(&table);
-    return 0;
 }

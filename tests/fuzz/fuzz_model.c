@@ -4,13 +4,10 @@
 
 #include <math.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static roof_device *device;
-    if (!device)
-        roof_device_open("h100", &device, NULL);
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     if (!input)
-        return 0;
+        return;
     rf_model_query query = {input,
                             .batches = {1, 64},
                             .batch_count = size % 5 ? 1 : 2,
@@ -23,8 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                             .tokens = NAN,
                             .mfu = NAN};
     roof_report *report;
-    rf_model_report((const roof_device *const *)&device, 1, &query, &report, NULL);
+    rf_model_report(fuzz_devices(), 1, &query, &report, NULL);
     roof_input_free(input);
     fuzz_render(report);
-    return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "fuzz/fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     const roof_input *twice[] = {input, input};
     roof_profiles *profiles = NULL;
@@ -13,14 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         query.baseline = size % 3 ? NULL : profiles;
         query.kernel = size % 7 ? NULL : "transpose";
         roof_report *report = NULL;
-        roof_diagnose_report(NULL, 0, &query, &report, NULL);
-        /* Rendering costs far more than reading, and so takes turns. */
-        if (size % 5 == 0)
-            fuzz_render(report);
-        else
-            roof_report_free(report);
+        /* Opening the profile's own device takes longer than the diagnosis. */
+        roof_diagnose_report(fuzz_devices(), fuzz_takes_turn(8) ? 0 : 1, &query, &report, NULL);
+        fuzz_render(report);
     }
     roof_profiles_free(profiles);
     roof_input_free(input);
-    return 0;
 }

@@ -36,7 +36,7 @@ static void edit_cell(sqlite3 *database, const uint8_t *edit) {
     fixture_run(database, sql);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     size_t edits = size / EDIT_SIZE < MOST_EDITS ? size / EDIT_SIZE : MOST_EDITS;
     const uint8_t *end = data + edits * EDIT_SIZE;
     sqlite3 *database = fixture_open(":memory:", 512);
@@ -61,5 +61,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_render(report);
     roof_input_free(input);
     sqlite3_free(file);
-    return 0;
 }

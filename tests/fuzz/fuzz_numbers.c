@@ -18,7 +18,7 @@ static void require(const char *text) {
     fuzz_render(report);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     static const char MARKS[] = {'.', ',', 0};
     char *text = fuzz_text(data, size < 400 ? size : 400);
     roof_error error;
@@ -32,5 +32,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     roof_shape_parse(text, &shape, &error);
     require(text);
     free(text);
-    return 0;
 }

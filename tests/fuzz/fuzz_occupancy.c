@@ -6,14 +6,10 @@
 
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static roof_device *devices[2];
-    if (!devices[0] && (roof_device_open("h100", &devices[0], NULL) != ROOF_OK ||
-                        roof_device_open("sm_70", &devices[1], NULL) != ROOF_OK))
-        abort();
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     if (!input)
-        return 0;
+        return;
     /* The length picks the options, so that every seed stays a plain file. */
     roof_occupancy_query query = roof_occupancy_query_init();
     query.inputs = (const roof_input *[]){input};
@@ -21,13 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     query.grid = size % 5 == 0 ? 1000 : ROOF_UNKNOWN;
     query.kernel = size % 7 == 0 ? "t" : NULL;
     roof_report *report;
-    roof_occupancy_report((const roof_device *[]){devices[0], devices[1]}, size % 3, &query,
-                          &report, NULL);
-    /* Rendering costs far more than reading. */
-    if (size % 16 == 0)
-        fuzz_render(report);
-    else
-        roof_report_free(report);
+    roof_occupancy_report(fuzz_devices() + 2, size % 3, &query, &report, NULL);
+    fuzz_render(report);
     roof_input_free(input);
-    return 0;
 }

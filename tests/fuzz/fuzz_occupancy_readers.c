@@ -4,10 +4,10 @@
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     if (!input)
-        return 0;
+        return;
     roof_occupancy_query query = roof_occupancy_query_init();
     query.inputs = (const roof_input *[]){input};
     query.input_count = 1;
@@ -24,5 +24,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     free(entries.list.items);
     roof_report_free(report);
     roof_input_free(input);
-    return 0;
 }

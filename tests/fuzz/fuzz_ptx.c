@@ -19,10 +19,7 @@ static void fill_in(const char *parameters, size_t seed, char *args, size_t capa
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static roof_device *device;
-    if (!device && roof_device_open("h100", &device, NULL) != ROOF_OK)
-        abort();
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     char *text = fuzz_text(data, size);
     roof_predict_query query = roof_predict_query_init();
@@ -44,14 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         query.dynamic_shared = 1024;
         query.budget = 60000;
         roof_report *report;
-        roof_predict_report((const roof_device *[]){device}, 1, &query, &report, NULL);
-        if (size % 16 == 0)
-            fuzz_render(report);
-        else
-            roof_report_free(report);
+        roof_predict_report(fuzz_devices(), 1, &query, &report, NULL);
+        fuzz_render(report);
     }
     roof_report_free(listing);
     roof_input_free(input);
     free(text);
-    return 0;
 }

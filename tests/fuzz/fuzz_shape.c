@@ -5,10 +5,7 @@
 
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static roof_device *device;
-    if (!device)
-        roof_device_open("h100", &device, NULL);
+void fuzz_one(const uint8_t *data, size_t size) {
     char *text = fuzz_text(data, size), *space = text ? strchr(text, ' ') : NULL;
     if (space) {
         *space = '\0';
@@ -17,13 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         op.shape = space + 1;
         op.precision = size % 2 ? "bf16" : NULL;
         roof_operator_result cost = roof_operator_result_init();
-        if (roof_operator_compute(device, &op, &cost, NULL) == ROOF_OK &&
+        if (roof_operator_compute(fuzz_devices()[0], &op, &cost, NULL) == ROOF_OK &&
             (!(cost.min_time > 0) || cost.likely_time < cost.min_time))
             abort();
         roof_report *report;
-        roof_operator_report((const roof_device *const *)&device, 1, &op, &report, NULL);
+        roof_operator_report(fuzz_devices(), 1, &op, &report, NULL);
         fuzz_render(report);
     }
     free(text);
-    return 0;
 }

@@ -3,10 +3,10 @@
 
 #include "fuzz/fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     if (!input)
-        return 0;
+        return;
     const roof_input *inputs[] = {input, input};
     roof_timeline_query query = roof_timeline_query_init();
     query.inputs = inputs;
@@ -17,5 +17,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     roof_timeline_report(NULL, 0, &query, &report, NULL);
     fuzz_render(report);
     roof_input_free(input);
-    return 0;
 }
