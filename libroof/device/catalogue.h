@@ -19,7 +19,6 @@ typedef struct rf_catalogue_entry {
     const unsigned char *values; /* as devices/embed.sh lays them out */
     size_t length;
 } rf_catalogue_entry;
-typedef rf_catalogue_entry rf_entry;
 
 /* Products first. NULL past the end. */
 const rf_catalogue_entry *rf_catalogue_at(size_t index);

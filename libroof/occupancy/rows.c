@@ -54,7 +54,8 @@ static tally tally_of(const rf_answer *answers, size_t count, bool compared) {
 
 static const char *counted(const roof_value *summary, size_t count, const char *one,
                            const char *many) {
-    return count ? rf_phrase(summary, " %s %s.", RF_SHOW(count, COUNT), count == 1 ? one : many)
+    return count ? rf_phrase(summary, " Of these, %s %s.", RF_SHOW(count, COUNT),
+                             count == 1 ? one : many)
                  : "";
 }
 
