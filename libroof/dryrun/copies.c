@@ -57,7 +57,7 @@ static roof_status copy_over_link(rf_simulation *s, roof_direction direction, bo
     task.activity.host_memory = pageable ? RF_HOST_PAGEABLE : RF_HOST_PINNED;
     rf_spend(s, inward ? moving - on_link : 0);
     RF_TRY(rf_submit(s, task));
-    const rf_queue *stream = &s->schedule.streams.items[s->stream];
+    const rf_stream_state *stream = &s->schedule.streams.items[s->stream];
     if (stream->graph || (asynchronous && (!pageable || (inward && bytes <= STAGING_BYTES))))
         return ROOF_OK;
     s->now = stream->ready;

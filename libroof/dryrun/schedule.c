@@ -41,14 +41,14 @@ static roof_status event_index(rf_simulation *s, uint64_t handle, uint32_t *inde
 
 /* The default stream and those that depend on it wait for each other. */
 static int64_t ready_of(const rf_schedule *all, uint32_t stream) {
-    const rf_queue *queue = &all->streams.items[stream];
+    const rf_stream_state *queue = &all->streams.items[stream];
     if (stream == 0)
         return all->dependent_ready;
     return queue->independent ? queue->ready : later(queue->ready, all->streams.items[0].ready);
 }
 
 static void set_ready(rf_schedule *all, uint32_t stream, int64_t time) {
-    rf_queue *queue = &all->streams.items[stream];
+    rf_stream_state *queue = &all->streams.items[stream];
     queue->ready = time;
     all->all_ready = later(all->all_ready, time);
     if (!queue->independent)
@@ -132,7 +132,7 @@ static roof_status capture(rf_simulation *s, size_t graph, const rf_task *task) 
 }
 
 roof_status rf_submit(rf_simulation *s, rf_task task) {
-    rf_queue *stream = &s->schedule.streams.items[s->stream];
+    rf_stream_state *stream = &s->schedule.streams.items[s->stream];
     task.stream = s->stream;
     /* Waiting for a captured event draws a stream into the capture. */
     if (task.kind == RF_TASK_WAIT && !stream->graph)
@@ -255,9 +255,9 @@ roof_status rf_on_launch_graph(rf_simulation *s) {
     for (size_t i = 0; i < launched->tasks.count; i++) {
         rf_task task = launched->tasks.items[i];
         RF_TRY(rf_stream_index(s, BRANCH_HANDLE | task.stream, &task.stream));
-        rf_queue *branch = &all->streams.items[task.stream];
+        rf_stream_state *branch = &all->streams.items[task.stream];
         if (branch->replay != all->replays)
-            *branch = (rf_queue){start, true, 0, all->replays};
+            *branch = (rf_stream_state){start, true, 0, all->replays};
         RF_TRY(perform(s, &task, 0));
         end = later(end, branch->ready);
     }

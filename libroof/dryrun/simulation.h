@@ -70,12 +70,12 @@ typedef struct rf_graph {
     RF_VECTOR(rf_task) tasks;
 } rf_graph;
 
-typedef struct rf_queue {
+typedef struct rf_stream_state {
     int64_t ready;    /* when all its work has ended */
     bool independent; /* of the default stream */
     size_t graph;     /* that it is being captured into, from 1; or 0 */
     size_t replay;    /* the launch of a graph that last used it */
-} rf_queue;
+} rf_stream_state;
 
 typedef struct rf_marker {
     int64_t time; /* -1 until it is recorded */
@@ -90,7 +90,7 @@ typedef struct rf_running_kernel {
 
 typedef struct rf_schedule {
     rf_map stream_handles, event_handles;
-    RF_VECTOR(rf_queue) streams; /* the first is the default stream */
+    RF_VECTOR(rf_stream_state) streams; /* the first is the default stream */
     RF_VECTOR(rf_marker) events;
     RF_VECTOR(rf_graph) graphs;
     size_t replays;
