@@ -158,16 +158,9 @@ static roof_status search(rf_str name, const rf_device_files *files, const chain
     return rf_catalogue_refuse(name, error);
 }
 
-/* ROCm has names such as "AMD Instinct MI250X/MI250", and no path starts with a brand and a space.
- */
-static bool is_other_path(rf_str name) {
-    bool branded = rf_str_starts_nocase(name, "AMD ") || rf_str_starts_nocase(name, "NVIDIA ");
-    return rf_str_contains(name, "/") && !branded && !rf_catalogue_find(name);
-}
-
 static roof_status open_named(rf_str name, const chain *from, roof_device *device,
                               roof_error *error) {
-    if (rf_is_yaml_path(name) || (!from->path && is_other_path(name))) {
+    if (rf_is_yaml_path(name) || (!from->path && rf_str_contains(name, "/"))) {
         /* A relative path starts from the folder of the file that holds it. */
         const char *slash = from->path && name.data[0] != '/' ? strrchr(from->path, '/') : NULL;
         char path[MAX_PATH];
@@ -175,7 +168,13 @@ static roof_status open_named(rf_str name, const chain *from, roof_device *devic
                       slash ? from->path : "", RF_STR_ARGS(name)) >= sizeof path)
             return rf_fail_as(error, ROOF_ERROR_LIMIT, "a path may be at most %d bytes long",
                               MAX_PATH - 1);
-        return read_path(path, from, device, error);
+        roof_status status = read_path(path, from, device, error);
+        /* ROCm has names such as "AMD Instinct MI250X/MI250". */
+        if (status != ROOF_ERROR_IO || rf_is_yaml_path(name) ||
+            !(rf_str_contains(name, " ") || rf_catalogue_find(name)))
+            return status;
+        if (error)
+            *error = (roof_error){0};
     }
     rf_device_files files = {0};
     roof_status status = rf_device_files_list(from->source->search_path, &files, error);

@@ -26,9 +26,9 @@ static const rf_column COLUMNS[COLUMN_COUNT] = {
                             .qualifiers = "per thread num number count",
                             .signs = "registers register regs"},
     [RF_FIELD_STATIC_SHARED] =
-        {"static_shared|shared|smem|shmem|shared_memory|shared_mem|stcsmem|lds",
+        {"static_shared|shared|smem|shmem|shared_memory|shared_mem|stcsmem|lds|shm",
          .qualifiers = "static per block cta size bytes memory mem",
-         .signs = "shared smem shmem lds"},
+         .signs = "shared smem shmem shm lds"},
     [RF_FIELD_DYNAMIC_SHARED] = {"dynamic_shared|dynamic_smem|dynamic_shmem|dyn_shared|dyn_smem|"
                                  "dymsmem|shared_dynamic|smem_dynamic",
                                  .qualifiers = "per block cta size bytes memory mem",
@@ -153,6 +153,14 @@ static roof_status read_other_block(const rf_table *table, double *threads, roof
     return ROOF_OK;
 }
 
+/* The heading "block_x" also reads as "block" with a unit. */
+static bool threads_are_one_extent(const rf_table *table) {
+    for (size_t column = BLOCK_X; column <= BLOCK_Z; column++)
+        if (table->position[column] == table->position[RF_FIELD_THREADS])
+            return true;
+    return false;
+}
+
 static roof_status read_row(const rf_table *table, void *context, roof_error *error) {
     rf_entries *entries = context;
     if (rf_is_total(rf_csv_cell(&table->csv, 0))) {
@@ -164,7 +172,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     rf_entry *entry = &entries->list.items[entries->list.count - 1];
     for (rf_launch_field field = 0; field < RF_FIELD_COUNT; field++) {
         double value = ROOF_UNKNOWN;
-        RF_TRY(read_field(table, field, &value, error));
+        if (field != RF_FIELD_THREADS || !threads_are_one_extent(table))
+            RF_TRY(read_field(table, field, &value, error));
         if (field == RF_FIELD_THREADS && isnan(value))
             RF_TRY(read_other_block(table, &value, error));
         if (!isnan(value))
@@ -189,7 +198,7 @@ roof_status rf_read_launch_table(rf_entries *entries, const roof_input *input, r
     roof_status status = rf_table_open(&table, input, COLUMNS, COLUMN_COUNT, "occupancy", error);
     bool launches = status == ROOF_OK &&
                     (rf_table_has(&table, RF_FIELD_THREADS) || rf_table_has(&table, WARPS) ||
-                     rf_table_has(&table, RF_FIELD_REGISTERS));
+                     rf_table_has(&table, BLOCK_X) || rf_table_has(&table, RF_FIELD_REGISTERS));
     if (launches) {
         table.ledger = rf_report_ledger(entries->report);
         table.knows_others = rf_table_has(&table, OWN_RESULT);

@@ -127,7 +127,7 @@ static void names_match_whole_and_as_people_type_them(void **state) {
         {"RTX 4085", "did you mean 'rtx-408"},
         {"dgx-sprk", "did you mean 'dgx-spark'"},
         {"NVIDIA GeForce RTX 4090 Laptop GPU", "not the desktop card"},
-        {"AMD Radeon RX 7900 XT/XTX", "unknown device"},
+        {"Radeon RX 7900 XT/XTX", "unknown device"},
         {"NVIDIA H100 80GB HBM3 MIG 3g.40gb", "unknown device"},
         {"", "unknown device"},
         {"sm_52", "older"},

@@ -153,6 +153,8 @@ static void shared_memory_is_read_under_its_usual_headings(void **state) {
                  "threads registers", "128,96", NULL);
     check_answer((question){{"a100"}, .text = "BlkX,BlkY,BlkZ,Reg/Trd\n32,8,1,40\n"},
                  "threads registers", "256,40", NULL);
+    check_answer((question){{"a100"}, .text = "block_x,block_y,regs,shm\n16,16,40,98304\n"},
+                 "threads static_shared", "256,98304", "compiler refuses");
     check_refusal((question){{"a100"}, .text = "threads,regs,tile in shared\n256,32,96KB\n"},
                   "tile in shared");
 }
