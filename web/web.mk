@@ -42,6 +42,8 @@ $(BUILD)/roofcalc.html: web/bundle.py $(BUILD)/roofcalc.wasm $(WEB_EXAMPLES) \
 		$(wildcard web/page.html web/*.css web/src/*.js libroof/*/*.css libroof/*/*.js)
 	$(say) $(PYTHON) web/bundle.py $(BUILD)/roofcalc.wasm $(WEB_EXAMPLES) > $@
 
+tidy/web/%: LANGUAGE += --target=wasm32-wasi
+
 web-test: web $(BUILD)/roofcalc python
 	@ROOFCALC=$(abspath $(BUILD))/roofcalc PYTHONPATH=tests:$(BUILD)/python $(PYTHON) -B -m unittest discover -s tests/web
 

@@ -162,7 +162,9 @@ static int no_randomness(sqlite3_vfs *system, int size, char *bytes) {
 
 static int no_file(sqlite3_vfs *system, const char *name, sqlite3_file *file, int flags,
                    int *opened_flags) {
-    (void)system, (void)name, (void)flags, (void)opened_flags;
+    (void)system, (void)name;
+    if (opened_flags)
+        *opened_flags = flags;
     file->pMethods = NULL;
     return SQLITE_CANTOPEN;
 }
