@@ -11,6 +11,7 @@ from browser import DOWN, ENTER, ESCAPE, RIGHT, TAB
 from page import PAGE, PageTest, native
 
 OCCUPANCY = "occupancy -d a100 --block 256 --registers 72"
+BACKSPACE = "\ue003"
 MARKUP = "<img src=x onerror=alert(1)>"
 UNNAMED = """return [...document.querySelectorAll("input, select, textarea, button, a, iframe")].filter((control) =>
     !(control.labels?.[0]?.textContent || control.ariaLabel || control.title || control.matches("a, button") && control.textContent))
@@ -94,6 +95,36 @@ class Jobs(PageTest):
         self.go("dry-run a.cu -d h100")
         self.assertIn("use the command line", self.shown(".answer"))
 
+    def test_a_bare_name_opens_the_example_and_messages_use_the_labels(self):
+        self.go("roofline")
+        self.assertIn("Memory-bound", self.headline())
+        self.retype("flops", BACKSPACE)
+        self.assertRegex(self.shown("[data-key=flops] .error"), "^“FLOPs” is missing; give “FLOPs” and “Bytes moved”")
+        self.retype("flops", "--bytes")
+        self.assertIn("'--bytes'", self.shown("[data-key=flops] .error"))
+        self.go("coalesce")
+        self.retype("operands", BACKSPACE)
+        self.assertIn("Give an access", self.shown("[data-key=''] .error"))
+
+    def test_the_example_gives_way_to_what_cannot_go_with_it(self):
+        mine = self.folder / "own.ptx"
+        mine.write_text(Path("examples/transpose.ptx").read_text().replace("transpose_", "own_"))
+        for screen, key, typed, headline in (("roofline", "operands", Path("examples/kernels.csv").resolve(), "memory-bound and"),
+                                             ("occupancy", "operands", Path("examples/ptxas.log").resolve(), "compiled kernels"),
+                                             ("predict", "operands", mine, "Which kernel"), ("banks", "stride", "16", "16-way"),
+                                             ("coalesce", "stride", "2", "8 sectors"), ("coalesce", "offset", "1", "5 sectors"),
+                                             ("model llama-3.1-8b -d h100 --output 256", "train", " ", "Training")):
+            with self.subTest(screen=screen, key=key):
+                self.go(screen)
+                self.evaluate("document.querySelector('.more').open = true")
+                self.type(f"#field-{key}", str(typed))
+                self.assertEqual(self.shown(".status"), "")
+                self.assertIn(headline, self.headline())
+        self.go("banks 't[tx]'")
+        self.click(".more summary")
+        self.retype("stride", "2")
+        self.assertEqual(self.command(), "roofcalc banks 't[tx]' --stride 2")
+
     def test_users_text_stays_text(self):
         path = self.folder / f"{MARKUP}.csv"
         path.write_text(f"name,flops,bytes\n{MARKUP},1G,1GB\n")
@@ -168,6 +199,8 @@ class Jobs(PageTest):
         self.browser.send("/refresh")
         self.settle()
         self.assertEqual((self.shown(f"{card} output"), self.shown(".path [aria-current] small")), ("Correct.", "1 of 4 correct"))
+        self.click(f"{card} summary")
+        self.assertIn(f"Answer: {question['answer']} sectors", self.shown(f"{card} details"))
         self.click(f"{card} button", "Another")
         self.assertNotIn(question["question"].split("\n")[1].strip(), self.shown(card))
 
@@ -183,9 +216,31 @@ class Jobs(PageTest):
         (self.folder / "key.csv").write_text(key)
         (self.folder / "class.csv").write_text(f"student,variant,Q1,Q2\nA,2,{right[0]},999\n")
         self.click("#tabs a", "Mark answers")
-        self.type("#field-key", str(self.folder / "key.csv"))
         self.type("#field-answers", str(self.folder / "class.csv"))
+        self.assertEqual(self.shown(".answer").strip(), "Choose the key that was downloaded with the sheets.")
+        self.type("#field-key", str(self.folder / "key.csv"))
         self.assertIn("1 of 2 answers", self.headline())
+        self.click("[data-key=key] .remove")
+        self.assertIn("class.csv", self.shown("[data-key=answers]"))
+
+    def test_sheets_are_named_by_their_title_and_print_without_the_seed(self):
+        self.go("worksheet --questions 1 --title 'Week 3: banks' --seed 987654")
+        self.click(".keep button", "Key for marking")
+        self.browser.until((self.folder / "downloads/Week-3-banks-key.csv").exists)
+        self.evaluate("""frames[0].print = () => (window.printed = true);
+            dispatchEvent(new KeyboardEvent("keydown", { key: "p", ctrlKey: true }))""")
+        self.assertTrue(self.evaluate("return window.printed"))
+        self.browser.devtools("Emulation.setEmulatedMedia", media="print")
+        self.assertNotIn("987654", self.shown("body"))
+
+    def test_a_phone_breaks_no_number(self):
+        self.browser.emulate(390)
+        self.go("model")
+        self.assertEqual(self.evaluate("""return Math.max(...[...document.querySelectorAll("td.number:not(:empty)")].map((cell) => {
+            const range = new Range();
+            range.selectNodeContents(cell);
+            return range.getClientRects().length;
+        }))"""), 1)
 
     def test_every_screen_fits_a_phone_in_both_themes_with_named_controls(self):
         lines = set()

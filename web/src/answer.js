@@ -66,4 +66,12 @@ export function reportView(html, tries, view) {
 }
 
 /** @param {string} html a worksheet, which has a look and a script of its own */
-export const sheetView = (html) => h("iframe", { class: "sheet", title: "The worksheet", srcdoc: html });
+export const sheetView = (html) => h("div", {}, h("iframe", { class: "sheet", title: "The worksheet", srcdoc: html }),
+  h("p", { class: "in-print" }, "To print the sheets, use the Print button on the page."));
+
+/** @returns {boolean} whether there was one */
+export function printSheet() {
+  const sheet = document.querySelector("iframe")?.contentWindow;
+  sheet?.print();
+  return Boolean(sheet);
+}

@@ -44,7 +44,7 @@ export const removeButton = (what, onclick) => h("button", { type: "button", cla
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @param {string} text */
-export const capitalized = (text) => text.replace(/^[a-z]+(?![\w./[(])/, (word) => word[0].toUpperCase() + word.slice(1));
+export const capitalized = (text) => text.replace(/^[a-z]+(?![\w./[(]|\S*\.\w)/, (word) => word[0].toUpperCase() + word.slice(1));
 
 /** @param {string} text in which backticks mark code */
 export const marked = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));

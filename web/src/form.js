@@ -53,22 +53,38 @@ function fieldAtFault(fields, message, edited) {
     .flatMap((control) => (control.getAttribute("title") ?? /** @type {HTMLInputElement} */ (control).value).split("\n"));
   const quoted = fields.find((each) => valuesOf(each).some((value) => value && (message.includes(`'${value}'`) || message.startsWith(value) && /^[: ]/.test(message.slice(value.length)))));
   const named = [...message.matchAll(/--([a-z\d-]+)/g)].map(([, name]) => name);
+  const isInView = (/** @type {string} */ name) => !keyed(name)?.closest("details:not([open])");
   return keyed(/^--([a-z\d-]+):/.exec(message)?.[1]) ?? quoted ?? (named.includes(edited ?? "") ? keyed(edited) : undefined)
-    ?? keyed(named[0]) ?? keyed(edited);
+    ?? keyed(named.find(isInView)) ?? keyed(edited) ?? keyed(named[0]);
 }
+
+/**
+ * Calls options by the labels of their fields, except in code and in what the user typed.
+ * @param {string} message
+ * @param {HTMLElement[]} fields
+ */
+const withLabels = (message, fields) => capitalized(message.replace(/`[^`]*`|(?<!\w)'[^']*'|\n.*|(?<![\w-])(?:--([a-z][a-z\d-]*)|-D\b)/g, (all, name) => {
+  const label = all[0] === "-" && fields.find((each) => each.dataset.key === (name ?? "define"))?.querySelector("label")?.textContent;
+  return label ? `“${label}”` : all;
+}));
 
 /**
  * @param {HTMLElement} element the form
  * @param {string | null} message null clears the last one
  * @param {string | null} edited the field that changed last
+ * @returns {string | null} the message, in the form's words
  */
 export function showError(element, message, edited) {
   for (const old of element.querySelectorAll(".error")) fill(old);
   for (const old of element.querySelectorAll("[aria-invalid]")) old.removeAttribute("aria-invalid");
-  if (!message) return;
-  const culprit = fieldAtFault([.../** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll(".field"))], message, edited);
+  if (!message) return null;
+  const fields = [.../** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll(".field"))];
+  const culprit = fieldAtFault(fields, message, edited);
   const text = culprit ? message.replace(`--${culprit.dataset.key}: `, "") : message;
-  fill(/** @type {Element} */ ((culprit ?? element).querySelector(".error")), ...marked(capitalized(text)));
+  const [sentence, ...excerpt] = withLabels(text, fields).split("\n");
+  fill(/** @type {Element} */ ((culprit ?? element).querySelector(".error")), ...marked(sentence),
+    excerpt.length > 0 && h("samp", {}, excerpt.join("\n")));
   culprit?.querySelector("input, textarea, select")?.setAttribute("aria-invalid", "true");
   culprit?.closest("details")?.setAttribute("open", "");
+  return withLabels(message, fields);
 }

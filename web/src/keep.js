@@ -1,4 +1,5 @@
 // Taking an answer away: the question as a link, a command or Python, and the answer as a file.
+import { printSheet } from "./answer.js";
 import { announce, button, download, fill, h } from "./dom.js";
 import { addText } from "./files.js";
 import { runner } from "./library.js";
@@ -45,6 +46,9 @@ const ANSWER_DOWNLOADS = [["HTML", ".html", "html"], ["Markdown", ".md", "markdo
 const SHEET_DOWNLOADS = [["Sheets", ".html", "html", false], ["Key for marking", "-key.csv", "csv", true],
   ["Solutions", "-solutions.html", "html", true], ["Moodle quiz", ".gift", "gift", true], ["JSON", ".json", "json"]];
 
+/** @param {Question} question whose title, if it has one, keeps one week's sheets and key apart from another's */
+const stemOf = (question) => question.values("title")[0]?.match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 60) ?? question.command.name;
+
 /**
  * @param {Question} question
  * @param {Download} wanted
@@ -54,7 +58,7 @@ async function save(question, [label, ending, format, key]) {
   const { words } = key === undefined ? question : question.copy().set("key", key ? [""] : []);
   const reply = await runner.run(`download ${label}`, { words, formats: [format], reuse: true });
   const text = reply?.texts[format];
-  if (text) download(question.command.name + ending, ending === ".png" ? await pictureOf(text) : text);
+  if (text) download(stemOf(question) + ending, ending === ".png" ? await pictureOf(text) : text);
   return reply?.error ?? null;
 }
 
@@ -96,7 +100,7 @@ export function keepPanel(question) {
       ...offered.map((wanted) => button(wanted[0], async () => fill(trouble, await save(question, wanted)))),
     ];
     fill(downloads, buttons.length > 0 && h("span", {}, "Download"), ...buttons,
-      isSheet && html && button("Print", () => document.querySelector("iframe")?.contentWindow?.print()));
+      isSheet && html && button("Print", printSheet));
     fill(trouble);
   }
   const element = h("section", { class: "card keep", "aria-label": "Share and keep" },

@@ -23,15 +23,15 @@ const LESSONS = [
     id: "speed-of-light", name: "Speed of light", title: "Compare the kernel with the hardware's limits",
     text: [
       "A GPU can move only so many bytes, and do only so much arithmetic, in a second. Each such limit is a roof. The roofs give a kernel its floor: the least time that it can take.",
-      "A profiler's speed-of-light figures say how near the kernel is to each roof. Near one, it must do less of that work. Far from all of them, it is waiting for something.",
+      "A profiler's speed-of-light figures say how near the kernel is to each roof. A kernel that is near a roof gets faster only by doing less of that kind of work. One that is far from all of them is waiting for something.",
     ],
-    looks: [["Move a kernel along the roofline", SCREENS.roofline.start], ["The smoothing kernel's profile", "diagnose examples/tuning/pinned.ncu.csv"]],
+    looks: [["A kernel on the roofline", SCREENS.roofline.start], ["The smoothing kernel's profile", "diagnose examples/tuning/pinned.ncu.csv"]],
     topics: ["intensity", "roofline", "speed-of-light"],
   },
   {
     id: "cause", name: "Cause", title: "Find out why it falls short",
     text: [
-      "The 32 lanes of a warp run together. They waste bandwidth when their addresses are scattered, and they take turns when they share a bank or branch apart. With too few warps on an SM, nothing hides the waiting.",
+      "A warp is 32 threads, called its lanes, that run together. They waste bandwidth when their addresses are scattered, and they take turns when they share a bank or branch apart. With too few warps on a streaming multiprocessor (SM), nothing hides the waiting.",
       "In our kernel, neighbouring lanes read different rows of the frame. Each one fetches a sector of 32 bytes and uses 4.",
     ],
     looks: [["The sectors that it fetches", "coalesce 'in[row * n + col]' --block 32x8 -D n=4096 -D 'row = bx * 32 + tx' -D 'col = by * 8 + ty'"],
@@ -41,8 +41,8 @@ const LESSONS = [
   {
     id: "fix", name: "Fix", title: "Change one thing, and measure again",
     text: [
-      "Every fix has a ceiling: the most that it can gain before another roof binds. Take the fix with the highest ceiling, make only that change, and compare the new profile with the old.",
-      "With its lanes running along a row, our kernel is several times faster. The copies now lead again, so the loop returns to the timeline.",
+      "Every fix has a ceiling: the most that it can gain before another roof becomes the limit. Take the fix with the highest ceiling, make only that change, and compare the new profile with the old.",
+      "With its lanes running along a row, our kernel is several times faster. The copies now take most of the time again, so go back to the timeline.",
     ],
     looks: [["The kernel, before and after", "diagnose examples/tuning/coalesced.ncu.csv --baseline examples/tuning/pinned.ncu.csv"],
       ["The run after both fixes", `timeline ${tracesOf("coalesced")}`]],
@@ -52,7 +52,7 @@ const LESSONS = [
 
 const FURTHER = {
   id: "more", name: "More practice", title: "Practise the other topics", looks: [],
-  text: ["Each question is drawn afresh, and each wrong answer that is a usual slip gets its own explanation."],
+  text: ["These topics go beyond the four lessons. If you make a common mistake, the feedback explains it."],
   topics: lists.topic.map(([name]) => name).filter((name) => !LESSONS.some((lesson) => lesson.topics.includes(name))),
 };
 

@@ -1,4 +1,5 @@
 // The address, the menus and the theme. What follows "#" is a command line, "open" or "learn".
+import { printSheet } from "./answer.js";
 import { byId, capitalized, fill, h, recall, remember } from "./dom.js";
 import { addFiles, addPasted } from "./files.js";
 import { learnScreen } from "./learn.js";
@@ -97,7 +98,8 @@ function route() {
   lastEdit.time = Number.NEGATIVE_INFINITY;
   lastLines.edited = "";
   pointAt(null);
-  const line = lineInAddress() || SCREENS.roofline.start;
+  const typed = lineInAddress() || "roofline";
+  const line = Object.hasOwn(SCREENS, typed) && !SCREENS[typed].answersBare ? SCREENS[typed].start : typed;
   const [first, second] = splitLine(line);
   const focusWasInside = byId("screen").contains(document.activeElement);
   let arrived = line;
@@ -161,6 +163,10 @@ function watchTheme() {
 watchTheme();
 watchForFiles();
 byId("skip").addEventListener("click", () => (document.getElementById("answer") ?? document.querySelector("h1"))?.focus());
+addEventListener("keydown", (event) => {
+  // A sheet scrolls in its frame, of which the browser would print only what shows.
+  if (event.key === "p" && (event.ctrlKey || event.metaKey) && printSheet()) event.preventDefault();
+});
 addEventListener("popstate", route);
 route();
 requestAnimationFrame(() => setTimeout(() => performance.mark("first screen")));

@@ -1,7 +1,7 @@
 // Fields for commands whose operands have a shape of their own: an operator, a model, a launch.
 import { fill, h } from "./dom.js";
 import { field, fieldId, pickerField, textField } from "./fields.js";
-import { fileButton, fileRows } from "./files.js";
+import { fileButton, fileRows, isOwn } from "./files.js";
 import { lookUp, runner } from "./library.js";
 import { OPERANDS, Question, addressOf } from "./question.js";
 
@@ -74,12 +74,20 @@ export function gradeFields(form) {
     const key = look.label.toLowerCase();
     /** @param {string[]} chosen */
     const store = ([path]) => {
-      paths[index] = path;
-      form.question.set(OPERANDS, paths.filter(Boolean));
+      // The example's key marks nobody else's answers, and an empty word holds a missing file's place.
+      const other = isOwn(paths[1 - index] ?? "") ? paths[1 - index] : "";
+      form.question.set(OPERANDS, index ? [other, path ?? ""] : [path ?? "", other]);
       form.reshape(key);
     };
-    return field(key, look, fileRows(paths.slice(index, index + 1), store), fileButton(`Choose the ${key}`, { id: fieldId(key) }, store));
+    return field(key, look, fileRows(paths.slice(index, index + 1).filter(Boolean), store), fileButton(`Choose the ${key}`, { id: fieldId(key) }, store));
   }) };
+}
+
+/** @param {Question} question */
+export function gradeLacks(question) {
+  const [key, answers] = question.values(OPERANDS);
+  if (!key) return "Choose the key that was downloaded with the sheets.";
+  return answers ? null : "Choose the file of your students' answers.";
 }
 
 /** @param {string} list split at the commas that no bracket holds */

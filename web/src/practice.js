@@ -50,7 +50,7 @@ function entryFor({ choices, asked_unit: unit }, typed) {
 export function practiceCard(topic, marked) {
   const attempt = attemptAt(topic);
   const words = ["worksheet", "--key", "--questions", "1", "--topics", topic, "--seed", String(attempt.seed)];
-  const { texts } = engine.run({ words, formats: ["json", "csv"] });
+  const { texts } = engine.run({ words, formats: ["json", "csv", "text"] });
   const { results: [question], summary } = JSON.parse(texts.json);
   const output = h("output", { "aria-live": "polite" });
   /** @param {Partial<Attempt>} changes */
@@ -80,7 +80,8 @@ export function practiceCard(topic, marked) {
   entryFor(question, attempt.typed), output,
   h("div", { class: "actions" }, h("button", { class: "primary" }, "Check"), button("Another question", another),
     question.command && h("a", { href: addressOf(question.command) }, "Open in the calculator")),
-  h("details", {}, h("summary", {}, "Solution"), h("ol", {}, ...question.steps.map((/** @type {string} */ step) => h("li", {}, step)))));
+  h("details", {}, h("summary", {}, "Solution"), h("p", {}, h("b", {}, /^Answer: .*/m.exec(texts.text)?.[0])),
+    h("ol", {}, ...question.steps.map((/** @type {string} */ step) => h("li", {}, step)))));
   fill(output, attempt.feedback).className = attempt.outcome;
   return card;
 }

@@ -1,6 +1,6 @@
 // What each command's screen opens on, and which of its options come first. The rest are folded away.
 import { devicesField } from "./fields.js";
-import { gradeFields, launchFields, launchPrompt, modelFields, operatorFields } from "./operands.js";
+import { gradeFields, gradeLacks, launchFields, launchPrompt, modelFields, operatorFields } from "./operands.js";
 import { OPERANDS } from "./question.js";
 import { advisedTries, banksTries, coalesceTries, occupancyTries } from "./tries.js";
 
@@ -9,6 +9,7 @@ import { advisedTries, banksTries, coalesceTries, occupancyTries } from "./tries
  * @property {import("./operands.js").Fields} [own] makes the fields for this option, and for those that the screen `covers`
  * @property {number} [chart] the one to show when it is edited
  * @property {boolean} [folded]
+ * @property {string[]} [replaces] the options whose values from the worked example go when this one is given
  * @property {boolean} [unlessFile] it is folded away when a file is given
  */
 
@@ -20,6 +21,8 @@ import { advisedTries, banksTries, coalesceTries, occupancyTries } from "./tries
  * @property {string} start the worked example
  * @property {Record<string, import("./fields.js").Look & Placing>} fields
  * @property {string[]} [covers]
+ * @property {boolean} [answersBare] its name alone is a question, and so does not stand for the worked example
+ * @property {(question: import("./question.js").Question) => string | null} [lacks] what to ask for before there can be an answer
  * @property {boolean} [findingsFirst] rather than the chart
  * @property {import("./tries.js").Tries} [tries]
  * @property {typeof launchPrompt} [instead] a view that takes the place of some answers
@@ -36,6 +39,14 @@ const decades = (...units) => units.flatMap((unit) => [1, 10, 100].flatMap((ten)
 
 const ACCESS = { label: "Access", code: true, help: "An index as the kernel has it; tx and ty are short for threadIdx.x and .y" };
 const BLOCK = { label: "Block", placeholder: "32" };
+const NAMES = { label: "Names", help: "What the index uses, such as n=4096 or row=by*32+ty" };
+const DECLARATION = { label: "Declaration", help: "As in the kernel, such as float t[32][33]" };
+const INSTEAD_OF_INDEX = { folded: true, replaces: [OPERANDS, "array", "define", "block", "fix"] };
+/** The folded fields that coalescing and banks share. */
+const PATTERN = {
+  stride: { stops: evenly(0, 33, 1), ...INSTEAD_OF_INDEX }, offset: { stops: evenly(0, 32, 1), ...INSTEAD_OF_INDEX }, addresses: INSTEAD_OF_INDEX,
+  access: { label: "Kind of access", folded: true }, for: { label: "Loops", folded: true }, if: { label: "Conditions", folded: true },
+};
 const FROM_FILE = { placeholder: "As the file says" };
 
 /** @type {Record<string, Screen>} */
@@ -48,13 +59,13 @@ export const SCREENS = {
       flops: { label: "FLOPs", stops: decades("M", "G", "T"), unlessFile: true },
       bytes: { label: "Bytes moved", stops: decades("MB", "GB"), unlessFile: true },
       precision: {},
-      time: { label: "Measured time", placeholder: "Optional, such as 2ms", unlessFile: true },
-      [OPERANDS]: { label: "A table of kernels", help: "A CSV file with the columns flops and bytes", folded: true },
+      time: { label: "Measured time", placeholder: "Optional, such as 2ms", help: "Shows how near your kernel is to the roof", unlessFile: true },
+      [OPERANDS]: { label: "A table of kernels", help: "A CSV file with the columns flops and bytes", folded: true, replaces: ["flops", "bytes"] },
     },
   },
   op: {
     section: "calculate", tab: "Operators", title: "How long should this operator take?",
-    start: "op gemm m=128 n=8192 k=8192 -d h100 --precision bf16",
+    start: "op gemm m=128 n=8192 k=8192 -d h100 --precision bf16", answersBare: true,
     fields: { device: {}, [OPERANDS]: { own: operatorFields }, precision: {} },
   },
   occupancy: {
@@ -62,28 +73,28 @@ export const SCREENS = {
     start: "occupancy -d h100 --block 256 --registers 72 --static-shared 16KiB", tries: occupancyTries,
     fields: {
       device: FROM_FILE,
-      block: { label: "Block size", stops: evenly(32, 1024, 32), chart: 0 },
+      block: { label: "Block size", help: "Threads per block, such as 256 or 32x8. Leave it empty to find the best.", stops: evenly(32, 1024, 32), chart: 0 },
       registers: { stops: evenly(16, 255, 1), chart: 1, unlessFile: true },
       "static-shared": { label: "Static shared memory", placeholder: "0", stops: evenly(0, 48, 1, "KiB"), chart: 2, unlessFile: true },
       "dynamic-shared": { label: "Dynamic shared memory", placeholder: "0", stops: evenly(0, 226, 2, "KiB"), chart: 2 },
-      [OPERANDS]: { help: "A compiler's log, a binary or a table of launches", folded: true },
+      [OPERANDS]: { help: "A compiler's log, a binary or a table of launches", folded: true, replaces: ["registers", "static-shared"] },
     },
   },
   coalesce: {
     section: "calculate", tab: "Coalescing", title: "How much of what a warp fetches does it use?",
-    start: "coalesce 'a[tx * n + ty]' -D n=4096 --block 8x32", tries: coalesceTries,
-    fields: { [OPERANDS]: ACCESS, define: { label: "Names" }, block: BLOCK, type: { label: "Element type", placeholder: "float", code: true },
-      stride: { stops: evenly(0, 33, 1), folded: true }, offset: { stops: evenly(0, 32, 1), folded: true } },
+    start: "coalesce 'a[tx * n + ty]' -D n=8 --block 32x8", tries: coalesceTries,
+    fields: { [OPERANDS]: ACCESS, define: NAMES, block: BLOCK, type: { label: "Element type", placeholder: "float", code: true },
+      array: { ...DECLARATION, folded: true }, ...PATTERN },
   },
   banks: {
     section: "calculate", tab: "Banks", title: "Do these lanes wait for a shared memory bank?",
     start: "banks 'tile[tx][ty]' --array 'float tile[32][40]' --block 32x8 --fix", tries: banksTries,
-    fields: { array: { label: "Declaration" }, [OPERANDS]: ACCESS, block: BLOCK, fix: { label: "Propose a fix" },
-      stride: { stops: evenly(0, 33, 1), folded: true }, offset: { stops: evenly(0, 32, 1), folded: true } },
+    fields: { array: DECLARATION, [OPERANDS]: ACCESS, block: BLOCK, fix: { label: "Propose a fix" },
+      define: { ...NAMES, folded: true }, ...PATTERN },
   },
   model: {
     section: "calculate", tab: "Models", title: "Does this model fit, and how fast does it run?",
-    start: "model llama-3.1-8b -d h100 --batch 16 --prompt 1024 --output 256", tries: advisedTries,
+    start: "model llama-3.1-8b -d h100 --batch 16 --prompt 1024 --output 256", answersBare: true, tries: advisedTries,
     fields: {
       [OPERANDS]: { own: modelFields },
       device: {},
@@ -91,7 +102,11 @@ export const SCREENS = {
       prompt: { label: "Prompt tokens", stops: doubling(16, 131072) },
       output: { label: "Output tokens", stops: doubling(16, 32768) },
       weights: { placeholder: "As the model has them" },
-      gpus: { label: "GPUs", stops: doubling(1, 64), folded: true },
+      gpus: { label: "Number of GPUs", stops: doubling(1, 64), folded: true },
+      kv: { label: "KV cache", help: "The precision in which it is stored", folded: true },
+      train: { folded: true, replaces: ["output"] },
+      zero: { label: "ZeRO stage", folded: true },
+      mfu: { label: "MFU", folded: true },
     },
   },
   transfer: {
@@ -100,7 +115,7 @@ export const SCREENS = {
     fields: { device: {}, bytes: { label: "Size", stops: decades("KB", "MB", "GB") }, count: { label: "Copies", stops: doubling(1, 4096) }, pageable: {} },
   },
   devices: {
-    section: "calculate", tab: "GPUs", title: "What can each GPU do?", start: "devices a100 h100",
+    section: "calculate", tab: "GPUs", title: "What can each GPU do?", start: "devices a100 h100", answersBare: true,
     fields: { [OPERANDS]: { own: (form) => ({ main: [devicesField(form, OPERANDS, { placeholder: "All of them" })] }) } }, covers: ["device"],
   },
   timeline: {
@@ -113,12 +128,14 @@ export const SCREENS = {
     section: "open", tab: "Profile", title: "What holds this kernel back?", findingsFirst: true,
     start: "diagnose examples/transpose_tiled.ncu.txt examples/transpose_tiled.source.csv",
     fields: { [OPERANDS]: { help: "From Nsight Compute: text, CSV or .ncu-rep" }, baseline: {}, kernel: { placeholder: "All of them" },
+      memory: { label: "Memory throughput", folded: true, replaces: [OPERANDS] }, compute: { label: "Compute throughput", folded: true, replaces: [OPERANDS] },
       device: { ...FROM_FILE, folded: true } },
   },
   predict: {
     section: "open", tab: "PTX", title: "How would this launch run?", findingsFirst: true, instead: launchPrompt,
     start: "predict examples/transpose.ptx -d h100 --kernel transpose_naive --grid 128x512 --block 32x8 --args _,_,4096",
-    fields: { [OPERANDS]: { label: "File", help: "PTX, or a binary that holds it" }, device: {}, kernel: { own: launchFields },
+    fields: { [OPERANDS]: { label: "File", help: "PTX, or a binary that holds it", replaces: ["kernel", "args", "grid", "block"] },
+      device: {}, kernel: { own: launchFields },
       grid: { placeholder: "Such as 128x128" }, block: { placeholder: "Such as 32x8" } }, covers: ["args"],
   },
   calibrate: {
@@ -127,12 +144,13 @@ export const SCREENS = {
   },
   worksheet: {
     section: "teach", tab: "Make sheets", title: "Make a worksheet", start: "worksheet -d a100 --questions 6 --topics roofline,occupancy,banks",
-    fields: { title: {}, topics: { list: "topic", help: "With none ticked, the sheet has the usual ones" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each gets a variant", placeholder: "1" },
+    answersBare: true,
+    fields: { title: {}, topics: { list: "topic", help: "With none ticked, the sheet draws on the first twelve" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each gets a variant", placeholder: "1" },
       key: { label: "Answers and solutions", help: "The sheet then checks what is typed into it" }, device: { list: "one" },
       seed: { help: "The same seed gives the same sheets and their key, so keep it from students" } },
   },
   grade: {
     section: "teach", tab: "Mark answers", title: "Mark a class's answers", start: "grade examples/worksheet/key.csv examples/worksheet/answers.csv",
-    fields: { [OPERANDS]: { own: gradeFields }, by: { label: "A row for each" } }, covers: ["device", "peak-flops", "peak-bandwidth"],
+    lacks: gradeLacks, fields: { [OPERANDS]: { own: gradeFields }, by: { label: "Rows of the CSV download", help: "A row for each answer (default), student or topic" } }, covers: ["device", "peak-flops", "peak-bandwidth"],
   },
 };

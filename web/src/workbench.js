@@ -6,7 +6,7 @@ import { formFields, showError } from "./form.js";
 import { keepPanel } from "./keep.js";
 import { engine, files, runner } from "./library.js";
 import { pointAt } from "./pointing.js";
-import { addressOf, joinWords, splitLine } from "./question.js";
+import { Question, addressOf, joinWords, splitLine } from "./question.js";
 
 /** Work that ends sooner shows no progress bar, which would only flicker. */
 const PATIENCE_MS = 200;
@@ -44,7 +44,7 @@ export class Workbench {
   #asked = 0;
 
   /**
-   * @param {import("./question.js").Question} question
+   * @param {Question} question
    * @param {import("./screens.js").Screen} screen
    * @param {(line: string, key: string) => void} record puts an edit in the address
    */
@@ -68,7 +68,21 @@ export class Workbench {
   }
 
   /** @param {string} key */
+  #dropExampleFor(key) {
+    const example = new Question(this.#screen.start);
+    for (const name of (this.question.values(key).length && this.#screen.fields[key]?.replaces) || []) {
+      if (joinWords(this.question.values(name)) !== joinWords(example.values(name))) continue;
+      this.question.set(name, []);
+      // In place, since a form that is built anew would interrupt typing or dragging.
+      const control = /** @type {HTMLInputElement | null} */ (document.getElementById(fieldId(name)));
+      if (control) Object.assign(control, { value: "", checked: false });
+      control?.closest(".field")?.querySelector(".files")?.remove();
+    }
+  }
+
+  /** @param {string} key */
   edited(key) {
+    this.#dropExampleFor(key);
     this.#edited = key;
     this.#view.chart = this.#screen.fields[key]?.chart ?? this.#view.chart;
     this.#record(this.question.line, key);
@@ -77,6 +91,7 @@ export class Workbench {
 
   /** @param {string} key */
   reshape(key, focus = fieldId(key)) {
+    this.#dropExampleFor(key);
     this.#buildForm();
     document.getElementById(focus)?.focus();
     this.edited(key);
@@ -93,16 +108,27 @@ export class Workbench {
    * @param {string[]} words
    */
   askAtOnce(words) {
-    this.#show(engine.run(this.#request(words)));
+    if (!this.#showLack()) this.#show(engine.run(this.#request(words)));
+  }
+
+  #showLack() {
+    const lack = this.#screen.lacks?.(this.question);
+    this.#keep.element.hidden = Boolean(lack);
+    if (!lack) return false;
+    showError(this.#form, null, null);
+    fill(this.#result);
+    this.#showStopped(lack);
+    return true;
   }
 
   async ask(words = this.question.words) {
     const asked = ++this.#asked;
+    if (this.#showLack()) return;
     const timer = setTimeout(() => asked === this.#asked && this.#showProgress(), PATIENCE_MS);
     this.#answer.setAttribute("aria-busy", "true");
     const reply = await runner.run("answer", this.#request(words));
     clearTimeout(timer);
-    if (!this.element.isConnected) return;
+    if (!this.element.isConnected || this.#screen.lacks?.(this.question)) return;
     if (reply) this.#show(reply, asked === this.#asked);
     else if (asked === this.#asked) this.#showStopped("Cancelled.", button("Start again", () => this.ask()));
   }
@@ -129,17 +155,17 @@ export class Workbench {
     this.#result.classList.add("stale");
     this.#keep.offer(null);
     fill(this.#status, h("span", {}, ...marked(why)), remedy);
-    fill(this.#glance, why);
+    fill(this.#glance, ...marked(why));
     announce(why);
   }
 
   /** @param {import("./engine.js").Reply} reply */
   #show(reply, isLatest = true) {
     if (reply.error && !isLatest) return;
-    showError(this.#form, reply.error, this.#edited);
-    if (reply.error) {
-      this.#showStopped(this.#result.firstChild ? "This answer is out of date. See the message in the form." : capitalized(reply.error));
-      announce(reply.error);
+    const message = showError(this.#form, reply.error, this.#edited);
+    if (message) {
+      this.#showStopped(this.#result.firstChild ? "This answer is out of date. See the message in the form." : message);
+      announce(message);
       return;
     }
     pointAt(null);
