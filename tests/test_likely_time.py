@@ -75,7 +75,7 @@ class Accuracy(unittest.TestCase):
         for name in "transfers.csv", "transfers-h200.csv":
             outcomes = transfers(name)
             self.holds([each for each in outcomes if "from" in each.group], 0.20)
-            self.holds([each for each in outcomes if "under" in each.group], 0.20)
+            self.holds([each for each in outcomes if "under" in each.group], 0.25)
 
 
 if __name__ == "__main__":

@@ -37,8 +37,9 @@ assumed:  # a percentage is of the peak
   launch_cost: 3.59 us
   launch_interval: 3.41 us
   empty_kernel_time: 802 ns
-  h2d_bandwidth: 81%
-  h2d_latency: 11 us
+  # Worksheets print times from the next two, so a change alters the sheet that a seed gives.
+  h2d_bandwidth: 85%
+  h2d_latency: 8.36 us
   d2h_bandwidth: 86%
   d2h_latency: 9.87 us
   h2d_pageable_bandwidth: 11.4 GB/s

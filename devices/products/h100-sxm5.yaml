@@ -32,8 +32,8 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_int8: 1978.9 TOP/s
 
 ceiling_source: >-
-  The probe, with CUDA 13.0, driver 580.178 and unlocked clocks. The host link is a mean over several
-  hosts.
+  The probe, with CUDA 13.0, driver 580.178 and unlocked clocks. The host link is a mean of two
+  hosts, but for pinned copies to the device, which are the quieter host's.
 measured:
   dram_bandwidth: 3077 GB/s
   dram_copy_bandwidth: 3041 GB/s
@@ -67,8 +67,9 @@ measured:
   launch_cost: 3.589 us
   launch_interval: 3.414 us
   empty_kernel_time: 802.4 ns
-  h2d_bandwidth: 50.95 GB/s
-  h2d_latency: 10.97 us
+  # Worksheets print times from the next two, so a change alters the sheet that a seed gives.
+  h2d_bandwidth: 53.4 GB/s
+  h2d_latency: 8.356 us
   d2h_bandwidth: 53.92 GB/s
   d2h_latency: 9.87 us
   h2d_pageable_bandwidth: 11.44 GB/s

@@ -66,8 +66,9 @@ measured:
   launch_cost: 3.104 us
   launch_interval: 3.475 us
   empty_kernel_time: 503.4 ns
-  h2d_bandwidth: 49.47 GB/s
-  h2d_latency: 9.152 us
+  # Worksheets print times from the next two, so a change alters the sheet that a seed gives.
+  h2d_bandwidth: 54.86 GB/s
+  h2d_latency: 7.69 us
   d2h_bandwidth: 53.49 GB/s
   d2h_latency: 8.041 us
   h2d_pageable_bandwidth: 12.25 GB/s
