@@ -105,7 +105,7 @@ rf_grid rf_grid_of_rows(rf_arena *arena, const roof_value *list, const char *key
     for (size_t i = 0; !keys && i < count; i++)
         gather_shown(&set, list->items[i], RF_GRID_MAX_COLUMNS);
     rf_grid grid = new_grid(arena, count + 1, set.count);
-    grid.rows_left_out = list->count - count;
+    grid.rows_left_out = roof_value_count(list) - count;
     for (size_t column = 0; grid.rows && column < set.count; column++) {
         const roof_value *example = set.fields[column];
         grid.cells[column] = example->label ? example->label : example->key;

@@ -23,8 +23,8 @@ static void write_key(const writer *json, const char *key) {
 static void write_items(const writer *json, const roof_value *parent, size_t depth) {
     bool is_record = parent->type == ROOF_TYPE_RECORD, any = false;
     rf_buffer_putc(json->out, is_record ? '{' : '[');
-    for (size_t i = 0; i < parent->count; i++) {
-        const roof_value *item = parent->items[i];
+    rf_cursor items = {parent};
+    for (const roof_value *item; (item = rf_cursor_next(&items));) {
         if (is_record && !rf_is_data(item, json->flags))
             continue;
         rf_buffer_puts(json->out, any ? "," : "");
@@ -34,6 +34,7 @@ static void write_items(const writer *json, const roof_value *parent, size_t dep
         write_value(json, item, depth + 1);
         any = true;
     }
+    json->out->failed |= !rf_cursor_close(&items);
     if (any)
         new_line(json, depth);
     rf_buffer_putc(json->out, is_record ? '}' : ']');

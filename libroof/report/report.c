@@ -63,6 +63,7 @@ roof_report *rf_report_new(const char *command) {
 void roof_report_free(roof_report *report) {
     if (!report)
         return;
+    rf_lazy_free(report);
     rf_ledger_free(&report->ledger);
     rf_arena_free(&report->arena);
 }

@@ -97,37 +97,47 @@ static rf_str stem_of(const char *name) {
     return stem;
 }
 
-static bool lists(const roof_value *list, const char *word) {
-    for (size_t i = 0; list && i < list->count; i++) {
-        const char *name = rf_item_name(list->items[i]);
-        if (name && (rf_name_matches(rf_str_of(word), rf_str_of(name)) ||
-                     rf_name_matches(rf_str_of(word), stem_of(name))))
-            return true;
+static bool lists(const roof_value *list, const condition *rule) {
+    rf_str word = rf_str_of(rule->wanted);
+    rf_cursor items = {list};
+    bool found = false;
+    for (const roof_value *item; !found && (item = rf_cursor_next(&items));) {
+        const char *name = rf_item_name(item);
+        found = name &&
+                (rf_name_matches(word, rf_str_of(name)) || rf_name_matches(word, stem_of(name)));
     }
-    return false;
+    rule->arena->failed |= !rf_cursor_close(&items);
+    return found;
 }
 
 /* Names of kernels and functions are an open set, so only a word that is one slip away from a name
  * in the answer can be told to be misspelt. Families such as gemm_a and gemm_b, or tile16x and
  * tile32x, differ at the end or in digits, and are let through. */
+static roof_status check_against(const char *name, const condition *rule, roof_error *error) {
+    rf_str wanted = rf_str_of(rule->wanted), stem = stem_of(name ? name : "");
+    if (stem.length + 1 < wanted.length || stem.length > wanted.length + 1 ||
+        stem.data[stem.length - 1] != wanted.data[wanted.length - 1])
+        return ROOF_OK;
+    rf_nearest nearest = {.typed = wanted};
+    rf_nearest_offer(&nearest, rf_arena_copy(rule->arena, stem));
+    if (nearest.best && nearest.distance == 1 && stem.data[0] == wanted.data[0])
+        return rf_fail(error, "%s has no '%s'; did you mean '%s'?", rule->path, rule->wanted,
+                       nearest.best);
+    return ROOF_OK;
+}
+
 static roof_status check_spelling(const roof_value *value, const condition *rule,
                                   roof_error *error) {
-    rf_str wanted = rf_str_of(rule->wanted);
-    if (wanted.length < SHORTEST_MISSPELT || strpbrk(rule->wanted, "0123456789"))
+    if (strlen(rule->wanted) < SHORTEST_MISSPELT || strpbrk(rule->wanted, "0123456789"))
         return ROOF_OK;
-    for (size_t i = 0; i < (value->type == ROOF_TYPE_LIST ? value->count : 1); i++) {
-        const char *name = rf_item_name(value->type == ROOF_TYPE_LIST ? value->items[i] : value);
-        rf_str stem = stem_of(name ? name : "");
-        if (stem.length + 1 < wanted.length || stem.length > wanted.length + 1 ||
-            stem.data[stem.length - 1] != wanted.data[wanted.length - 1])
-            continue;
-        rf_nearest nearest = {.typed = wanted};
-        rf_nearest_offer(&nearest, rf_arena_copy(rule->arena, stem));
-        if (nearest.best && nearest.distance == 1 && stem.data[0] == wanted.data[0])
-            return rf_fail(error, "%s has no '%s'; did you mean '%s'?", rule->path, rule->wanted,
-                           nearest.best);
-    }
-    return ROOF_OK;
+    if (value->type != ROOF_TYPE_LIST)
+        return check_against(rf_item_name(value), rule, error);
+    roof_status status = ROOF_OK;
+    rf_cursor items = {value};
+    for (const roof_value *item; status == ROOF_OK && (item = rf_cursor_next(&items));)
+        status = check_against(rf_item_name(item), rule, error);
+    rule->arena->failed |= !rf_cursor_close(&items);
+    return status;
 }
 
 static roof_status order_words(const roof_value *value, const condition *rule, unsigned *order,
@@ -145,7 +155,7 @@ static roof_status order_words(const roof_value *value, const condition *rule, u
         return rf_fail_unknown(error, "value", rule->wanted, words);
     bool same = false;
     if (is_list)
-        same = lists(value, rule->wanted);
+        same = lists(value, rule);
     else if (is_truth)
         same = (index % 2 == 1) == (value->number != 0);
     else if (test->holds && !words)
@@ -179,7 +189,7 @@ static roof_status judge(const roof_value *result, const condition *rule, const 
     else if (words && rf_name_index(rf_str_of(rule->wanted), words) == RF_NOT_FOUND)
         return rf_fail_unknown(error, "value", rule->wanted, words);
     *why = NULL;
-    if (order != EQUAL && lists(rf_details_of(value)->unchecked, rule->wanted))
+    if (order != EQUAL && lists(rf_details_of(value)->unchecked, rule))
         *why =
             rf_arena_printf(rule->arena, "the input lacks what it takes to judge %s", rule->wanted);
     else if (!(order & rule->comparison->passes))

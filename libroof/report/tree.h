@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "input/ledger.h"
 #include "report/figure.h"
+#include "report/lazy.h"
 
 enum rf_value_flag {
     RF_OPTIONAL = 1,
@@ -22,6 +23,7 @@ typedef struct rf_details {
     const char *assumed, *shown_as;
     size_t most_rows;
     roof_value *unchecked; /* of a findings list */
+    struct rf_lazy *lazy;  /* of a table: the rows that follow its `items` */
     /* Of a section: */
     const char *title, *headline;
     roof_value *notes, *steps;
@@ -48,6 +50,7 @@ struct roof_report {
     const char *command;
     roof_value *results, *summary, *warnings;
     const roof_value *featured;
+    struct rf_lazy *lazy;
     rf_ledger ledger;  /* becomes the warnings when the report is finished */
     const char *gap;   /* the first warning of a gap in the input, or NULL */
     const char *doubt; /* the ledger's */

@@ -49,7 +49,7 @@ const char *roof_value_text(const roof_value *value) {
 
 size_t roof_value_count(const roof_value *value) {
     if (roof_value_type(value) != ROOF_TYPE_RECORD)
-        return value ? value->count : 0;
+        return value ? value->count + rf_lazy_count(value) : 0;
     size_t keyed = 0;
     for (size_t i = 0; i < value->count; i++)
         keyed += value->items[i]->key != NULL;
@@ -57,8 +57,10 @@ size_t roof_value_count(const roof_value *value) {
 }
 
 const roof_value *roof_value_at(const roof_value *value, size_t index) {
-    if (roof_value_type(value) != ROOF_TYPE_RECORD)
-        return value && index < value->count ? value->items[index] : NULL;
+    if (!value)
+        return NULL;
+    if (value->type != ROOF_TYPE_RECORD)
+        return index < value->count ? value->items[index] : rf_lazy_at(value, index - value->count);
     for (size_t i = 0; i < value->count; i++)
         if (value->items[i]->key && index-- == 0)
             return value->items[i];
@@ -80,7 +82,8 @@ const roof_value *rf_follow(const roof_value *value, rf_str *path) {
     if (roof_value_type(value) != ROOF_TYPE_LIST)
         return rf_field(value, part);
     bool whole = rf_number_read(part, '.', &index) && index == floor(index);
-    return whole && index >= 0 && index < value->count ? value->items[(size_t)index] : NULL;
+    bool within = whole && index >= 0 && index < (double)roof_value_count(value);
+    return within ? roof_value_at(value, (size_t)index) : NULL;
 }
 
 const roof_value *roof_value_find(const roof_value *value, const char *path) {
