@@ -15,7 +15,7 @@ static const rf_column COLUMNS[] = {
     [NAME] = {"name|student name|full name|your name"},
     [EMAIL] = {"email|email address|student email"},
     [ID] = {"id"}, /* a student's, or only a row's */
-    [VARIANT] = {"variant|variant number|sheet"},
+    [VARIANT] = {"variant|variant number|variant no|your variant|sheet|sheet number"},
     [NUMBER] = {"number|question number"},
     [QUESTION] = {"question"},
     [ANSWER] = {"answer|response"},
@@ -239,11 +239,13 @@ static roof_status read_header(reader *r, const rf_table *table, roof_error *err
     for (r->student = STUDENT; r->student <= EMAIL && !rf_table_has(table, r->student);)
         r->student++;
     if (r->student > EMAIL)
-        return rf_fail_at(error, name, table->header_line, "the table has no column 'student'");
+        return rf_fail_at(error, name, table->header_line,
+                          "the table has no column 'student', 'name' or 'email'");
     r->number = rf_table_has(table, NUMBER) ? NUMBER : QUESTION;
     if (!rf_table_has(table, VARIANT) && r->key->variants.keys.count > 1)
         return rf_fail_at(error, name, table->header_line,
-                          "the table has no column 'variant', and the key has %zu variants",
+                          "the table has no column 'variant', and the key has %zu variants; give "
+                          "that heading to the column in which students name theirs",
                           r->key->variants.keys.count);
     return is_long(table) ? ROOF_OK : place_questions(r, table, error);
 }

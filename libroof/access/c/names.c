@@ -141,8 +141,9 @@ static void fail_undefined(rf_c_parser *parser, rf_str name) {
         nearest.best ? rf_arena_printf(&scope->arena, " (did you mean %.60s?)", nearest.best) : "";
     name = rf_str_fit(name, 60);
     rf_c_fail(parser, name.data,
-              "%.*s is not defined%s; pass -D %.*s=VALUE, or --for %.*s=0..31 for a loop",
-              RF_STR_ARGS(name), hint, RF_STR_ARGS(name), RF_STR_ARGS(name));
+              "%.*s is not defined%s; pass -D %.*s=VALUE, -D %.*s=threadIdx.x if it numbers the "
+              "threads, or --for %.*s=0..31 for a loop",
+              RF_STR_ARGS(name), hint, RF_STR_ARGS(name), RF_STR_ARGS(name), RF_STR_ARGS(name));
 }
 
 rf_c_operand rf_c_name(rf_c_parser *parser) {

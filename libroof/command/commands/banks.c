@@ -8,7 +8,7 @@ static const rf_cmd_option options[] = {
      .repeats = true},
     RF_CMD_ACCESS_OPTIONS,
     {"fix", NULL, "search for a padding and a swizzle that suit all the accesses to an array"},
-    {"registers", "N", "per thread, for the cost of a fix in occupancy"},
+    {"registers", "N", "per thread, for the cost of a fix in occupancy", "regs"},
     {"other-shared", "SIZE", "the block's shared memory beside the declared arrays, likewise"},
     {0},
 };

@@ -221,8 +221,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (rf_cmd_status(call) != ROOF_OK)
         return rf_cmd_status(call);
     if (!rf_cmd_has(call, "seed"))
-        rf_cmd_tell_after(call, "--seed %llu gives this again%s", (unsigned long long)settings.seed,
-                          query.key ? "" : ", and with --key its solutions; keep it from students");
+        rf_cmd_tell_after(
+            call, "--seed %llu gives the same questions again%s", (unsigned long long)settings.seed,
+            query.key ? "" : ", and with --key their solutions; keep it from students");
     return names_folder(call, output) ? write_class(call, query, settings.students, output)
                                       : write_one(call, &query, report);
 }
