@@ -20,13 +20,18 @@ typedef struct comparison {
     bool failed;
 } comparison;
 
+/* The changes outlive the baseline's report. */
+static const char *kept(const comparison *both, const char *text) {
+    return text ? rf_arena_copy(rf_value_arena(both->results[AFTER]), rf_str_of(text)) : NULL;
+}
+
 static void add(comparison *both, change item) {
     rf_buffer_truncate(&both->key, 0);
     rf_buffer_printf(&both->key, "%d%s\n%s", item.is_code, item.name, item.shape ? item.shape : "");
     size_t index = rf_map_add(&both->index, rf_str_of(rf_buffer_text(&both->key)));
     change *row = index < both->changes.count ? &both->changes.items[index] : NULL;
     if (index == both->changes.count && (row = rf_push(&both->changes)))
-        *row = (change){item.name, item.shape, .is_code = item.is_code};
+        *row = (change){kept(both, item.name), kept(both, item.shape), .is_code = item.is_code};
     both->failed |= !row || both->key.failed;
     for (size_t side = BEFORE; row && side <= AFTER; side++) {
         row->totals[side] += item.totals[side];
@@ -47,12 +52,12 @@ static void add_side(comparison *both, size_t side) {
     const roof_value *operators = roof_value_find(result, "operators");
     const roof_value *code = operators ? operators : roof_value_find(result, "kernels");
     const roof_value *copies = roof_value_find(result, "copies");
-    for (size_t i = 0; i < roof_value_count(code); i++) {
-        const roof_value *row = roof_value_at(code, i);
+    rf_cursor rows = {code};
+    for (const roof_value *row; (row = rf_cursor_next(&rows));)
         add_time(both, side,
                  (change){rf_text_at(row, "name"), rf_text_at(row, "shape"), .is_code = true},
                  rf_number_at(row, "total"), rf_number_at(row, "calls"));
-    }
+    both->failed |= !rf_cursor_close(&rows);
     for (size_t i = 0; i < roof_value_count(copies); i++) {
         const roof_value *row = roof_value_at(copies, i);
         for (rf_work work = RF_WORK_H2D; work < RF_WORK_COUNT; work++) {
@@ -80,7 +85,7 @@ static bool is_one_sided(const change *row) {
 /* An operator's shapes that only one run has are compared together, as when a dimension is padded.
  */
 static void join_shapes(comparison *both) {
-    size_t count = both->changes.count, kept = 0;
+    size_t count = both->changes.count, left = 0;
     for (size_t i = 0; i < count && !both->failed; i++) {
         change item = both->changes.items[i];
         item.shape = OTHER_SHAPES;
@@ -92,9 +97,9 @@ static void join_shapes(comparison *both) {
         if (i >= count && is_one_sided(&row))
             row.shape = row.totals[AFTER] > 0 ? "new" : "gone";
         if (i >= count || !is_one_sided(&row))
-            both->changes.items[kept++] = row;
+            both->changes.items[left++] = row;
     }
-    both->changes.count = kept;
+    both->changes.count = left;
 }
 
 static double difference(const change *row) {
@@ -113,11 +118,13 @@ static const char *shown_name(const rf_page *page, const change *row) {
                            : rf_page_short_name(page, row->name);
 }
 
+/* `page` is NULL for a row that people do not see. */
 static void add_row(const rf_page *page, roof_value *row, const change *item) {
-    rf_text(row, "name", NULL, item->name);
-    rf_text(row, NULL, page->operators ? "Operator" : "Kernel", shown_name(page, item));
-    rf_text(row, "shape", NULL, item->shape);
-    if (page->operators)
+    rf_text_kept(row, "name", NULL, item->name);
+    if (page)
+        rf_text(row, NULL, page->operators ? "Operator" : "Kernel", shown_name(page, item));
+    rf_text_kept(row, "shape", NULL, item->shape);
+    if (page && page->operators)
         rf_text(row, NULL, "Shape",
                 item->shape ? rf_page_fit(row, item->shape, LONGEST_SHAPE) : "");
     rf_number(row, "before", "Before", ROOF_UNIT_SECONDS, item->totals[BEFORE]);
@@ -125,6 +132,20 @@ static void add_row(const rf_page *page, roof_value *row, const change *item) {
     rf_number(row, "change", "Change", ROOF_UNIT_SECONDS, difference(item));
     rf_number(row, "calls_before", NULL, ROOF_UNIT_COUNT, item->calls[BEFORE]);
     rf_number(row, "calls_after", NULL, ROOF_UNIT_COUNT, item->calls[AFTER]);
+}
+
+static void add_lazy_row(roof_value *row, const void *item) {
+    add_row(NULL, row, item);
+}
+
+static void add_rows(const rf_page *page, roof_value *table, const change *items, size_t count) {
+    size_t eager = rf_page_eager_rows(page, count), rest = count - eager;
+    for (size_t i = 0; i < eager; i++)
+        add_row(page, rf_record(table, NULL, NULL), &items[i]);
+    change *later = rest ? rf_arena_new(rf_value_arena(table), change, rest) : NULL;
+    if (later)
+        rf_lazy_rows(table, add_lazy_row, memcpy(later, items + eager, rest * sizeof *later), rest,
+                     sizeof *later);
 }
 
 /* Totals have no span, and the kernels' time alone would hide a change in the copies. */
@@ -193,8 +214,7 @@ const char *rf_page_baseline(const rf_page *page, roof_value *table) {
     if (both.failed ||
         !rf_sort(both.changes.items, both.changes.count, sizeof(change), largest_first))
         rf_report_out_of_memory(page->report);
-    for (size_t i = 0; i < both.changes.count; i++)
-        add_row(page, rf_record(table, NULL, NULL), &both.changes.items[i]);
+    add_rows(page, table, both.changes.items, both.changes.count);
     if (page->operators)
         rf_note(page->section, "The changes from the baseline are %s.",
                 stepped

@@ -86,6 +86,8 @@ static rf_verdict judge(const rf_run_case *facts, rf_problem problem) {
         rule && !usage->omits_graphs ? rule(facts) : (rf_verdict){.unchecked = true};
     if (!verdict.summary)
         verdict.summary = words->summary;
+    if (!verdict.advice && usage->simulated)
+        verdict.advice = words->simulated_advice;
     if (!verdict.advice)
         verdict.advice =
             facts->operators && words->torch_advice ? words->torch_advice : words->advice;

@@ -80,7 +80,7 @@ const char *rf_pool_advice(const rf_usage *usage);
 /* wording.c. The ids end in NULL. */
 typedef struct rf_problem_words {
     const char *summary, *advice;
-    const char *torch_advice; /* NULL where `advice` serves for PyTorch too */
+    const char *torch_advice, *simulated_advice; /* NULL where `advice` serves for them too */
 } rf_problem_words;
 
 extern const char *const rf_problem_ids[RF_PROBLEM_COUNT + 1];

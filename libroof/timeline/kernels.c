@@ -42,35 +42,50 @@ static roof_occupancy_result occupancy_of(const rf_page *page, const rf_kernel_l
     return fits ? result : roof_occupancy_result_init();
 }
 
-static void add_launch(const rf_page *page, roof_value *row, const rf_kernel_usage *kernel,
-                       const rf_kernel_launch *launch, bool explain) {
-    double blocks = rf_shape_volume(launch->grid), sms = page->device ? page->device->sms : NAN;
-    bool known = blocks > 0;
-    roof_occupancy_result occupancy = occupancy_of(page, launch);
-    rf_waves waves = rf_waves_of(blocks, sms, occupancy.blocks_per_sm);
+/* What a row says of a shape of launch. Neighbours with one shape share it. */
+typedef struct launch_facts {
+    rf_kernel_launch launch;
+    double occupancy, waves;
+    bool from_torch;
+} launch_facts;
+
+/* All that a row of the table holds. It lives in the report, as do its texts. */
+typedef struct kernel_row {
+    rf_time_tally tally;
+    const launch_facts *facts;
+    const char *command;
+} kernel_row;
+
+static void add_launch(roof_value *row, const launch_facts *facts) {
+    const rf_kernel_launch *launch = &facts->launch;
+    bool known = rf_shape_volume(launch->grid) > 0;
     rf_optional(rf_text(row, "grid", "Grid", known ? rf_shape_show(launch->grid).text : NULL));
     rf_optional(rf_text(row, "block", "Block", known ? rf_shape_show(launch->block).text : NULL));
     /* PyTorch records only the sum of the two kinds of shared memory, and on ROCm not even that. */
-    bool sized = known && (launch->registers > 0 || !page->operators),
-         split = sized && !page->operators;
+    bool sized = known && (launch->registers > 0 || !facts->from_torch),
+         split = sized && !facts->from_torch;
     rf_number(row, "registers", NULL, ROOF_UNIT_COUNT,
               sized && launch->registers ? (double)launch->registers : NAN);
     rf_number(row, "static_shared", NULL, ROOF_UNIT_BINARY_BYTES,
               split ? (double)launch->static_shared : NAN);
     rf_number(row, "dynamic_shared", NULL, ROOF_UNIT_BINARY_BYTES,
               split ? (double)launch->dynamic_shared : NAN);
-    if (page->operators)
+    if (facts->from_torch)
         rf_number(row, "shared", NULL, ROOF_UNIT_BINARY_BYTES,
                   sized ? (double)launch->dynamic_shared : NAN);
     rf_optional(
-        rf_number(row, "theoretical_occupancy", "Occupancy", ROOF_UNIT_SHARE, occupancy.occupancy));
-    rf_optional(rf_number(row, "waves", "Waves", ROOF_UNIT_NUMBER, waves.waves));
-    if (explain && isfinite(waves.waves))
-        rf_step(page->section,
-                "%s: %d blocks per SM, limited by %s; waves = %s / (%s SMs x %d) = %s",
-                name_of(page, kernel), occupancy.blocks_per_sm,
-                rf_limiters_show(occupancy.limiters).text, RF_SHOW(blocks, COUNT),
-                RF_SHOW(sms, COUNT), occupancy.blocks_per_sm, RF_SHOW(waves.waves, NUMBER));
+        rf_number(row, "theoretical_occupancy", "Occupancy", ROOF_UNIT_SHARE, facts->occupancy));
+    rf_optional(rf_number(row, "waves", "Waves", ROOF_UNIT_NUMBER, facts->waves));
+}
+
+static void add_row(roof_value *row, const kernel_row *kernel, const char *shown_name) {
+    rf_page_tally(row, "Kernel", shown_name, &kernel->tally);
+    add_launch(row, kernel->facts);
+    rf_text_kept(row, "ncu_command", NULL, kernel->command);
+}
+
+static void add_lazy_row(roof_value *row, const void *kernel) {
+    add_row(row, kernel, NULL);
 }
 
 static bool same_shape(roof_shape a, roof_shape b) {
@@ -120,25 +135,74 @@ static rf_kernel_launch launch_of(const rf_page *page, const rf_kernel_usage *ke
                               whole_fact(profile, RF_DYNAMIC_SHARED)};
 }
 
-/* The fields about a launch that were last written. */
-typedef struct launch_fields {
-    const roof_value *row;
-    rf_kernel_launch launch;
-    size_t count;
-} launch_fields;
-
-/* They are half of a row's memory, so neighbours with one shape of launch share them. */
-static void add_or_share_launch(const rf_page *page, roof_value *row, const rf_kernel_usage *kernel,
-                                bool explain, launch_fields *last) {
+/* `last` is the row above's, or NULL. NULL if memory ran out. */
+static const launch_facts *facts_of(const rf_page *page, const rf_kernel_usage *kernel,
+                                    bool explain, const launch_facts *last) {
     rf_kernel_launch launch = launch_of(page, kernel);
     launch.kernel = 0;
-    if (!explain && last->row && memcmp(&launch, &last->launch, sizeof launch) == 0) {
-        rf_share_fields(row, last->row, RF_TALLY_FIELDS, last->count);
-        return;
+    if (!explain && last && memcmp(&launch, &last->launch, sizeof launch) == 0)
+        return last;
+    double blocks = rf_shape_volume(launch.grid), sms = page->device ? page->device->sms : NAN;
+    roof_occupancy_result occupancy = occupancy_of(page, &launch);
+    double waves = rf_waves_of(blocks, sms, occupancy.blocks_per_sm).waves;
+    if (explain && isfinite(waves))
+        rf_step(page->section,
+                "%s: %d blocks per SM, limited by %s; waves = %s / (%s SMs x %d) = %s",
+                name_of(page, kernel), occupancy.blocks_per_sm,
+                rf_limiters_show(occupancy.limiters).text, RF_SHOW(blocks, COUNT),
+                RF_SHOW(sms, COUNT), occupancy.blocks_per_sm, RF_SHOW(waves, NUMBER));
+    launch_facts *facts = rf_arena_new(rf_value_arena(page->section), launch_facts, 1);
+    if (facts)
+        *facts = (launch_facts){launch, occupancy.occupancy, waves, page->operators != NULL};
+    return facts;
+}
+
+/* NULL if memory ran out. */
+static const kernel_row *gather_rows(const rf_page *page, bool shown) {
+    const rf_usage *usage = page->usage;
+    rf_arena *arena = rf_value_arena(page->section);
+    kernel_row *rows = rf_arena_new(arena, kernel_row, usage->kernel_count + 1);
+    const launch_facts *facts = NULL;
+    for (size_t i = 0; rows && i < usage->kernel_count; i++) {
+        const rf_kernel_usage *kernel = &usage->kernels[i];
+        if (!(facts = facts_of(page, kernel, shown && i < page->query->top, facts)))
+            return NULL;
+        rows[i] = (kernel_row){kernel->tally, facts, rf_page_ncu_command(page, kernel)};
+        rows[i].tally.name = rf_arena_copy(arena, rf_str_of(kernel->tally.name));
     }
-    size_t before = roof_value_count(row);
-    add_launch(page, row, kernel, &launch, explain);
-    *last = (launch_fields){row, launch, roof_value_count(row) - before};
+    return rows;
+}
+
+static void add_rows(const rf_page *page, roof_value *table, const kernel_row *rows) {
+    const rf_timeline_extras *extras = page->extras;
+    size_t count = page->usage->kernel_count;
+    size_t eager = extras->kernel_row ? count : rf_page_eager_rows(page, count);
+    for (size_t i = 0; i < eager; i++) {
+        const rf_kernel_usage *kernel = &page->usage->kernels[i];
+        roof_value *row = rf_record(table, NULL, NULL);
+        add_row(row, &rows[i], i < page->query->top ? name_of(page, kernel) : NULL);
+        if (extras->kernel_row)
+            extras->kernel_row(extras->context, row, kernel->launch.kernel, kernel->launch_index);
+    }
+    rf_lazy_rows(table, add_lazy_row, rows + eager, count - eager, sizeof *rows);
+}
+
+static void suggest_profiling(const rf_page *page, const kernel_row *rows) {
+    const rf_usage *usage = page->usage;
+    const char *commands = "";
+    for (size_t i = 0; i < usage->kernel_count && i < COMMANDS_SHOWN; i++) {
+        const char *command = rows[i].command;
+        bool profiled =
+            page->query->profiles && profile_of(page->query->profiles, &usage->kernels[i]);
+        if (command && !profiled && !strstr(commands, command) &&
+            rows[i].tally.total >= usage->kernel_time / 20)
+            commands = rf_phrase(page->section, "%s\n  %s", commands, command);
+    }
+    if (commands[0])
+        rf_note(page->section,
+                "To look inside the top kernels, run this and give the .ncu-rep to 'roofcalc "
+                "diagnose', or add it to these files to rank the kernels by gain:%s",
+                commands);
 }
 
 typedef struct gain {
@@ -219,30 +283,12 @@ void rf_page_kernels(const rf_page *page) {
     if (!usage->has_kernels)
         rf_text(page->section, "kernels", NULL, NULL);
     rf_at_most(rf_optional(table), page->query->top);
-    const char *commands = "";
-    launch_fields last = {0};
-    for (size_t i = 0; i < usage->kernel_count; i++) {
-        const rf_kernel_usage *kernel = &usage->kernels[i];
-        const char *command = rf_page_ncu_command(page, kernel);
-        roof_value *row = rf_record(table, NULL, NULL);
-        rf_page_tally(row, "Kernel", i < page->query->top ? name_of(page, kernel) : NULL,
-                      &kernel->tally);
-        add_or_share_launch(page, row, kernel, shown && i < page->query->top, &last);
-        rf_text_kept(row, "ncu_command", NULL, command);
-        if (page->extras->kernel_row)
-            page->extras->kernel_row(page->extras->context, row, kernel->launch.kernel,
-                                     kernel->launch_index);
-        bool profiled = i < COMMANDS_SHOWN && page->query->profiles &&
-                        profile_of(page->query->profiles, kernel);
-        if (i < COMMANDS_SHOWN && command && !profiled && !strstr(commands, command) &&
-            kernel->tally.total >= usage->kernel_time / 20)
-            commands = rf_phrase(page->section, "%s\n  %s", commands, command);
-    }
+    const kernel_row *rows = gather_rows(page, shown);
+    if (!rows)
+        return;
+    add_rows(page, table, rows);
     if (page->query->profiles || page->extras->kernel_gain)
         add_gains(page);
-    if (commands[0] && !page->extras->simulated && !page->operators)
-        rf_note(page->section,
-                "To look inside the top kernels, run this and give the .ncu-rep to 'roofcalc "
-                "diagnose', or add it to these files to rank the kernels by gain:%s",
-                commands);
+    if (!page->extras->simulated && !page->operators)
+        suggest_profiling(page, rows);
 }

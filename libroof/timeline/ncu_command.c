@@ -98,6 +98,17 @@ static void add_filter(const rf_page *page, const rf_kernel_usage *kernel, rf_bu
     rf_buffer_free(&pattern);
 }
 
+/* Instances of a template get files of their own, by their rank. */
+static void add_output(const rf_usage *usage, const rf_kernel_usage *kernel, rf_buffer *line) {
+    rf_buffer name = {0};
+    rf_buffer_printf(&name, "%.*s", RF_STR_ARGS(kernel->function));
+    if (kernel->namesake)
+        rf_buffer_printf(&name, "-%zu", (size_t)(kernel - usage->kernels) + 1);
+    add_argument(line, rf_buffer_text(&name));
+    line->failed |= name.failed;
+    rf_buffer_free(&name);
+}
+
 /* Where launches can be counted, it is the first with the shape that took the most time. */
 const char *rf_page_ncu_command(const rf_page *page, const rf_kernel_usage *kernel) {
     const rf_usage *usage = page->usage;
@@ -111,10 +122,7 @@ const char *rf_page_ncu_command(const rf_page *page, const rf_kernel_usage *kern
     if (kernel->skip > 0 && can_count_launches(usage))
         rf_buffer_printf(&line, " -s %zu", kernel->skip);
     rf_buffer_puts(&line, " -c 1 -o");
-    add_argument(&line, kernel->namesake
-                            ? rf_phrase(page->section, "%.*s-%zu", RF_STR_ARGS(kernel->function),
-                                        (size_t)(kernel - usage->kernels) + 1)
-                            : rf_phrase(page->section, "%.*s", RF_STR_ARGS(kernel->function)));
+    add_output(usage, kernel, &line);
     for (size_t i = 0; i < page->query->program_count; i++)
         add_argument(&line, page->query->program[i]);
     if (page->query->program_count == 0)

@@ -28,6 +28,7 @@ static roof_status report_gpu(reporting *all, const rf_host *host, const rf_trac
     roof_value **section = measured ? rf_push(&all->sections) : NULL;
     if (section) {
         *section = page.section = rf_result(page.report);
+        usage.simulated = page.extras->simulated;
         page.usage = &usage;
         page.operators = usage.from_torch ? &operators : NULL;
         rf_page_result(&page);

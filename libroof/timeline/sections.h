@@ -2,6 +2,7 @@
 #ifndef RF_TIMELINE_SECTIONS_H
 #define RF_TIMELINE_SECTIONS_H
 
+#include "report/lazy.h"
 #include "timeline/timeline.h"
 #include "timeline/torch/operators.h"
 
@@ -37,7 +38,6 @@ void rf_page_copies(const rf_page *page);
 void rf_page_api(const rf_page *page);
 
 /* Adds `name`, `total`, `calls` and `max` to a row. People see `shown` for the name. */
-enum { RF_TALLY_FIELDS = 5 };
 void rf_page_tally(roof_value *row, const char *label, const char *shown,
                    const rf_time_tally *tally);
 
@@ -61,6 +61,12 @@ const char *rf_page_baseline(const rf_page *page, roof_value *table);
 /* ranks.c: adds a summary if the results are several ranks. */
 void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t count,
                       bool one_file);
+
+/* How many of a table's `count` rows are built at once. */
+static inline size_t rf_page_eager_rows(const rf_page *page, size_t count) {
+    size_t least = page->query->top > RF_EAGER_ROWS ? page->query->top : RF_EAGER_ROWS;
+    return count < least ? count : least;
+}
 
 /* Whether Nsight Compute's report is the only input. */
 static inline bool rf_page_is_of_profiles(const rf_page *page) {

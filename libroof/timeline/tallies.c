@@ -95,11 +95,11 @@ typedef struct launch_usage {
 } launch_usage;
 
 /* `ncu --launch-skip` counts the launches of all kernels whose functions share a name. */
-static bool tally_launches(rf_usage *usage, launch_usage *launches) {
+static bool tally_launches(rf_usage *usage, launch_usage *launches, rf_arena *scratch) {
     rf_map functions = {0};
-    size_t *function_of = rf_arena_new(&usage->arena, size_t, usage->kernel_count + 1);
-    size_t *launched = rf_arena_new(&usage->arena, size_t, usage->kernel_count + 1);
-    bool enough = !usage->arena.failed;
+    size_t *function_of = rf_arena_new(scratch, size_t, usage->kernel_count + 1);
+    size_t *launched = rf_arena_new(scratch, size_t, usage->kernel_count + 1);
+    bool enough = !scratch->failed;
     for (size_t i = 0; enough && i < usage->activity_count; i++) {
         const rf_activity *activity = &usage->activities[i];
         if (rf_work_is_copy(activity->work))
@@ -127,10 +127,10 @@ static bool tally_launches(rf_usage *usage, launch_usage *launches) {
 static bool tally_traced_kernels(rf_usage *usage) {
     const rf_run *run = usage->host->run;
     size_t launch_count = run->gpu.launches.keys.count;
-    launch_usage *launches = rf_arena_new(&usage->arena, launch_usage, launch_count + 1);
-    if (!launches || !tally_launches(usage, launches))
-        return false;
-    for (size_t i = 0; i < launch_count; i++) {
+    rf_arena scratch = {0};
+    launch_usage *launches = rf_arena_new(&scratch, launch_usage, launch_count + 1);
+    bool enough = launches && tally_launches(usage, launches, &scratch);
+    for (size_t i = 0; enough && i < launch_count; i++) {
         rf_kernel_launch launch = rf_launch_at(run, i);
         rf_kernel_usage *kernel = &usage->kernels[launch.kernel];
         if (launches[i].seen &&
@@ -141,7 +141,8 @@ static bool tally_traced_kernels(rf_usage *usage) {
             kernel->skip = launches[i].skip;
         }
     }
-    return true;
+    rf_arena_free(&scratch);
+    return enough;
 }
 
 static bool tally_kernels(rf_usage *usage) {

@@ -123,7 +123,7 @@ typedef struct rf_usage {
     rf_thread_role *thread_roles; /* by thread */
     size_t allocation_rounds;     /* how often a thread allocated, submitted work and freed */
     bool has_api, has_kernels, has_copies;
-    bool from_torch;
+    bool from_torch, simulated;
     bool omits_graphs;             /* a summary that lacks the kernels of CUDA graphs */
     double kernel_time, copy_time; /* sums, which count concurrent work twice */
     double communication_time;     /* the part of `kernel_time` that is in collectives */

@@ -115,9 +115,10 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
          "Prepare the next batch while the GPU works on this one, in another thread if need be, or "
          "move that work to the GPU. NVTX ranges around the host's code give the gaps names.",
          "Find what the host does in those gaps. Then do it less often, in another process or on "
-         "the "
-         "GPU. A range around each part of its code gives the gaps names:\n"
-         "  with torch.profiler.record_function(\"logging\"): ..."},
+         "the GPU. A range around each part of its code gives the gaps names:\n"
+         "  with torch.profiler.record_function(\"logging\"): ...",
+         "Prepare the next batch while the GPU works on this one, in another thread if need be, or "
+         "move that work to the GPU."},
     [RF_QUEUE_WAITS] =
         {"Submitted work waits before it starts",
          "Look for a cudaStreamWaitEvent on another GPU, a host function in the stream, or another "
@@ -127,7 +128,9 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
          "The timeline has little more to give. Profile the top kernels with Nsight Compute and "
          "run 'roofcalc diagnose' on its output.",
          "What is left to gain lies inside the operators. Start with those that lose the most time "
-         "against a well-tuned one, or use a narrower precision."},
+         "against a well-tuned one, or use a narrower precision.",
+         "What is left to gain lies inside the kernels, so start with the findings of the top "
+         "kernels."},
     [RF_COPY_BOUND] = {"Copies take more time than kernels",
                        "Move fewer bytes: keep data on the GPU between steps, or send a narrower "
                        "type. Faster kernels would gain less."},
@@ -138,5 +141,7 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
          "--capture-range=cudaProfilerApi.",
          "It is paid once, and is no fault of the loop. To see the steady state, cut it off with "
          "--from, or record later steps:\n"
-         "  torch.profiler.profile(schedule=torch.profiler.schedule(wait=5, warmup=2, active=3))"},
+         "  torch.profiler.profile(schedule=torch.profiler.schedule(wait=5, warmup=2, active=3))",
+         "It is paid once, and is no fault of the loop. Run more iterations to see the steady "
+         "state."},
 };

@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
     bench_row(
         "timeline_1m_kernels_bytes",
         run_ours(argv[1], export_path, MILLION / KERNELS_PER_STEP * EVENTS_PER_STEP, 1).peak_bytes,
-        1.3e9, 1);
+        500e6, 1);
 
     generate(10 * MILLION);
     bench_row("timeline_10m", run_ours(argv[1], export_path, 10 * MILLION, 3).ns, 12 * million.ns,

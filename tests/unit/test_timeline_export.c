@@ -248,6 +248,63 @@ static void is_robust(void **state) {
     }
 }
 
+/* Kernel i takes 3000 - i ns times `slowdown`, so it is row i, and has a grid of 1 + i / 7. */
+static roof_input *many_kernels(int slowdown) {
+    char sql[800];
+    snprintf(sql, sizeof sql,
+             "CREATE TEMP VIEW n AS WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s"
+             " LIMIT 1600) SELECT i FROM s;"
+             "INSERT INTO StringIds SELECT 100 + i, CASE i WHEN 1599 THEN 'smallest' ELSE 'k' || i"
+             " END FROM n;"
+             "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, streamId, demangledName, gridX,"
+             " blockX) SELECT 9000 * (i + 1), 9000 * (i + 1) + (3000 - i) * %d, 13, 100 + i,"
+             " 1 + i / 7, 256 FROM n;",
+             slowdown);
+    return empty_export(sql);
+}
+
+static void a_long_table_keeps_every_row(void **state) {
+    (void)state;
+    roof_report *report = answer(many_kernels(1), NULL);
+    const roof_value *table = roof_value_find(roof_report_results(report), "0.kernels");
+    assert_int_equal(roof_value_count(table), 1600);
+    const roof_value *early = roof_value_at(table, 1000);
+    for (size_t i = 0; i < 1600; i++) {
+        const roof_value *row = roof_value_at(table, i);
+        assert_int_equal(lround(roof_value_number(roof_value_find(row, "total")) * 1e9), 3000 - i);
+        assert_int_equal(strtol(roof_value_text(roof_value_find(row, "grid")), NULL, 10),
+                         1 + i / 7);
+        assert_int_equal(roof_value_count(row), roof_value_count(roof_value_at(table, 0)));
+    }
+    assert_ptr_equal(early, roof_value_at(table, 1000));
+    assert_null(roof_value_at(table, 1600));
+    assert_text_at(report, "0.kernels.1599.name", "smallest");
+    assert_int_equal(roof_report_require(report, "kernels!~smallest", 0, NULL), ROOF_UNMET);
+    assert_int_equal(roof_report_require(report, "kernels!~smalest", 0, NULL), ROOF_ERROR_INPUT);
+    char *json = rendered(report, "json"), *text = rendered(report, "text");
+    assert_contains(json, "-k smallest -c 1");
+    assert_contains(text, "and 1595 more");
+    roof_text_free(json);
+    roof_text_free(text);
+    roof_report_free(report);
+}
+
+static void a_long_table_is_compared_whole(void **state) {
+    (void)state;
+    roof_input *before = many_kernels(2);
+    roof_timeline_query query = roof_timeline_query_init();
+    query.baseline = (const roof_input *const[]){before};
+    query.baseline_count = 1;
+    roof_error error;
+    roof_report *report = NULL;
+    assert_ok(ask(many_kernels(1), NULL, query, &report, &error));
+    roof_input_free(before);
+    assert_int_equal(count_at(report, "0.changes"), 1601); /* with the idle time */
+    assert_text_at(report, "0.changes.1600.name", "smallest");
+    assert_at(report, "0.changes.1600.change", -1401e-9);
+    roof_report_free(report);
+}
+
 static void bad_arguments_are_refused(void **state) {
     (void)state;
     roof_error error;
@@ -272,6 +329,8 @@ int main(void) {
         cmocka_unit_test(bad_exports_are_refused),
         cmocka_unit_test(too_many_gpus_are_refused),
         cmocka_unit_test(a_file_is_left_as_it_was),
+        cmocka_unit_test(a_long_table_keeps_every_row),
+        cmocka_unit_test(a_long_table_is_compared_whole),
         cmocka_unit_test(is_robust),
         cmocka_unit_test(bad_arguments_are_refused),
     };

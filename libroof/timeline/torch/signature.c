@@ -65,7 +65,7 @@ static size_t read_numbers(rf_str text, double *numbers) {
     return count;
 }
 
-static bool read_tensor(rf_operand *operand, rf_str dims, rf_str strides) {
+static bool read_tensor(rf_torch_operand *operand, rf_str dims, rf_str strides) {
     double steps[RF_MAX_RANK];
     size_t rank = read_numbers(dims, operand->dims);
     if (rank == RF_NOT_FOUND)
@@ -83,9 +83,9 @@ static bool read_tensor(rf_operand *operand, rf_str dims, rf_str strides) {
 }
 
 /* The profiler leaves a list of more than 30 tensors empty. */
-static bool read_list(rf_operand *operand, rf_str dims) {
+static bool read_list(rf_torch_operand *operand, rf_str dims) {
     for (; dims.length > 0; operand->tensors++) {
-        rf_operand one = {0};
+        rf_torch_operand one = {0};
         if (!read_tensor(&one, take_list(&dims), rf_str_of("")))
             return false;
         operand->stored = operand->elements += one.elements;
@@ -106,8 +106,8 @@ void rf_signature_read(rf_str text, bool lists_are_half, rf_signature *signature
         parts[i] = take_item(&text, 0);
     signature->count = 0;
     for (size_t i = 0; i < RF_MAX_INPUTS; i++) {
-        rf_operand *operand = &signature->inputs[i];
-        *operand = (rf_operand){.inner = RF_NOT_FOUND, .value = {"", 0}};
+        rf_torch_operand *operand = &signature->inputs[i];
+        *operand = (rf_torch_operand){.inner = RF_NOT_FOUND, .value = {"", 0}};
         if (parts[RF_SIGNATURE_DIMS].length == 0)
             continue;
         signature->count++;
@@ -122,7 +122,7 @@ void rf_signature_read(rf_str text, bool lists_are_half, rf_signature *signature
     }
 }
 
-double rf_operand_value(const rf_operand *operand, size_t index) {
+double rf_operand_value(const rf_torch_operand *operand, size_t index) {
     rf_str rest = operand->value, item = rf_str_of("");
     rf_str_take(&rest, "[");
     for (size_t i = 0; i <= index && rest.length > 0; i++)
@@ -133,7 +133,7 @@ double rf_operand_value(const rf_operand *operand, size_t index) {
     return rf_number_take(&item, &value) && fabs(value) < 1e15 ? value : NAN;
 }
 
-bool rf_operands_match(const rf_operand *a, const rf_operand *b) {
+bool rf_operands_match(const rf_torch_operand *a, const rf_torch_operand *b) {
     bool same = a->rank == b->rank && a->elements == b->elements;
     for (size_t i = 0; same && i < a->rank; i++)
         same = a->dims[i] == b->dims[i];
@@ -141,9 +141,9 @@ bool rf_operands_match(const rf_operand *a, const rf_operand *b) {
 }
 
 void rf_signature_show(const rf_signature *signature, size_t count, bool repeats, rf_buffer *out) {
-    const rf_operand *shown = NULL;
+    const rf_torch_operand *shown = NULL;
     for (size_t i = 0; i < signature->count && i < count; i++) {
-        const rf_operand *operand = &signature->inputs[i];
+        const rf_torch_operand *operand = &signature->inputs[i];
         if (!operand->type || operand->rank + operand->tensors == 0 ||
             (shown && !repeats && rf_operands_match(shown, operand)))
             continue;

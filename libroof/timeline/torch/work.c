@@ -1,22 +1,22 @@
 /* From an operator's recorded inputs to the arguments of its formula. */
 #include "timeline/torch/work.h"
 
-static bool is_tensor(const rf_operand *operand, size_t least_rank) {
+static bool is_tensor(const rf_torch_operand *operand, size_t least_rank) {
     return operand->type && !operand->tensors && operand->rank >= least_rank &&
            operand->elements > 0;
 }
 
 /* Counted from the last dimension, which is 0. */
-static double dim_back(const rf_operand *operand, size_t i) {
+static double dim_back(const rf_torch_operand *operand, size_t i) {
     return i < operand->rank ? operand->dims[operand->rank - 1 - i] : 1;
 }
 
-static double bytes_of(const rf_operand *operand) {
+static double bytes_of(const rf_torch_operand *operand) {
     return operand->type ? operand->stored * operand->type->size : 0;
 }
 
 /* Takes the type and the size from the tensor that stands for the operator. */
-static void describe(rf_op_work *work, const rf_operand *main) {
+static void describe(rf_op_work *work, const rf_torch_operand *main) {
     work->precision = main->type->precision;
     work->type = main->type->label;
     work->elements = main->elements;
@@ -42,7 +42,7 @@ static bool use_amounts(rf_op_work *work, double flops, double read, double writ
 bool rf_read_product(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                      rf_op_work *work) {
     (void)output_pixels;
-    const rf_operand *a = &signature->inputs[kind->first], *b = a + 1;
+    const rf_torch_operand *a = &signature->inputs[kind->first], *b = a + 1;
     if (!is_tensor(a, 2) || !is_tensor(b, 1))
         return false;
     double k = dim_back(a, 0), n = b->rank > 1 ? dim_back(b, 0) : 1;
@@ -58,14 +58,14 @@ bool rf_read_product(const rf_op_kind *kind, const rf_signature *signature, doub
                                        {"batch", batch}));
 }
 
-static double pixels_of(const rf_operand *tensor) {
+static double pixels_of(const rf_torch_operand *tensor) {
     return tensor->elements / tensor->dims[0] / tensor->dims[1];
 }
 
 /* Any number of dimensions is folded into the height. A transposed convolution is the same work
  * from its output to its input. */
 static bool convolve(rf_op_work *work, double batch, double channels, double pixels,
-                     const rf_operand *filters, double output_pixels, bool both_gradients) {
+                     const rf_torch_operand *filters, double output_pixels, bool both_gradients) {
     double groups = channels / filters->dims[1];
     work->depthwise = groups > 1 && filters->dims[1] == 1;
     return use_formula(work, "conv2d",
@@ -80,7 +80,7 @@ static bool convolve(rf_op_work *work, double batch, double channels, double pix
 enum { INPUT, FILTERS, BIAS, STRIDE, PADDING, DILATION, TRANSPOSED, OUTPUT_PADDING, GROUPS };
 
 /* NaN where the arguments were not recorded. */
-static double convolution_output(const rf_operand *inputs) {
+static double convolution_output(const rf_torch_operand *inputs) {
     double pixels = 1;
     for (size_t i = 0; i + 2 < inputs[INPUT].rank; i++) {
         double size = inputs[INPUT].dims[i + 2], stride = rf_operand_value(&inputs[STRIDE], i);
@@ -94,18 +94,18 @@ static double convolution_output(const rf_operand *inputs) {
     return pixels;
 }
 
-static bool is_convolution(const rf_operand *input, const rf_operand *filters) {
+static bool is_convolution(const rf_torch_operand *input, const rf_torch_operand *filters) {
     return is_tensor(input, 3) && is_tensor(filters, 3) && input->rank == filters->rank;
 }
 
 bool rf_op_needs_output(const rf_op_kind *kind, const rf_signature *signature) {
-    const rf_operand *inputs = signature->inputs;
+    const rf_torch_operand *inputs = signature->inputs;
     return kind && kind->read == rf_read_convolution &&
            is_convolution(&inputs[INPUT], &inputs[FILTERS]) && isnan(convolution_output(inputs));
 }
 
 double rf_op_output_in(const rf_signature *convolution, const rf_signature *next) {
-    const rf_operand *input = &convolution->inputs[INPUT], *output = &next->inputs[0];
+    const rf_torch_operand *input = &convolution->inputs[INPUT], *output = &next->inputs[0];
     bool fits = is_tensor(output, 3) && output->rank == input->rank &&
                 output->dims[0] == input->dims[0] &&
                 output->dims[1] == convolution->inputs[FILTERS].dims[0];
@@ -115,7 +115,8 @@ double rf_op_output_in(const rf_signature *convolution, const rf_signature *next
 bool rf_read_convolution(const rf_op_kind *kind, const rf_signature *signature,
                          double output_pixels, rf_op_work *work) {
     (void)kind;
-    const rf_operand *inputs = signature->inputs, *x = &inputs[INPUT], *filters = &inputs[FILTERS];
+    const rf_torch_operand *inputs = signature->inputs, *x = &inputs[INPUT],
+                           *filters = &inputs[FILTERS];
     if (!is_convolution(x, filters))
         return false;
     double pixels = output_pixels > 0 ? output_pixels : convolution_output(inputs);
@@ -134,8 +135,8 @@ bool rf_read_convolution_backward(const rf_op_kind *kind, const rf_signature *si
                                   double output_pixels, rf_op_work *work) {
     (void)output_pixels;
     enum { IS_TRANSPOSED = 7, IMAGE_CHANNELS = 4 };
-    const rf_operand *inputs = signature->inputs, *filters = &inputs[2];
-    const rf_operand *y = &inputs[kind->first], *x = &inputs[kind->second];
+    const rf_torch_operand *inputs = signature->inputs, *filters = &inputs[2];
+    const rf_torch_operand *y = &inputs[kind->first], *x = &inputs[kind->second];
     if (!is_convolution(x, filters) || !is_convolution(y, filters))
         return false;
     double gradients =
@@ -155,7 +156,7 @@ bool rf_read_convolution_backward(const rf_op_kind *kind, const rf_signature *si
 bool rf_read_attention(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                        rf_op_work *work) {
     (void)output_pixels;
-    const rf_operand *q = &signature->inputs[kind->first], *k = q + 1, *v = q + 2;
+    const rf_torch_operand *q = &signature->inputs[kind->first], *k = q + 1, *v = q + 2;
     if (!is_tensor(q, 4) || !is_tensor(k, 4) || !is_tensor(v, 4))
         return false;
     size_t heads = (size_t)kind->third, tokens = RF_HEADS_FIRST + RF_TOKENS_FIRST - heads;
@@ -174,7 +175,7 @@ bool rf_read_attention(const rf_op_kind *kind, const rf_signature *signature, do
 bool rf_read_rows(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                   rf_op_work *work) {
     (void)output_pixels;
-    const rf_operand *x = &signature->inputs[0];
+    const rf_torch_operand *x = &signature->inputs[0];
     if (!is_tensor(x, kind->second ? 2 : 1))
         return false;
     double columns = kind->second ? x->dims[1] : dim_back(x, 0);
@@ -190,9 +191,9 @@ bool rf_read_rows(const rf_op_kind *kind, const rf_signature *signature, double 
 bool rf_read_pointwise(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                        rf_op_work *work) {
     (void)output_pixels;
-    const rf_operand *inputs = signature->inputs, *end = inputs + kind->first, *widest = NULL;
+    const rf_torch_operand *inputs = signature->inputs, *end = inputs + kind->first, *widest = NULL;
     double read = 0, repeated = 0, elements = 1, columns = 1;
-    for (const rf_operand *x = inputs; x < end; x++) {
+    for (const rf_torch_operand *x = inputs; x < end; x++) {
         if (!is_tensor(x, 0))
             continue;
         read += bytes_of(x);
@@ -205,7 +206,7 @@ bool rf_read_pointwise(const rf_op_kind *kind, const rf_signature *signature, do
         return false;
     for (size_t d = RF_MAX_RANK; d-- > 0;) {
         columns = 1;
-        for (const rf_operand *x = inputs; x < end; x++)
+        for (const rf_torch_operand *x = inputs; x < end; x++)
             columns = fmax(columns, is_tensor(x, 0) ? dim_back(x, d) : 1);
         elements *= columns;
     }
@@ -214,7 +215,7 @@ bool rf_read_pointwise(const rf_op_kind *kind, const rf_signature *signature, do
     double size = kind->second == RF_AS_BOOL ? 1 : (in_place ? inputs : widest)->type->size;
     work->elements = elements;
     work->columns = columns;
-    for (const rf_operand *x = inputs; x < end; x++)
+    for (const rf_torch_operand *x = inputs; x < end; x++)
         work->masks |=
             is_tensor(x, 2) && x->stored < elements && dim_back(x, 0) > 1 && dim_back(x, 1) > 1;
     use_amounts(work, elements, read, elements * size);
@@ -226,7 +227,7 @@ bool rf_read_pointwise(const rf_op_kind *kind, const rf_signature *signature, do
 bool rf_read_reduction(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                        rf_op_work *work) {
     (void)kind, (void)output_pixels;
-    const rf_operand *x = &signature->inputs[0];
+    const rf_torch_operand *x = &signature->inputs[0];
     if (!is_tensor(x, 0))
         return false;
     describe(work, x);
@@ -236,7 +237,7 @@ bool rf_read_reduction(const rf_op_kind *kind, const rf_signature *signature, do
 bool rf_read_copy(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                   rf_op_work *work) {
     (void)kind, (void)output_pixels;
-    const rf_operand *to = &signature->inputs[0], *from = to + 1;
+    const rf_torch_operand *to = &signature->inputs[0], *from = to + 1;
     if (!is_tensor(to, 0) || !is_tensor(from, 0))
         return false;
     describe(work, to);
@@ -267,7 +268,8 @@ bool rf_read_moves(const rf_op_kind *kind, const rf_signature *signature, double
 bool rf_read_gather(const rf_op_kind *kind, const rf_signature *signature, double output_pixels,
                     rf_op_work *work) {
     (void)output_pixels;
-    const rf_operand *table = &signature->inputs[0], *indices = &signature->inputs[kind->first];
+    const rf_torch_operand *table = &signature->inputs[0],
+                           *indices = &signature->inputs[kind->first];
     double dim = kind->second ? rf_operand_value(&signature->inputs[kind->second], 0) : 0;
     dim += dim < 0 ? (double)table->rank : 0;
     if (!is_tensor(table, 1) || !is_tensor(indices, 0) || !(dim >= 0 && dim < (double)table->rank))
@@ -285,7 +287,8 @@ bool rf_read_triton(const rf_op_kind *kind, const rf_signature *signature, doubl
                     rf_op_work *work) {
     (void)kind, (void)output_pixels;
     double read = 0, written = 0;
-    for (const rf_operand *x = signature->inputs; x < signature->inputs + signature->count; x++) {
+    for (const rf_torch_operand *x = signature->inputs; x < signature->inputs + signature->count;
+         x++) {
         if (!is_tensor(x, 0))
             continue;
         read += written;
