@@ -20,6 +20,8 @@ const rf_builtin_model rf_builtin_models[] = {
     {"gpt2", MODEL("gpt2", 12, 768, 12, 12, 3072, 50257, 1024, "")},
     {"llama-2-7b", MODEL("llama", 32, 4096, 32, 32, 11008, 32000, 4096, AND(dtype, "float16"))},
     {"llama-2-13b", MODEL("llama", 40, 5120, 40, 40, 13824, 32000, 4096, AND(dtype, "float16"))},
+    {"llama-3-8b", MODEL("llama", 32, 4096, 32, 8, 14336, 128256, 8192, "")},
+    {"llama-3-70b", MODEL("llama", 80, 8192, 64, 8, 28672, 128256, 8192, "")},
     {"llama-3.2-1b", MODEL("llama", 16, 2048, 32, 8, 8192, 128256, 131072, TIED)},
     {"llama-3.2-3b", MODEL("llama", 28, 3072, 24, 8, 8192, 128256, 131072, TIED)},
     {"llama-3.1-8b", MODEL("llama", 32, 4096, 32, 8, 14336, 128256, 131072, "")},

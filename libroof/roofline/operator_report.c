@@ -154,7 +154,7 @@ static const char *fewer_bytes(const job *j, const rf_operation *operation) {
     const rf_parameter *format = op->parameters;
     while (format->name && format->kind != RF_FORMAT)
         format++;
-    const char *name = op->narrower ? format->name : "size";
+    const char *name = op->narrower && format->name ? format->name : "size";
     const char *type =
         narrower_than(rf_scope_value(&operation->scope, name, 0), strcmp(name, "weights") == 0);
     if (type && op->narrower)
