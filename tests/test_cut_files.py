@@ -41,6 +41,9 @@ SAMPLES = [
     ("examples/worksheet/key.csv", "grade {} examples/worksheet/answers.csv", "line>0", True),
 ]
 
+# People save these without a last newline, so a cut in a row's last cell also leaves a table that could have been typed.
+TYPED = {"examples/kernels.csv", "examples/launches.csv", "examples/timings.csv", "examples/worksheet/answers.csv"}
+
 
 def run(command, path, requirement):
     """The results, or None if the file is refused, and whether the requirement is met."""
@@ -63,6 +66,8 @@ class CutFiles(unittest.TestCase):
                 passed = []
                 for end in sorted(random.Random(name).sample(places, min(CUTS, len(places)))):
                     if by_lines and not (data[:end].rpartition(b"\n")[2].strip() and data[end:].partition(b"\n")[0].strip()):
+                        continue
+                    if name in TYPED and b"," not in data[end:].partition(b"\n")[0]:
                         continue
                     path.write_bytes(data[:end])
                     cut, met = run(command, path, requirement)

@@ -6,6 +6,9 @@
 
 #include "profile/profile.h"
 
+/* Of any desktop or data-centre GPU from Volta on: the GTX 1650's. */
+enum { RF_FEWEST_SMS = 14 };
+
 typedef enum rf_cause {
     RF_SHORT_KERNEL,
     RF_UNCOALESCED_ACCESS,

@@ -1,8 +1,16 @@
 /* The rules about too little work in flight. */
 #include "diagnose/rules.h"
 
-/* Of any desktop or data-centre GPU from Volta on: the GTX 1650's. */
-enum { FEWEST_SMS = 14 };
+/* Of any whole desktop or data-centre GPU of the architecture: the V100, A30, H20 and B200. */
+static double fewest_sms(int32_t capability) {
+    static const struct {
+        int32_t capability, sms;
+    } FEWEST[] = {{70, 80}, {80, 56}, {90, 78}, {100, 148}, {103, 148}};
+    for (size_t i = 0; i < RF_COUNT(FEWEST); i++)
+        if (FEWEST[i].capability == capability)
+            return FEWEST[i].sms;
+    return RF_FEWEST_SMS;
+}
 
 /* Whether more warps would help. They do not where the SMs are busy for as long as they have
  * blocks, and the averages are low only because some wait for the others. */
@@ -39,7 +47,8 @@ rf_sign rf_test_small_grid(const rf_inquiry *now, rf_remains *after) {
     after->time = FACT(WAVES) * FACT(THEORETICAL_OCCUPANCY);
     bool small = FACT(BLOCKS) < FACT(SMS) || (FACT(WAVES) < 1 && wants_warps(now));
     if (isnan(FACT(SMS)) && isnan(FACT(WAVES)))
-        small = FACT(BLOCKS) == 1 || (FACT(BLOCKS) < FEWEST_SMS && !(now->busiest > RF_BUSY));
+        small = FACT(BLOCKS) == 1 ||
+                (FACT(BLOCKS) < fewest_sms(profile->capability) && !(now->busiest > RF_BUSY));
     return rf_sign_of(small, FACT(WAVES) >= 1 ? 0 : warps_evidence(now, FACT(WAVES)));
 }
 

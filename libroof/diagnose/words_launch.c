@@ -42,6 +42,11 @@ void rf_word_small_grid(rf_words *words) {
     if (!isnan(FACT(WAVES)))
         rf_say(&words->evidence, "The grid has %s of the blocks that the GPU can run at once.",
                RF_SHOW(FACT(WAVES), SHARE));
+    else if (isnan(FACT(SMS)) && FACT(BLOCKS) >= RF_FEWEST_SMS)
+        rf_say(&words->evidence,
+               "The grid has %s blocks. A block runs on one SM, and every whole GPU of this "
+               "architecture has more SMs than that.",
+               COUNTED(BLOCKS));
     else if (isnan(FACT(SMS)))
         rf_say(&words->evidence,
                "The grid has %s block%s. A block runs on one SM, and most GPUs have dozens.",

@@ -27,10 +27,16 @@ static void say_sectors(rf_words *words) {
                COUNTED(GLOBAL_SECTORS), COUNTED(GLOBAL_IDEAL_SECTORS));
     double load = FACT(GLOBAL_LOAD_SECTORS) / FACT(GLOBAL_LOAD_REQUESTS);
     double store = FACT(GLOBAL_STORE_SECTORS) / FACT(GLOBAL_STORE_REQUESTS);
+    /* The example guesses the width of the accesses, which the ideal sectors may refute. */
+    double ideal =
+        FACT(GLOBAL_IDEAL_SECTORS) / (FACT(GLOBAL_LOAD_REQUESTS) + FACT(GLOBAL_STORE_REQUESTS));
+    double guess = rf_profile_holds_doubles(profile) ? 8 : 4;
+    bool refuted =
+        !is_estimate(profile, RF_SECTOR_RATIO) && (ideal < guess / 2 || ideal > guess * 1.5);
     if (isfinite(load + store))
         rf_say(&words->evidence,
-               "On average, a warp touches %.3g sectors for each load and %.3g for each store; %s.",
-               load, store, rf_ideal_request(profile));
+               "On average, a warp touches %.3g sectors for each load and %.3g for each store%s%s.",
+               load, store, refuted ? "" : "; ", refuted ? "" : rf_ideal_request(profile));
     double fetched = FACT(DRAM_BYTES) / (32 * FACT(GLOBAL_IDEAL_SECTORS));
     if (fetched > 1.2)
         rf_say(&words->evidence, "DRAM moves %s as many bytes as the kernel uses.",

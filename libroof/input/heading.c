@@ -8,6 +8,11 @@ enum { LONGEST_HEADING = 100, LONGEST_PREFIX = 3, SHORTEST_MISSPELT = 5, MOST_TY
 /* Words that change the meaning of no heading. */
 static const char NEUTRAL[] = "kernel gpu measured avg average mean median used usage of the in";
 
+/* Words that show a time not to be a kernel's. */
+static const char OTHER_TIMES[] =
+    "compile compilation build setup init warmup start end finish std "
+    "stdev stddev deviation error expected predicted target";
+
 static const char *const REMARKS[] = {"#",    "id",          "index",     "no",         "no.",
                                       "note", "notes",       "comment",   "comments",   "remarks",
                                       "date", "description", "timestamp", "unnamed: 0", NULL};
@@ -69,6 +74,25 @@ static bool is_some_unit(rf_str text) {
     return false;
 }
 
+/* "ms" of "ms/iter". */
+static rf_str for_one_call(rf_str unit) {
+    size_t slash = rf_str_find(unit, "/");
+    bool per_call = slash != RF_NOT_FOUND && is_among(rf_str_skip(unit, slash + 1),
+                                                      "call launch iteration iter it run", ' ');
+    return per_call ? rf_str_head(unit, slash) : unit;
+}
+
+/* Takes the "Ms" off "elapsedMs". */
+static rf_str take_joined_time_unit(rf_str *heading) {
+    static const char *const UNITS[][2] = {{"Ms", "ms"}, {"Us", "us"}, {"Ns", "ns"}, {"Sec", "s"}};
+    for (size_t i = 0; i < RF_COUNT(UNITS); i++)
+        if (heading->length > strlen(UNITS[i][0]) && rf_str_ends(*heading, UNITS[i][0])) {
+            heading->length -= strlen(UNITS[i][0]);
+            return rf_str_of(UNITS[i][1]);
+        }
+    return rf_str_of("");
+}
+
 /* Takes "(ms)", "[ms]", "_ms", "/ms" or " ms" off the end. Anything in brackets counts. */
 static rf_str take_unit(rf_str *heading) {
     bool bracketed = rf_str_ends(*heading, ")") || rf_str_ends(*heading, "]");
@@ -76,13 +100,14 @@ static rf_str take_unit(rf_str *heading) {
     while (at > 0 && !strchr(bracketed ? "([" : " _,", heading->data[at - 1]))
         at--;
     rf_str unit = rf_str_trim(rf_str_skip(rf_str_head(*heading, heading->length - bracketed), at));
+    unit = for_one_call(unit);
     size_t slash = rf_str_find(unit, "/");
     if (!bracketed && !is_some_unit(unit) && slash != RF_NOT_FOUND) {
         at += slash + 1;
         unit = rf_str_skip(*heading, at);
     }
     if (bracketed ? at == 0 : !is_some_unit(unit))
-        return rf_str_of("");
+        return take_joined_time_unit(heading);
     *heading = rf_str_head(*heading, at ? at - 1 : 0);
     return unit;
 }
@@ -140,9 +165,17 @@ rf_heading rf_heading_of(rf_str cell) {
     return heading;
 }
 
+static bool has_word(rf_str heading, const char *words) {
+    for (rf_str word; take_word(&heading, &word);)
+        if (is_among(word, words, ' '))
+            return true;
+    return false;
+}
+
 static rf_match loosely(const rf_heading *heading) {
-    return rf_str_find_nocase(heading->whole, "total") == RF_NOT_FOUND ? RF_MATCH_QUALIFIED
-                                                                       : RF_MATCH_TOTAL;
+    if (rf_str_find_nocase(heading->whole, "total") != RF_NOT_FOUND)
+        return RF_MATCH_TOTAL;
+    return has_word(heading->whole, "min best median") ? RF_MATCH_STATISTIC : RF_MATCH_QUALIFIED;
 }
 
 rf_match rf_heading_match(const rf_column *column, const rf_heading *heading, rf_str *unit) {
@@ -174,13 +207,11 @@ rf_match rf_heading_match(const rf_column *column, const rf_heading *heading, rf
 }
 
 bool rf_heading_suggests(const rf_column *column, rf_str heading) {
-    rf_str name = heading, word;
-    if (column->unit == ROOF_UNIT_SECONDS && is_unit(take_unit(&name), ROOF_UNIT_SECONDS))
-        return true;
-    while (take_word(&heading, &word))
-        if (is_among(word, column->signs, ' '))
-            return true;
-    return false;
+    rf_str name = heading;
+    if (column->unit != ROOF_UNIT_SECONDS)
+        return has_word(heading, column->signs);
+    return !has_word(heading, OTHER_TIMES) &&
+           (is_unit(take_unit(&name), ROOF_UNIT_SECONDS) || has_word(heading, column->signs));
 }
 
 bool rf_heading_misspells(const rf_column *column, rf_str heading) {

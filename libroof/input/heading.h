@@ -19,7 +19,8 @@ typedef struct rf_column {
 /* Where several headings match, the closest wins. */
 typedef enum rf_match {
     RF_MATCH_NONE,
-    RF_MATCH_TOTAL, /* as the next, with "total" among the qualifiers */
+    RF_MATCH_TOTAL,     /* qualified, with "total" among the words */
+    RF_MATCH_STATISTIC, /* qualified by "min", "best" or "median", so a mean comes first */
     RF_MATCH_QUALIFIED,
     RF_MATCH_EXACT,
 } rf_match;
@@ -59,7 +60,9 @@ static inline rf_str rf_column_name(const rf_column *column) {
 
 #define RF_TIME_COLUMN(is_required) \
     { \
-        "time|seconds|duration|runtime|latency|elapsed|timing|t", is_required, \
+        "time|seconds|duration|runtime|latency|elapsed|timing|t|dur|gpu__time_duration.sum|" \
+        "zeit|laufzeit|temps|tiempo|tempo|时间|耗时", \
+            is_required, \
             "total elapsed execution exec run self cuda device wall clock taken spent best min " \
             "per call launch iteration iter", \
             "time duration runtime latency elapsed", ROOF_UNIT_SECONDS \

@@ -74,20 +74,30 @@ static bool may_go_on(rf_str cell) {
                             !strchr("sSbB%P", cell.data[cell.length - 1]));
 }
 
-/* Editors and Google Sheets leave the last line without an end, so that alone draws no warning. */
-static void enter_unended_row(const rf_table *table) {
+/* The cells that a row needs, since people leave out a last remark. */
+static size_t cells_needed(const rf_table_account *account, const rf_table *table) {
+    size_t count = table->header_cells;
+    while (count && rf_heading_is_remark(rf_csv_cell(&table->header, count - 1)))
+        count--;
+    return account->rows && account->fewest_cells < count ? account->fewest_cells : count;
+}
+
+/* Editors and Google Sheets leave the last line without an end, so in a table that people keep, it
+ * takes a second sign of a cut: a last cell that is shorter than each of several above it. */
+static void enter_unended_row(const rf_table_account *account, const rf_table *table) {
     size_t last = table->csv.cells.count - 1;
-    if (table->csv.cells.count < table->header_cells || table->csv.unclosed)
+    rf_str cell = rf_csv_cell(&table->csv, last);
+    bool suspect = !rf_input_is(table->input, "text") ||
+                   (account->rows >= 2 && cell.length < account->shortest_last_cell);
+    if (table->csv.cells.count < cells_needed(account, table) || table->csv.unclosed)
         rf_ledger_check_end(table->ledger, table->input);
-    else if (!rf_str_ends(table->input->text, "\"") &&
-             (is_read(table, last) ? may_go_on(rf_csv_cell(&table->csv, last))
-                                   : table->knows_others))
+    else if (suspect && !rf_str_ends(table->input->text, "\"") &&
+             (is_read(table, last) ? may_go_on(cell) : table->knows_others))
         rf_ledger_doubt(table->ledger, table->input, table->csv.line,
                         "its last cell may be cut short; end the file with a newline");
 }
 
 roof_status rf_account_row(rf_table_account *account, const rf_table *table, roof_error *error) {
-    account->rows++;
     for (size_t cell = 0; cell < account->cells.count && cell < table->csv.cells.count; cell++) {
         if (account->cells.items[cell] || rf_is_blank_cell(rf_csv_cell(&table->csv, cell)))
             continue;
@@ -95,6 +105,12 @@ roof_status rf_account_row(rf_table_account *account, const rf_table *table, roo
         RF_TRY(enter_column(table, cell, error));
     }
     if (!table->csv.rest.length && !rf_str_ends(table->input->text, "\n"))
-        enter_unended_row(table);
+        enter_unended_row(account, table);
+    size_t cells = table->csv.cells.count, last = rf_csv_cell(&table->csv, cells - 1).length;
+    if (!account->rows || cells < account->fewest_cells)
+        account->fewest_cells = cells;
+    if (!account->rows || last < account->shortest_last_cell)
+        account->shortest_last_cell = last;
+    account->rows++;
     return ROOF_OK;
 }

@@ -7,6 +7,7 @@
 /* Starts as {0}; free `cells.items`. */
 typedef struct rf_table_account {
     RF_VECTOR(bool) cells; /* by place in the header: read, irrelevant, or already entered */
+    size_t fewest_cells, shortest_last_cell; /* of the rows so far */
     size_t rows;
 } rf_table_account;
 

@@ -1,6 +1,6 @@
 #include "report/document.h"
 
-enum { MOST_BORROWED = 3, BRIEF_WARNING = 150 /* columns, so that it takes two lines */ };
+enum { MOST_BORROWED = 3 };
 
 bool rf_take_passage(rf_str *rest, rf_str *passage, bool *is_code) {
     if (!rf_str_split(rest, '\n', passage))
@@ -274,17 +274,9 @@ static void write_whole(rf_document *document, const roof_report *report) {
 
 static void write_brief(rf_document *document, const roof_report *report) {
     write_answer(document, report);
-    const roof_value *warnings = report->warnings;
-    if (!warnings->count)
-        return;
-    rf_str whole = rf_str_of(warnings->items[0]->text), shown = rf_str_fit(whole, BRIEF_WARNING);
-    const char *others = warnings->count == 1
-                             ? ""
-                             : rf_arena_printf(&document->scratch, " (the first of %zu warnings)",
-                                               (size_t)warnings->count);
-    write_paragraph(document, RF_ROLE_WARNING,
-                    rf_arena_printf(&document->scratch, "%.*s%s%s", RF_STR_ARGS(shown),
-                                    shown.length < whole.length ? "…" : "", others));
+    if (report->warnings->count)
+        write_paragraph(document, RF_ROLE_WARNING,
+                        rf_brief_warning(&document->scratch, report->warnings));
 }
 
 void rf_document_write(const roof_report *report, const rf_markup *markup, uint32_t flags,

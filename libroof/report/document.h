@@ -50,4 +50,11 @@ void rf_document_write(const roof_report *report, const rf_markup *markup, uint3
 /* Takes the next run of lines that are all prose, or all code (they start with a space). */
 bool rf_take_passage(rf_str *rest, rf_str *passage, bool *is_code);
 
+/* As rf_document_write(), but holds a brief answer to its lines. Warnings start with the lead. */
+void rf_document_fit(const roof_report *report, const rf_markup *markup, uint32_t flags,
+                     const char *warning_lead, rf_buffer *out);
+
+/* The start of the first warning, and how many there are. */
+const char *rf_brief_warning(rf_arena *arena, const roof_value *warnings);
+
 #endif

@@ -103,6 +103,7 @@ static void write_figure(rf_document *document, const rf_figure *figure) {
 void rf_render_markdown(const roof_report *report, uint32_t flags, rf_buffer *out) {
     static const rf_markup markup = {write_paragraph, write_fields,  write_list,
                                      write_table,     write_finding, write_figure};
-    rf_document_write(report, &markup, flags, out);
-    rf_buffer_truncate(out, out->length - 1); /* the blank line after the last block */
+    rf_document_fit(report, &markup, flags, ROLES[RF_ROLE_WARNING][0], out);
+    if (rf_str_ends(rf_str_of(rf_buffer_text(out)), "\n\n")) /* every block ends in a blank line */
+        rf_buffer_truncate(out, out->length - 1);
 }

@@ -99,8 +99,8 @@ roof_value *rf_optional(roof_value *field);
 roof_value *rf_bullets(roof_value *list);
 /* People see at most `rows` of a table, and how many more there are. */
 roof_value *rf_at_most(roof_value *list, size_t rows);
-/* All that a text or list can hold, static and ending in NULL, so that a requirement on a mistyped
- * word is refused rather than passed. */
+/* All that a text or list can hold, ending in NULL and living as long as the report, so that a
+ * requirement on a mistyped word is refused rather than passed. */
 roof_value *rf_vocabulary(roof_value *field, const char *const *words);
 /* The value, and all below it, rests on an assumption and so does not pass a requirement. */
 roof_value *rf_assumed(roof_value *field, const char *why);

@@ -171,9 +171,11 @@ static roof_status judge(const roof_value *result, const condition *rule, const 
                          roof_error *error) {
     const roof_value *value = result;
     const char *assumed = rf_details_of(value)->assumed;
+    const roof_value *unchecked = NULL; /* of the nearest list on the path */
     for (rf_str rest = rf_str_of(rule->path); value && rest.length;) {
         value = rf_follow(value, &rest);
         assumed = assumed ? assumed : rf_details_of(value)->assumed;
+        unchecked = rf_details_of(value)->unchecked ? rf_details_of(value)->unchecked : unchecked;
     }
     roof_type type = roof_value_type(value);
     const char *const *words = rf_details_of(value)->vocabulary;
@@ -189,7 +191,7 @@ static roof_status judge(const roof_value *result, const condition *rule, const 
     else if (words && rf_name_index(rf_str_of(rule->wanted), words) == RF_NOT_FOUND)
         return rf_fail_unknown(error, "value", rule->wanted, words);
     *why = NULL;
-    if (order != EQUAL && lists(rf_details_of(value)->unchecked, rule))
+    if (order != EQUAL && lists(unchecked, rule))
         *why =
             rf_arena_printf(rule->arena, "the input lacks what it takes to judge %s", rule->wanted);
     else if (!(order & rule->comparison->passes))

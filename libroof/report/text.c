@@ -3,7 +3,6 @@
 
 /* A longer value would push every remark off the line, so its own follows it in brackets. */
 enum { WIDEST_ALIGNED_VALUE = 24 };
-enum { BRIEF_LINES = 12, BRIEF_WARNING_LINES = 3 };
 
 static const struct {
     const char *lead;
@@ -103,50 +102,8 @@ static void write_figure(rf_document *document, const rf_figure *figure) {
     figure->kind->draw_text(figure, &terminal);
 }
 
-/* The bytes of the first `count` lines. */
-static size_t length_of_lines(rf_str text, size_t count) {
-    rf_str rest = text, line;
-    while (count-- && rf_str_split(&rest, '\n', &line))
-        continue;
-    return text.length - rest.length;
-}
-
-static rf_str contents(const rf_buffer *buffer) {
-    return (rf_str){rf_buffer_text(buffer), buffer->length};
-}
-
-/* Drops blank lines, and then the end of what comes before the warning. */
-static void write_clipped(rf_str text, rf_buffer *out) {
-    size_t at = rf_str_find(text, "\nWarning: "), lines = 0;
-    rf_str warning = at == RF_NOT_FOUND ? rf_str_of("") : rf_str_skip(text, at + 1), line;
-    warning = rf_str_head(warning, length_of_lines(warning, BRIEF_WARNING_LINES));
-    for (rf_str rest = warning; rf_str_split(&rest, '\n', &line);)
-        lines++;
-    for (rf_str rest = rf_str_head(text, at); rf_str_split(&rest, '\n', &line);) {
-        if (!line.length)
-            continue;
-        if (++lines == BRIEF_LINES && rf_str_trim(rest).length) {
-            rf_buffer_puts(out, "(The full answer has the rest.)\n");
-            break;
-        }
-        rf_buffer_printf(out, "%.*s\n", RF_STR_ARGS(line));
-    }
-    rf_buffer_add(out, warning);
-}
-
 void rf_render_text(const roof_report *report, uint32_t flags, rf_buffer *out) {
     static const rf_markup markup = {write_paragraph, write_fields,  write_list,
                                      write_table,     write_finding, write_figure};
-    rf_document_write(report, &markup, flags, out);
-    if (!(flags & ROOF_RENDER_BRIEF) || length_of_lines(contents(out), BRIEF_LINES) == out->length)
-        return;
-    rf_buffer terse = {0};
-    rf_document_write(report, &markup, flags | RF_RENDER_TERSE, &terse);
-    rf_buffer_truncate(out, 0);
-    if (length_of_lines(contents(&terse), BRIEF_LINES) == terse.length)
-        rf_buffer_add(out, contents(&terse));
-    else
-        write_clipped(contents(&terse), out);
-    out->failed = out->failed || terse.failed;
-    rf_buffer_free(&terse);
+    rf_document_fit(report, &markup, flags, ROLES[RF_ROLE_WARNING].lead, out);
 }

@@ -103,9 +103,11 @@ static const char *fewer_bytes_advice(const roof_value *section, const rf_place 
 /* The nearest precision whose peak is at least `rate`, or false. */
 static bool find_faster_peak(const rf_place *place, double rate, rf_peak *peak) {
     static const roof_cores cores[] = {ROOF_CORES_CUDA, ROOF_CORES_TENSOR};
-    size_t tries = RF_COUNT(cores) * (RF_PRECISION_COUNT - place->precision);
+    /* FP16 is no narrower than BF16, and older GPUs have tensor cores only for it. */
+    size_t first = place->precision == RF_BF16 ? RF_FP16 : place->precision;
+    size_t tries = RF_COUNT(cores) * (RF_PRECISION_COUNT - first);
     for (size_t i = 0; i < tries; i++) {
-        rf_precision precision = (rf_precision)(place->precision + i / RF_COUNT(cores));
+        rf_precision precision = (rf_precision)(first + i / RF_COUNT(cores));
         if (rf_device_peak(place->device, precision, cores[i % RF_COUNT(cores)], RF_FP32, peak,
                            NULL) == ROOF_OK &&
             peak->flops >= rate)

@@ -22,6 +22,7 @@ typedef struct grader {
     rf_key key;
     rf_responses responses;
     rf_class_tally tally;
+    const char **topics; /* the key's, ending in NULL; the report owns them */
 } grader;
 
 static const char *feedback_of(const rf_response *row) {
@@ -43,8 +44,9 @@ static void add_answer(grader *g, const rf_response *row, bool counted) {
     rf_text(result, "student", NULL, row->student);
     rf_number(result, "variant", NULL, ROOF_UNIT_COUNT, row->variant);
     rf_number(result, "number", NULL, ROOF_UNIT_COUNT, row->number);
-    rf_text(result, "topic", NULL,
-            row->entry ? g->tally.topics[row->entry->topic_index].name : NULL);
+    rf_vocabulary(
+        rf_text(result, "topic", NULL, row->entry ? g->topics[row->entry->topic_index] : NULL),
+        g->topics);
     rf_text(result, "answer", NULL, row->typed);
     if (outcome == RF_UNREADABLE)
         rf_text(result, "correct", NULL, NULL);
@@ -63,8 +65,10 @@ static void add_answer(grader *g, const rf_response *row, bool counted) {
 }
 
 static void add_total(const grader *g, roof_value *record, const rf_score *total, bool is_student) {
-    rf_text(record, is_student ? "student" : "topic", is_student ? "Student" : "Topic",
-            total->name);
+    if (is_student)
+        rf_text(record, "student", "Student", total->name);
+    else
+        rf_vocabulary(rf_text(record, "topic", "Topic", total->name), g->topics);
     if (is_student)
         rf_number(record, "variant", g->key.variants.keys.count > 1 ? "Variant" : NULL,
                   ROOF_UNIT_COUNT, total->sheets == 1 ? total->variant : ROOF_UNKNOWN);
@@ -212,6 +216,17 @@ static void add_headline(grader *g) {
                 tally->replaced, tally->replaced == 1 ? " is" : "s are");
 }
 
+static roof_status list_topics(grader *g, roof_error *error) {
+    rf_arena *arena = rf_value_arena(g->summary);
+    g->topics = arena ? rf_arena_new(arena, const char *, g->tally.topic_count + 1) : NULL;
+    if (!g->topics)
+        return rf_fail_memory(error);
+    for (size_t i = 0; i < g->tally.topic_count; i++)
+        g->topics[i] = rf_arena_copy(arena, rf_str_of(g->tally.topics[i].name));
+    g->topics[g->tally.topic_count] = NULL;
+    return ROOF_OK;
+}
+
 static roof_status grade(grader *g, const roof_grade_query *query, roof_error *error) {
     if (query->by)
         RF_TRY(roof_name_parse(query->by, "grouping", GROUPINGS, &g->by, error));
@@ -219,6 +234,7 @@ static roof_status grade(grader *g, const roof_grade_query *query, roof_error *e
     RF_TRY(rf_responses_read(query->answers, &g->key, &g->responses, rf_report_ledger(g->report),
                              error));
     RF_TRY(rf_tally_count(&g->key, &g->responses, &g->tally, error));
+    RF_TRY(list_topics(g, error));
     add_headline(g);
     for (size_t i = 0; g->by == BY_ANSWER && i < g->responses.rows.count; i++)
         add_answer(g, &g->responses.rows.items[i], g->tally.counted[i]);

@@ -32,8 +32,8 @@ static roof_status read_decimal(const rf_table *table, size_t column, roof_unit 
 }
 
 static roof_status read_answer(const rf_table *table, size_t column, rf_key *key, bool is_choice,
-                               rf_answer *answer, roof_error *error) {
-    *answer = (rf_answer){ROOF_UNKNOWN};
+                               rf_keyed_answer *answer, roof_error *error) {
+    *answer = (rf_keyed_answer){ROOF_UNKNOWN};
     if (!is_choice)
         return read_decimal(table, column, ROOF_UNIT_NUMBER, &answer->number, error);
     answer->spellings = rf_arena_copy(&key->arena, rf_table_text(table, column));

@@ -70,9 +70,10 @@ void rf_offer(rf_question *q, const rf_choice *choices, size_t count, size_t rig
             order[rf_roll(q->dice, offered)] = right;
     for (size_t i = 0; i < offered; i++) {
         const rf_choice *choice = &choices[order[i]];
-        rf_answer answer = {ROOF_UNKNOWN, rf_words(q, "%c|%s|%s%s%s", (int)('a' + i), choice->name,
-                                                   choice->label, choice->aliases ? "|" : "",
-                                                   choice->aliases ? choice->aliases : "")};
+        rf_keyed_answer answer = {ROOF_UNKNOWN,
+                                  rf_words(q, "%c|%s|%s%s%s", (int)('a' + i), choice->name,
+                                           choice->label, choice->aliases ? "|" : "",
+                                           choice->aliases ? choice->aliases : "")};
         q->choices[q->choice_count++] = choice->label;
         if (order[i] == right) {
             q->right_choice = i;

@@ -4,16 +4,20 @@
 #include "base/names.h"
 #include "input/table.h"
 
-enum { STUDENT, STUDENT_ID, NAME, EMAIL, ID, VARIANT, NUMBER, QUESTION, ANSWER };
+enum { STUDENT, STUDENT_ID, NAME, EMAIL, OTHER_ID, LOGIN, ID, VARIANT, NUMBER, QUESTION, ANSWER };
 enum { MOST_RESPONSES = 100000, MOST_COLUMNS = 2000, KEPT_COLUMNS = 240 };
+enum { ADDRESS_COLUMNS = 16 }; /* an e-mail address is looked for in so many */
 
-/* Of STUDENT to EMAIL, and of NUMBER and QUESTION, the first that a table has is read. */
+#define ASKING "what is please enter your"
+
+/* Of STUDENT to LOGIN, and of NUMBER and QUESTION, the first that a table has is read. */
 static const rf_column COLUMNS[] = {
     [STUDENT] = {"student"},
-    [STUDENT_ID] = {"student id|student number|id number|sis user id|matriculation number|roll "
-                    "number|roll no|username|user id"},
-    [NAME] = {"name|student name|full name|your name"},
-    [EMAIL] = {"email|email address|student email"},
+    [STUDENT_ID] = {"student id|student number", .qualifiers = ASKING},
+    [NAME] = {"name|student name|full name|your name", .qualifiers = ASKING},
+    [EMAIL] = {"email|email address|student email", .qualifiers = ASKING},
+    [OTHER_ID] = {"id number|sis user id|matriculation number|roll number|roll no"},
+    [LOGIN] = {"username|login"},
     [ID] = {"id"}, /* a student's, or only a row's */
     [VARIANT] = {"variant|variant number|variant no|your variant|sheet|sheet number"},
     [NUMBER] = {"number|question number"},
@@ -25,6 +29,7 @@ typedef struct reader {
     const rf_key *key;
     rf_responses *responses;
     size_t student, number; /* the columns that give these */
+    size_t id_cell;         /* under a heading of another kind of id, or RF_NOT_FOUND */
     double *numbers;        /* in a wide table, the question of each column, or unknown */
     size_t header_line;     /* of the header that these were found in */
 } reader;
@@ -73,8 +78,9 @@ static bool heads_marks(rf_str heading) {
 
 /* "Q2", "Q2 (ms)", "Q4 answer", "Answer to question 4" or "3. Tiling"; else unknown. */
 static double read_heading(rf_str heading) {
-    static const char *const LEADS[] = {"q",  "question", "answer", "ans",     "response", "your",
-                                        "to", "for",      "no",     "problem", "exercise", NULL};
+    static const char *const LEADS[] = {"q",        "question", "answer", "ans", "response",
+                                        "your",     "to",       "for",    "no",  "problem",
+                                        "exercise", "task",     "item",   NULL};
     uint64_t number = 0;
     if (heads_marks(heading))
         return ROOF_UNKNOWN;
@@ -113,6 +119,45 @@ static const char *fault_of_row(reader *r, const rf_table *table, const rf_respo
     return NULL;
 }
 
+/* "NetID", "UID", "Campus ID" or "Matrikelnummer", but not a form's own "Submission ID". */
+static bool heads_id(rf_str heading) {
+    static const char *const NOT_PEOPLE[] = {"submission", "response", "attempt", "question",
+                                             "quiz",       "valid",    "section", "course"};
+    static const char *const SIGNS[] = {"matr", "enrol", "registration", "candidate", "student n"};
+    for (size_t i = 0; i < RF_COUNT(NOT_PEOPLE); i++)
+        if (rf_str_find_nocase(heading, NOT_PEOPLE[i]) != RF_NOT_FOUND)
+            return false;
+    if (!isnan(read_heading(heading)) || heading.length <= 2)
+        return false;
+    for (size_t i = 0; i < RF_COUNT(SIGNS); i++)
+        if (rf_str_find_nocase(heading, SIGNS[i]) != RF_NOT_FOUND)
+            return true;
+    return rf_str_equals_nocase(rf_str_skip(heading, heading.length - 2), "id");
+}
+
+static bool is_address(rf_str cell) {
+    size_t at = rf_str_find(cell, "@");
+    return at && at != RF_NOT_FOUND && rf_str_contains(rf_str_skip(cell, at), ".") &&
+           !rf_str_contains(cell, " ");
+}
+
+/* What tells the row's student from a namesake; empty if nothing does, or nothing need. */
+static rf_str id_of(const reader *r, const rf_table *table, bool *may_be_row) {
+    static const size_t IDS[] = {STUDENT_ID, OTHER_ID, EMAIL, LOGIN};
+    if (r->student != STUDENT && r->student != NAME)
+        return rf_str_of("");
+    for (size_t i = 0; i < RF_COUNT(IDS); i++)
+        if (rf_table_text(table, IDS[i]).length)
+            return rf_table_text(table, IDS[i]);
+    if (rf_csv_cell(&table->csv, r->id_cell).length)
+        return rf_csv_cell(&table->csv, r->id_cell);
+    for (size_t cell = 0; cell < table->csv.cells.count && cell < ADDRESS_COLUMNS; cell++)
+        if (cell != table->position[r->student] && is_address(table->csv.cells.items[cell]))
+            return table->csv.cells.items[cell];
+    *may_be_row = true;
+    return rf_table_text(table, ID);
+}
+
 static roof_status add_response(reader *r, const rf_table *table, double number, rf_str typed,
                                 const char *fault, roof_error *error) {
     if (r->responses->rows.count == MOST_RESPONSES)
@@ -124,13 +169,8 @@ static roof_status add_response(reader *r, const rf_table *table, double number,
     rf_str variant = rf_table_text(table, VARIANT);
     *row = (rf_response){table->csv.line, keep(r, rf_table_text(table, r->student)), keep(r, typed),
                          read_ordinal(variant), number};
-    for (size_t column = STUDENT_ID; column <= ID && !row->id; column++) {
-        rf_str id = rf_table_text(table, column);
-        if (column != NAME && column != r->student && r->student != STUDENT_ID && id.length) {
-            row->id = keep(r, id);
-            row->id_may_be_row = column == ID;
-        }
-    }
+    rf_str id = id_of(r, table, &row->id_may_be_row);
+    row->id = id.length ? keep(r, id) : NULL;
     if (!variant.length && r->key->variants.keys.count == 1)
         row->variant = r->key->entries.items[0].variant;
     row->entry = rf_key_find(r->key, row->variant, number);
@@ -189,7 +229,28 @@ static bool is_known(const rf_table *table, size_t cell) {
         if (table->position[column] == cell)
             return true;
     rf_str heading = rf_csv_cell(&table->header, cell);
-    return !heading.length || heads_marks(heading) || rf_heading_is_remark(heading);
+    return !heading.length || heads_id(heading) || heads_marks(heading) ||
+           rf_heading_is_remark(heading);
+}
+
+static bool says_answer(rf_str heading) {
+    return rf_str_find_nocase(heading, "answer") != RF_NOT_FOUND ||
+           rf_str_find_nocase(heading, "response") != RF_NOT_FOUND;
+}
+
+/* Moodle has "Question 1" beside "Response 1". Of two such, the one that says so is the answer. */
+static roof_status settle_twins(reader *r, const rf_table *table, size_t cell, roof_error *error) {
+    size_t twin = column_of(r, cell, r->numbers[cell]);
+    if (twin == RF_NOT_FOUND)
+        return ROOF_OK;
+    rf_str first = rf_csv_cell(&table->header, twin), second = rf_csv_cell(&table->header, cell);
+    if (says_answer(first) == says_answer(second))
+        return rf_fail_at(error, table->input->name, table->header_line,
+                          "the columns '%.*s' and '%.*s' both give question %.0f; remove one",
+                          RF_STR_ARGS(rf_str_fit(first, 40)), RF_STR_ARGS(rf_str_fit(second, 40)),
+                          r->numbers[cell]);
+    r->numbers[says_answer(first) ? cell : twin] = ROOF_UNKNOWN;
+    return ROOF_OK;
 }
 
 static roof_status place_questions(reader *r, const rf_table *table, roof_error *error) {
@@ -201,14 +262,11 @@ static roof_status place_questions(reader *r, const rf_table *table, roof_error 
     if (!r->numbers)
         return rf_fail_memory(error);
     for (size_t cell = 0; cell < cells; cell++) {
+        r->numbers[cell] = read_heading(rf_csv_cell(&table->header, cell));
+        RF_TRY(settle_twins(r, table, cell, error));
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
         rf_str heading = rf_csv_cell(&table->header, cell);
-        r->numbers[cell] = read_heading(heading);
-        size_t twin = column_of(r, cell, r->numbers[cell]);
-        if (twin != RF_NOT_FOUND)
-            return rf_fail_at(error, table->input->name, table->header_line,
-                              "the columns '%.*s' and '%.*s' both give question %.0f; remove one",
-                              RF_STR_ARGS(rf_str_fit(rf_csv_cell(&table->header, twin), 40)),
-                              RF_STR_ARGS(rf_str_fit(heading, 40)), r->numbers[cell]);
         found += isnan(r->numbers[cell]) ? 0 : 1;
         if (isnan(r->numbers[cell]) && !is_known(table, cell))
             rf_ledger_skip(table->ledger, table->input, table->header_line, heading,
@@ -236,11 +294,14 @@ static bool is_long(const rf_table *table) {
 static roof_status read_header(reader *r, const rf_table *table, roof_error *error) {
     const char *name = table->input->name;
     r->header_line = table->header_line;
-    for (r->student = STUDENT; r->student <= EMAIL && !rf_table_has(table, r->student);)
+    for (r->student = STUDENT; r->student <= LOGIN && !rf_table_has(table, r->student);)
         r->student++;
-    if (r->student > EMAIL)
+    if (r->student > LOGIN)
         return rf_fail_at(error, name, table->header_line,
                           "the table has no column 'student', 'name' or 'email'");
+    r->id_cell = RF_NOT_FOUND;
+    for (size_t cell = table->header_cells; cell-- > 0;)
+        r->id_cell = heads_id(rf_csv_cell(&table->header, cell)) ? cell : r->id_cell;
     r->number = rf_table_has(table, NUMBER) ? NUMBER : QUESTION;
     if (!rf_table_has(table, VARIANT) && r->key->variants.keys.count > 1)
         return rf_fail_at(error, name, table->header_line,

@@ -54,7 +54,7 @@ rf_short_text rf_show_as_asked(const rf_scheme *scheme, double number) {
     return out;
 }
 
-rf_str rf_spelling(const rf_answer *answer, size_t index) {
+rf_str rf_spelling(const rf_keyed_answer *answer, size_t index) {
     rf_str rest = rf_str_of(answer->spellings), spelling;
     while (rf_str_split(&rest, '|', &spelling))
         if (index-- == 0)
@@ -88,7 +88,7 @@ static line gist_of(rf_str text) {
     return gist;
 }
 
-bool rf_names_choice(const rf_answer *choice, rf_str text) {
+bool rf_names_choice(const rf_keyed_answer *choice, rf_str text) {
     line typed = gist_of(text), letter = gist_of(rf_spelling(choice, 0));
     rf_str after_letter = {typed.text, typed.length};
     rf_str before_letter = after_letter;

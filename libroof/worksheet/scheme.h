@@ -11,21 +11,22 @@ enum { RF_KEY_FORMAT = 1, RF_MOST_SLIPS = 4 };
 #define RF_CHOICE "choice"
 
 /* A number in base units; or the spellings of a choice, its letter first: "b|memory|DRAM". */
-typedef struct rf_answer {
+typedef struct rf_keyed_answer {
     double number;
     const char *spellings;
-} rf_answer;
+} rf_keyed_answer;
+typedef rf_keyed_answer rf_answer;
 
 /* A wrong answer with a known cause. Of a choice, every wrong option is one. */
 typedef struct rf_slip {
-    rf_answer answer;
+    rf_keyed_answer answer;
     const char *feedback;
 } rf_slip;
 
 typedef struct rf_scheme {
     const char *unit;       /* "s", "share", "FLOP/B", a noun such as "blocks", or RF_CHOICE */
     const char *asked_unit; /* the one that the question names: "ms", "%" */
-    rf_answer answer;
+    rf_keyed_answer answer;
     double tolerance; /* a share of the answer; unless 0, two right digits pass as well */
     rf_slip slips[RF_MOST_SLIPS];
     size_t slip_count;
@@ -48,10 +49,10 @@ rf_short_text rf_show_as_asked(const rf_scheme *scheme, double number);
 double rf_two_digit_step(double number);
 
 /* A choice's letter is spelling 0, and its name spelling 1. Empty past the end. */
-rf_str rf_spelling(const rf_answer *answer, size_t index);
+rf_str rf_spelling(const rf_keyed_answer *answer, size_t index);
 
 /* Whether `text` is any of the spellings, alone or beside the letter. */
-bool rf_names_choice(const rf_answer *choice, rf_str text);
+bool rf_names_choice(const rf_keyed_answer *choice, rf_str text);
 
 typedef enum rf_outcome { RF_CORRECT, RF_SLIP, RF_WRONG, RF_BLANK, RF_UNREADABLE } rf_outcome;
 

@@ -41,7 +41,7 @@ void rf_flush_escaped(rf_buffer *out, rf_buffer *text, void (*escape)(rf_buffer 
 }
 
 static void add_answer(roof_value *parent, const char *key, const rf_scheme *scheme,
-                       const rf_answer *answer) {
+                       const rf_keyed_answer *answer) {
     if (rf_is_choice(scheme))
         rf_textf(parent, key, NULL, "%.*s", RF_STR_ARGS(rf_spelling(answer, 1)));
     else

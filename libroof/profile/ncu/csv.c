@@ -317,6 +317,7 @@ void rf_ncu_read_csv(rf_ncu *ncu, rf_str *rest, char delimiter) {
             break;
     }
     ncu->may_go_on = !rest->length;
+    ncu->ends_whole = false;
     /* A page of source, or the raw page's header, with no row after it. */
     if (!rest->length && (reader.page == SOURCE ? reader.source.awaits_rows
                                                 : reader.units_next && reader.page == RAW))

@@ -34,7 +34,8 @@ static roof_status refuse(const rf_ncu *ncu) {
     if (rf_input_is(input, "ncu"))
         return rf_fail_at(ncu->error, input->name, 0,
                           "no metrics; Nsight Compute prints them when the program ends, so the "
-                          "file may be cut short, or a CSV may have lost its header");
+                          "file may be cut short, or a CSV may have lost its header. Typed figures "
+                          "need a line each, as in 'Duration 4.1 ms'");
     return rf_input_refuse(input, "diagnose", "Nsight Compute output", ncu->error);
 }
 
@@ -62,7 +63,7 @@ static void add_warnings(rf_ncu *ncu) {
         rf_ledger_gap(ledger, ncu->input, 0, RF_NO_ITEM,
                       "the last launch has fewer metrics than the one before, so the file seems "
                       "to be cut short");
-    else if (ncu->input->text.length && !rf_str_ends(ncu->input->text, "\n"))
+    else if (ncu->input->text.length && !ncu->ends_whole && !rf_str_ends(ncu->input->text, "\n"))
         rf_ledger_doubt(ledger, ncu->input, ncu->line,
                         "its last line has no end, so it may be cut short");
     for (size_t i = ncu->first_launch; i < ncu->profiles->launches.count; i++)

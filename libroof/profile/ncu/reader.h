@@ -151,6 +151,7 @@ typedef struct rf_ncu {
     bool has_rows, has_advice, has_source_counters;
     bool hints_at_excess; /* a paragraph says that sectors are not fully used */
     bool may_go_on;       /* nothing marks its end, so its last paragraphs may be cut off */
+    bool ends_whole;      /* the last line needs no end: it closes a table, or a person pasted it */
     bool sums_lines;      /* its totals are sums over a source page */
     rf_listing listing;
     RF_VECTOR(rf_source_line) lines;

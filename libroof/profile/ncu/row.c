@@ -56,7 +56,8 @@ static size_t split_words(rf_str line, rf_str *words) {
 
 /* Values in brackets, such as a change from a baseline, are only remarks. */
 static rf_str next_number(const rf_str *words, size_t count, size_t from) {
-    for (size_t i = from; i < count && !strchr("({[", words[i].data[0]); i++)
+    for (size_t i = from;
+         i < count && (!strchr("({[", words[i].data[0]) || rf_str_equals(words[i], "(SM)")); i++)
         if (rf_is_digit(words[i].data[0]))
             return words[i];
     return rf_str_of("");
@@ -67,7 +68,7 @@ bool rf_ncu_parse_row(rf_ncu *ncu, rf_str line, bool summary, rf_ncu_row *row) {
     rf_str words[MAX_WORDS];
     size_t count = line.length <= MAX_ROW ? split_words(line, words) : 0;
     size_t first = count && !rf_is_letter(words[0].data[0]) && !rf_str_equals(words[0], "#") &&
-                   words[0].length <= 2; /* a comment's or a list's mark */
+                   words[0].length <= 3; /* a comment's or a list's mark, or a box's side */
     size_t at = first + 1;
     if (at < count && rf_str_ends(words[first], "_display_name")) {
         rf_str name = span(words[at], words[count - 1]);

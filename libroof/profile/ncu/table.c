@@ -16,6 +16,8 @@ static char delimiter_of(rf_str line) {
     for (const char *c = "|\t;"; *c; c++)
         if (memchr(line.data, *c, line.length))
             return *c;
+    if (rf_str_contains(line, "│"))
+        return ' ';
     size_t comma = rf_str_find(line, ","), gap = rf_str_find(line, "  ");
     bool after_label = comma && comma < gap && !rf_is_digit(line.data[comma - 1]);
     return after_label ? ',' : ' ';
@@ -23,7 +25,7 @@ static char delimiter_of(rf_str line) {
 
 /* The length of what parts two cells at the start of `text`; 0 if nothing does. */
 static size_t parting(rf_str text, char delimiter) {
-    static const char *const gaps[] = {"  ", "->", "=>", "→", ": ", " vs ", " vs. "};
+    static const char *const gaps[] = {"  ", "->", "=>", "→", ": ", " vs ", " vs. ", "│", "┃"};
     for (size_t i = 0; delimiter == ' ' && i < RF_COUNT(gaps); i++)
         if (text.data[0] == gaps[i][0] && rf_str_starts(text, gaps[i]))
             return strlen(gaps[i]);
@@ -78,11 +80,19 @@ static bool is_value(rf_str cell) {
     return cell.length && rf_is_digit(cell.data[0]);
 }
 
+/* In a program's own output these could be any time, so only a table may use them. */
+static const rf_metric *find_metric(rf_ncu *ncu, rf_str label, rf_str unit) {
+    static const char *const times[] = {"time",           "kernel time",  "runtime",
+                                        "execution time", "elapsed time", NULL};
+    bool is_time = rf_name_index(label, times) != RF_NOT_FOUND && !rf_str_contains(unit, "%");
+    return rf_ncu_find_metric(ncu, is_time ? rf_str_of("Duration") : label, unit);
+}
+
 /* Stores "4.1", in the unit of its label, or "4.1 ms". */
 static void store_cell(rf_ncu *ncu, rf_str label, rf_str unit, rf_str cell) {
     rf_str own = rf_ncu_take_trailing_unit(&cell), given = rf_ncu_take_unit(&label);
     unit = own.length ? own : unit.length ? unit : given;
-    const rf_metric *metric = rf_ncu_find_metric(ncu, label, unit);
+    const rf_metric *metric = find_metric(ncu, label, unit);
     if (!cell.length)
         return;
     if (!metric)
@@ -97,7 +107,15 @@ static void store_cell(rf_ncu *ncu, rf_str label, rf_str unit, rf_str cell) {
 
 static const rf_metric *metric_of(rf_ncu *ncu, rf_str label) {
     rf_str unit = rf_ncu_take_unit(&label);
-    return rf_ncu_find_metric(ncu, label, unit);
+    return find_metric(ncu, label, unit);
+}
+
+/* A line of dashes, under a header or between rows. */
+static bool is_rule(rf_str line) {
+    for (size_t i = 0; i < line.length; i++)
+        if (rf_is_letter(line.data[i]) || rf_is_digit(line.data[i]))
+            return false;
+    return rf_str_contains(line, "-") || rf_str_contains(line, "─") || rf_str_contains(line, "━");
 }
 
 /* Whether a heading is that of a column which is worked out from the others, or comments on them.
@@ -121,6 +139,7 @@ typedef struct comparison {
     size_t units; /* the column that holds them; 0 if none does */
     rf_str body;  /* from its first row to its last */
     size_t lines;
+    bool has_profiler_label;
     bool has_values[MAX_CELLS]; /* by column, from the right */
 } comparison;
 
@@ -142,6 +161,8 @@ static void find_body(rf_ncu *ncu, comparison *table, rf_str text, const rf_metr
             break;
         table->body = rf_str_head(text, text.length - rest.length);
         table->lines = count;
+        rf_str label = row.items[0], unit = rf_ncu_take_unit(&label);
+        table->has_profiler_label |= rf_ncu_find_metric(ncu, label, unit) != NULL;
         for (size_t i = 1; i < row.count; i++)
             table->has_values[row.count - i] |= is_value(row.items[i]);
     }
@@ -214,7 +235,8 @@ static bool read_columns(rf_ncu *ncu, rf_str *rest, const cells *row, char delim
         filled += table.has_values[from_right];
         launches += is_launch(&table, row, from_right);
     }
-    if (filled < fewest || !launches)
+    /* A program's own table of times is no profile. */
+    if (filled < fewest || !launches || !table.has_profiler_label)
         return false;
     for (size_t from_right = row->count - 1; from_right > 0; from_right--) {
         rf_str name = heading_of(&table, from_right);
@@ -236,7 +258,7 @@ rf_str rf_ncu_next_heading(rf_str heading, rf_str line) {
     bool has_letter = false;
     for (size_t i = 0; i < line.length && !has_letter; i++)
         has_letter = rf_is_letter(line.data[i]) || (unsigned char)line.data[i] > 127;
-    if (!has_letter)
+    if (!has_letter || is_rule(line))
         return heading;
     cells row, header;
     split(heading, split(line, 0, &row), &header);
@@ -267,7 +289,7 @@ static bool read_rows(rf_ncu *ncu, rf_str *rest, const cells *header, char delim
         bool has_value = false;
         for (size_t i = named; i < row.count; i++)
             has_value |= is_value(row.items[i]);
-        if (!has_value && !rf_str_contains(line, "--"))
+        if (!has_value && !is_rule(line))
             break;
         ncu->line++;
         if (has_value && row.count != header->count)

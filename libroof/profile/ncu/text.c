@@ -163,16 +163,30 @@ static void read_row(text_reader *reader, rf_str line) {
     reader->title.length = 0;
 }
 
-/* The profiler's window has two metrics side by side, and a copy of it parts the cells by tabs. */
-static void read_rows(text_reader *reader, rf_str line) {
-    size_t second = reader->strict ? RF_NOT_FOUND : rf_str_find(line, "]\t");
-    if (second != RF_NOT_FOUND) {
-        size_t value = rf_str_find(rf_str_skip(line, second + 2), "\t");
-        second = value == RF_NOT_FOUND ? value : second + 2 + value;
+/* Where a second metric starts in a pasted line, or RF_NOT_FOUND. The profiler's window has two
+ * side by side, parted by tabs, and people list them as "Memory 22%, Compute 9%". */
+static size_t second_metric(rf_str line) {
+    size_t label = rf_str_find(line, "]\t");
+    if (label != RF_NOT_FOUND) {
+        size_t value = rf_str_find(rf_str_skip(line, label + 2), "\t");
+        return value == RF_NOT_FOUND ? value : label + 2 + value;
     }
-    read_row(reader, rf_str_head(line, second));
-    if (second != RF_NOT_FOUND)
-        read_row(reader, rf_str_skip(line, second));
+    bool has_value = false;
+    for (size_t at = 1; at + 2 < line.length; at++) {
+        has_value |= rf_is_digit(line.data[at]) && !rf_is_letter(line.data[at - 1]);
+        if (has_value && strchr(",;", line.data[at]) && line.data[at + 1] == ' ' &&
+            rf_is_letter(line.data[at + 2]))
+            return at;
+    }
+    return RF_NOT_FOUND;
+}
+
+static void read_rows(text_reader *reader, rf_str line) {
+    for (size_t end; !reader->strict && line.length < MAX_PARAGRAPH &&
+                     (end = second_metric(line)) != RF_NOT_FOUND;
+         line = rf_str_skip(line, end + 1))
+        read_row(reader, rf_str_head(line, end));
+    read_row(reader, line);
 }
 
 static void add_to_paragraph(text_reader *reader, rf_str line) {
@@ -326,6 +340,7 @@ void rf_ncu_read_text(rf_ncu *ncu, rf_str *rest) {
         ncu->cut_line = ncu->line;
     end_paragraph(&reader);
     ncu->may_go_on = !rest->length && line.length;
+    ncu->ends_whole = (!reader.strict && !reader.has_sections) || rf_str_starts(line, "---");
     rf_ncu_close(ncu);
     ncu->by_hand = false;
 }
