@@ -77,6 +77,7 @@ assumed:  # a percentage is of the peak
   fence_latency: 673 cycles
   mbarrier_latency: 67 cycles
   bulk_copy_latency: 267 cycles
+  tensor_copy_latency: 372 cycles
   tensor_row_interval: 1 cycles
   wgmma_latency: 87.4 cycles
   integer_atomic_interval: 1.46 cycles

@@ -63,8 +63,9 @@ static double usable_l2(const Gpu &gpu) {
 
 // With LOADS in flight for each thread. `count` is a power of two.
 template <int LOADS>
-static __global__ void reread(const uint4 *data, uint32_t count, int trips, void *sink) {
-    uint32_t sum = 0, at = blockIdx.x * 8192 + threadIdx.x;
+static __global__ void reread(const uint4 *data, uint32_t count, uint32_t apart, int trips,
+                              void *sink) {
+    uint32_t sum = 0, at = blockIdx.x * apart + threadIdx.x;
 #pragma unroll 1
     for (int trip = 0; trip < trips; trip++) {
         uint4 v[LOADS];
@@ -88,7 +89,7 @@ static void measure_l2_queue(const Gpu &gpu) {
     auto *data = reinterpret_cast<uint4 *>(gpu.buffer);
     auto count = uint32_t(power_of_two(gpu.l2_size / 2) / sizeof(uint4));
     auto time = [&](int blocks) {
-        return gpu_time([&] { reread<1><<<blocks, threads>>>(data, count, trips, data); });
+        return gpu_time([&] { reread<1><<<blocks, threads>>>(data, count, 8192, trips, data); });
     };
     report("l2_queue_delay", [&] {
         double loaded = time(gpu.sms), alone = time(1);
@@ -105,7 +106,7 @@ static void measure_port(const Gpu &gpu) {
     double bytes = double(gpu.sms) * count * sizeof(uint4) * passes;
     report("sm_read_bandwidth", [&] {
         const int trips = count * passes / 1024 / ITEMS;
-        return bytes / gpu_time([&] { reread<ITEMS><<<1, 1024>>>(data, count, trips, data); });
+        return bytes / gpu_time([&] { reread<ITEMS><<<1, 1024>>>(data, count, 0, trips, data); });
     });
     report("sm_write_bandwidth",
            [&] { return bytes / gpu_time([&] { rewrite<<<1, 1024>>>(data, count, passes); }); });
@@ -139,23 +140,14 @@ template <bool SHARED> static void measure_sm(const Gpu &gpu, const char *quanti
 }
 
 // All blocks read the same lines in the same order, as those of a matrix product's row do.
-static __global__ void read_in_step(const uint4 *data, size_t count, void *sink) {
-    uint32_t sum = 0;
-#pragma unroll 8
-    for (size_t i = threadIdx.x; i < count; i += THREADS) {
-        uint4 v = __ldcg(data + i);
-        sum += v.x ^ v.y ^ v.z ^ v.w;
-    }
-    keep(sum, sink);
-}
-
 static void measure_reads_in_step(const Gpu &gpu) {
-    size_t count = gpu.l2_size / 8 / sizeof(uint4);
-    int blocks = gpu.sms * 4;
+    auto count = uint32_t(power_of_two(gpu.l2_size / 2) / sizeof(uint4));
+    const int blocks = gpu.sms * 4, trips = 64;
     auto *data = reinterpret_cast<uint4 *>(gpu.buffer);
     report("l2_broadcast_bandwidth", [&] {
-        double time = gpu_time([&] { read_in_step<<<blocks, THREADS>>>(data, count, data); });
-        return double(blocks) * count * sizeof(uint4) / time;
+        double time =
+            gpu_time([&] { reread<ITEMS><<<blocks, THREADS>>>(data, count, 0, trips, data); });
+        return double(blocks) * THREADS * ITEMS * trips * sizeof(uint4) / time;
     });
 }
 

@@ -139,5 +139,9 @@ void measure_pipelines(const Gpu &gpu) {
         return (copy_cycles<Copy::TENSOR>(gpu, box, 8) - copy_cycles<Copy::TENSOR>(gpu, box, 4)) /
                (4 * 256);
     });
+    report("tensor_copy_latency", [&] {
+        return copy_cycles<Copy::TENSOR>(gpu, ROW_BYTES * 256, 1) -
+               256 * reported("tensor_row_interval") - reported("mbarrier_latency");
+    });
     measure_wgmma(gpu);
 }

@@ -42,7 +42,7 @@ measured:
   dram_scattered_bandwidth: 2066 GB/s
   l2_usable_size: 40.5 MB
   l2_bandwidth: 8006 GB/s
-  l2_broadcast_bandwidth: 11.2 TB/s
+  l2_broadcast_bandwidth: 17650 GB/s
   l2_write_bandwidth: 4156 GB/s
   l2_scattered_read_bandwidth: 4468 GB/s
   l2_scattered_write_bandwidth: 2090 GB/s
@@ -97,6 +97,7 @@ measured:
   fence_latency: 673.3 cycles
   mbarrier_latency: 67.01 cycles
   bulk_copy_latency: 267.1 cycles
+  tensor_copy_latency: 371.8 cycles
   tensor_row_interval: 1.001 cycles
   wgmma_latency: 87.39 cycles
   integer_atomic_interval: 1.458 cycles

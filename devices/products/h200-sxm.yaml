@@ -42,7 +42,7 @@ measured:
   dram_scattered_bandwidth: 2543 GB/s
   l2_usable_size: 45.66 MB
   l2_bandwidth: 9626 GB/s
-  l2_broadcast_bandwidth: 11.64 TB/s
+  l2_broadcast_bandwidth: 19050 GB/s
   l2_write_bandwidth: 4851 GB/s
   l2_scattered_read_bandwidth: 5211 GB/s
   l2_scattered_write_bandwidth: 2422 GB/s
@@ -96,6 +96,7 @@ measured:
   fence_latency: 394.7 cycles
   mbarrier_latency: 67.01 cycles
   bulk_copy_latency: 263.6 cycles
+  tensor_copy_latency: 373.2 cycles
   tensor_row_interval: 1.003 cycles
   wgmma_latency: 94.27 cycles
   integer_atomic_interval: 1.454 cycles

@@ -98,6 +98,8 @@
     ROW(FENCE_LATENCY, "fence_latency", CYCLES, NONE, "A store and a device-wide fence") \
     ROW(MBARRIER_LATENCY, "mbarrier_latency", CYCLES, NONE, "An arrival and a wait on an mbarrier") \
     ROW(BULK_COPY_LATENCY, "bulk_copy_latency", CYCLES, NONE, "A bulk copy that hits L2") \
+    ROW(TENSOR_COPY_LATENCY, "tensor_copy_latency", CYCLES, NONE, \
+        "A tensor copy that hits L2, less its rows") \
     ROW(TENSOR_ROW_INTERVAL, "tensor_row_interval", CYCLES, NONE, \
         "Between the rows of a tensor copy") \
     ROW(WGMMA_LATENCY, "wgmma_latency", CYCLES, NONE, "From a wgmma's last step to its result") \

@@ -22,10 +22,11 @@ static const char *find_padding(rf_arena *arena, const rf_conflict *conflict, ui
             uint64_t row = conflict->addresses[lane] - conflict->addresses[0];
             if (conflict->mask & conflict->mask >> lane & 1 && row >= RF_SECTOR_BYTES &&
                 row <= INT32_MAX && ends_conflict(conflict, first, row, padding))
-                return rf_arena_printf(arena,
-                                       "Here the lanes are in rows of %llu bytes, and %llu more "
-                                       "bytes in each row would end the conflict.",
-                                       (unsigned long long)row, (unsigned long long)padding);
+                return rf_arena_printf(
+                    arena,
+                    "On the worst line the lanes read or write rows of %llu bytes, and %llu more "
+                    "bytes in each row would end that conflict.",
+                    (unsigned long long)row, (unsigned long long)padding);
         }
     }
     return NULL;

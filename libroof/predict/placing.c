@@ -81,6 +81,7 @@ static roof_status check_device(const roof_device *device, roof_error *error) {
         RF_INTEGER_ATOMIC_INTERVAL,
         RF_ATOMIC_PAGE_INTERVAL,
         RF_LAUNCH_COST,
+        RF_TENSOR_COPY_LATENCY,
         RF_L2_QUEUE_DELAY,
     };
     if (!known)

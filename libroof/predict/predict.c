@@ -11,10 +11,12 @@ static const double MOST_BUDGET = 1e12;
 static void keep_above_floor(const rf_prediction *prediction, rf_forecast *forecast) {
     roof_kernel kernel = rf_predicted_kernel(prediction, forecast);
     roof_roofline_result roofline = roof_roofline_result_init();
+    rf_launch_timing *timing = &forecast->timing;
+    if (roof_roofline_compute(forecast->device, &kernel, &roofline, NULL) == ROOF_OK)
+        timing->time = fmax(timing->time, roofline.min_time + timing->limits[RF_LIMIT_LAUNCH]);
+    kernel.l1_bytes = kernel.l2_bytes = ROOF_UNKNOWN;
     if (roof_roofline_compute(forecast->device, &kernel, &roofline, NULL) == ROOF_OK)
         forecast->floor = roofline.min_time;
-    rf_launch_timing *timing = &forecast->timing;
-    timing->time = fmax(timing->time, forecast->floor + timing->limits[RF_LIMIT_LAUNCH]);
 }
 
 /* Times a sample, which has one kind of contents in the buffers, on each device. */

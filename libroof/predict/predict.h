@@ -107,7 +107,7 @@ typedef struct rf_forecast {
     rf_placed_launch placement;
     rf_traffic traffic;
     rf_launch_timing timing;
-    double floor;            /* by the roofline; 0 if not known */
+    double floor;            /* by DRAM and arithmetic, whose amounts are surest; 0 if not known */
     double fastest, slowest; /* over the contents that were tried */
 } rf_forecast;
 

@@ -32,18 +32,17 @@ static uint32_t words_before(const rf_basic_block *block, double bytes, uint32_t
 
 static rf_instruction spill_beside(const rf_instruction *neighbour, bool stores, uint32_t uses,
                                    uint64_t address) {
-    rf_instruction spill = *neighbour;
-    spill = (rf_instruction){.first = stores ? uses + 1 : uses,
-                             .outputs = stores ? 0 : 1,
-                             .inputs = stores ? 2 : 1,
-                             .guard = RF_NONE,
-                             .frame = RF_NONE,
-                             .offsets = {(int64_t)address},
-                             .ptx_line = spill.ptx_line,
-                             .file = spill.file,
-                             .line = spill.line,
-                             .inner_file = spill.inner_file,
-                             .inner_line = spill.inner_line};
+    rf_instruction spill = {.first = stores ? uses + 1 : uses,
+                            .outputs = stores ? 0 : 1,
+                            .inputs = stores ? 2 : 1,
+                            .guard = RF_NONE,
+                            .frame = RF_NONE,
+                            .offsets = {(int64_t)address},
+                            .ptx_line = neighbour->ptx_line,
+                            .file = neighbour->file,
+                            .line = neighbour->line,
+                            .inner_file = neighbour->inner_file,
+                            .inner_line = neighbour->inner_line};
     rf_decode_name(rf_str_of(stores ? "st.local.b32" : "ld.local.b32"), &spill);
     spill.suffixes |= RF_SUFFIX(SPILL) | (neighbour->suffixes & RF_SUFFIX(NO_UNROLL));
     return spill;

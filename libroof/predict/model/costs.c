@@ -34,11 +34,12 @@ static void cost_arithmetic(const rf_placed_launch *placement, const rf_lowered 
     const float *uses = lowered->uses;
     double lanes = RF_WARP_SIZE * device->limits.sub_partitions;
     double fp16_lanes = device->fp16_lanes > 0 ? device->fp16_lanes / 2 : device->fp32_lanes;
-    /* The register file feeds a 64-bit operation in two cycles, and cannot always feed three
-     * operands in one: a matrix product's share of the peak says how often. */
+    /* The register file feeds a 64-bit operation in two cycles, and cannot always feed the operands
+     * of an FMA or an integer instruction in one: a matrix product's share of the peak says how
+     * often. */
     double share = device->ceilings[RF_GEMM_FP32_FLOPS].share;
     double stalls = share > 0 && share < 1 ? 1 / share - 1 : 0;
-    cost->stalls = (float)(uses[RF_UNIT_FP64] + lowered->dense_fmas * stalls);
+    cost->stalls = (float)(uses[RF_UNIT_FP64] + (lowered->dense_fmas + uses[RF_UNIT_ALU]) * stalls);
     cost->busy[RF_LIMIT_ISSUE] = uses[RF_UNIT_ISSUE];
     cost->busy[RF_LIMIT_INTEGER] = (float)(uses[RF_UNIT_ALU] * lanes / device->int32_lanes);
     cost->busy[RF_LIMIT_FP32] = (float)(uses[RF_UNIT_FP32] * lanes / device->fp32_lanes +
@@ -141,7 +142,7 @@ static void cost_control(const rf_placed_launch *placement, const rf_instruction
 }
 
 const rf_cost *rf_model_costs(const rf_placed_launch *placement, rf_arena *arena) {
-    static const rf_queue queues[RF_ACT_MBARRIER + 1] = {
+    static const rf_op_queue queues[RF_ACT_MBARRIER + 1] = {
         [RF_ACT_SHARED] = RF_QUEUE_SHARED, [RF_ACT_LOAD] = RF_QUEUE_GLOBAL,
         [RF_ACT_ATOMIC] = RF_QUEUE_GLOBAL, [RF_ACT_COPY] = RF_QUEUE_COPY,
         [RF_ACT_BULK] = RF_QUEUE_BULK,     [RF_ACT_MMA] = RF_QUEUE_TENSOR,

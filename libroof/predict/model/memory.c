@@ -1,6 +1,6 @@
 /* The path of a request: a sectored L1 that the resident warps share, the SM's port to L2, and the
  * wait for L2 or DRAM. */
-#include "predict/model/sm.h"
+#include "predict/model/simulator.h"
 
 /* Lines this close lie in one row of DRAM, and wait alike. */
 enum { LINES_PER_BURST = 4 };
@@ -10,7 +10,8 @@ typedef struct cached_line {
     uint32_t newer, older; /* in the order of use */
     uint32_t block;        /* the last to use it, plus 1 */
     uint32_t burst;        /* of the last store */
-    uint32_t region;       /* of that use */
+    uint32_t region, instruction; /* of that use */
+double used_at;
     double filled;
     double stamp;                /* `brought_in` at that use */
     uint8_t valid, used, stored; /* sectors: in L1, used by `block`, and sent on by `burst` */
@@ -20,7 +21,7 @@ typedef struct cached_line {
 struct rf_memory_path {
     const rf_workload *workload;
     rf_memory_load load;
-    rf_simulation *outcome;
+    rf_sm_outcome *outcome;
     cached_line *lines; /* and after them the head of their ring */
     uint32_t head;
     double capacity, room; /* in lines */
@@ -36,7 +37,7 @@ static double port_cycles(const rf_placed_launch *placement, rf_ceiling_id id) {
 }
 
 rf_memory_path *rf_memory_path_make(const rf_workload *workload, rf_memory_load load,
-                                    rf_simulation *outcome, rf_arena *arena) {
+                                    rf_sm_outcome *outcome, rf_arena *arena) {
     const rf_placed_launch *placement = workload->placement;
     uint32_t count = (uint32_t)workload->lines.count;
     rf_memory_path *path = rf_arena_new(arena, rf_memory_path, 1);
@@ -89,17 +90,18 @@ static double promote(rf_memory_path *path, uint32_t index, double now) {
     return now;
 }
 
-/* The trips that were skipped would have brought lines in too. They come between two uses of a
- * line, unless those are only a few trips of one block apart. */
-static void age(rf_memory_path *path, cached_line *line, const rf_warp_op *operation,
-                uint32_t block) {
-    bool recent = line->block == block + 1 &&
-                  operation->region - line->region + NEAR_REGIONS <= 2 * NEAR_REGIONS;
+/* The trips that were skipped would have brought lines in too. They come between two uses of a line by blocks of different waves, or by two passes of one block. */
+static void age(rf_memory_path *path, cached_line *line, const rf_warp_op *operation, uint32_t block, double now) {
+uint32_t resident = (uint32_t)path->workload->placement->resident;
+bool another_pass = line->block == block + 1 && line->instruction != operation->instruction && operation->region > line->region + NEAR_REGIONS && now > line->used_at + NEAR_REGIONS * path->dram_latency;
+bool recent = (line->block - 1) / resident == block / resident && !another_pass;
     if (!recent && path->brought_in - line->stamp > path->capacity)
         line->valid = 0;
     path->brought_in += line->valid ? 0 : operation->weight;
     line->stamp = path->brought_in;
     line->region = operation->region;
+line->instruction = operation->instruction;
+line->used_at = now;
 }
 
 static uint32_t count_sectors(uint32_t sectors) {
@@ -135,7 +137,7 @@ static double fetch(rf_memory_path *path, const rf_warp_op *operation, uint32_t 
                                      : (uint64_t)block << 32 | operation->region;
     bool far = chance >= 1 || (chance > 0 && draw(key) < chance);
     double cycles = rf_later(count_sectors(missed.sectors) * path->read_cycles, 1);
-    double latency = far ? dram_wait(path, missed.line, beyond->scattered) : path->l2_latency;
+    double latency = far ? dram_wait(path, missed.line, beyond->apart) : path->l2_latency;
     path->outcome->l2_waits += operation->weight;
     path->outcome->dram_waits += far ? operation->weight : 0;
     double share =
@@ -162,7 +164,7 @@ static uint32_t look_up(rf_memory_path *path, const rf_warp_op *operation, uint3
     cached_line *line = &path->lines[use.line];
     bool skips_l1 = path->workload->costs[operation->instruction].skips_l1;
     if (!skips_l1) {
-        age(path, line, operation, block);
+        age(path, line, operation, block, *now);
         *now = promote(path, use.line, *now);
     }
     uint32_t sent = operation->action == RF_ACT_STORE ? store(line, use.sectors, operation->value)

@@ -33,6 +33,7 @@ typedef struct rf_beyond_l1 {
     float dram_bytes;       /* read and written, for each sector that it touches */
     float merged;           /* the share of its reads that reach L2 together with another SM's */
     bool scattered;         /* its lines hit and miss independently */
+    bool apart;             /* each of them lies in a row of DRAM of its own */
     double repeated_stores; /* requests in the launch to where the same warp stored before */
 } rf_beyond_l1;
 

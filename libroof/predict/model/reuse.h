@@ -35,6 +35,8 @@ typedef struct rf_sharing {
     rf_gaps reads, writes; /* its part of the first uses, and of the uses across blocks */
     rf_gaps held;          /* both, with no sector counted twice */
     double arrivals;       /* its part of the bytes asked for at distinct times */
+    double fetched, alone; /* its sectors that are read, and those whose line's other half is read
+                              at another time or never */
     double own;            /* its part of each sector, among the blocks that run with it */
     double neighbours;     /* the share of those blocks that use the same sector */
     double line_turns,

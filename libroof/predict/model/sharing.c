@@ -147,6 +147,19 @@ static void add_company(const finder *f, double weight, rf_sharing *sharing) {
     sharing->neighbours += others > 0 ? weight * fmin(fmax(sites - 1, 0) / others, 1) : 0;
 }
 
+/* Whether the first read of the aligned `size` bytes around a site goes to DRAM with neither the rest of its line nor the line beside it. */
+static bool is_alone(finder *f, const rf_site *site, uint64_t size, double first) {
+double together = fmin(f->placement->sample->simultaneous, 0.5);
+for (uint64_t apart = size; apart <= RF_LINE_BYTES; apart *= 2) {
+rf_site beside = *site;
+beside.address ^= apart;
+find_uses(f, &beside, size);
+if (f->uses.count > 0 && fabs(f->uses.items[0].first - first) <= together)
+return false;
+}
+return size < RF_LINE_BYTES;
+}
+
 static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *sharing) {
     const rf_sample *sample = f->placement->sample;
     double fetch = f->placement->device->l2_fetch_size;
@@ -169,6 +182,9 @@ static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *
     bytes = weight * (double)size / fmax(sum_uses(f).sites, 1);
     add_gaps(f, bytes, &sharing->held);
     sharing->arrivals += bytes * add_gaps(f, bytes, &sharing->reads);
+    sharing->fetched += weight;
+    if (f->uses.count > 0 && is_alone(f, site, size, f->uses.items[0].first))
+        sharing->alone += weight;
 }
 
 /* The atomics on the aligned `size` bytes around a site, if each wave is like the typical block's.
@@ -220,6 +236,8 @@ bool rf_find_sharing(const rf_placed_launch *placement, const rf_access_stream *
     rf_gaps_merge(&sharing->reads, &found.reads, scale);
     rf_gaps_merge(&sharing->writes, &found.writes, scale);
     rf_gaps_merge(&sharing->held, &found.held, scale);
+    sharing->fetched = found.fetched;
+    sharing->alone = found.alone;
     sharing->arrivals = found.arrivals * scale;
     sharing->own = sampled > 0 ? found.own / sampled : 1;
     sharing->neighbours = sampled > 0 ? found.neighbours / sampled : 0;

@@ -27,7 +27,7 @@ typedef enum rf_action {
 } rf_action;
 
 /* Within a queue, a warp's operations complete in order. */
-typedef enum rf_queue {
+typedef enum rf_op_queue {
     RF_QUEUE_NONE,
     RF_QUEUE_SHARED,
     RF_QUEUE_GLOBAL,
@@ -35,7 +35,7 @@ typedef enum rf_queue {
     RF_QUEUE_BULK,
     RF_QUEUE_TENSOR,
     RF_QUEUE_COUNT
-} rf_queue;
+} rf_op_queue;
 
 /* One execution of an instruction by one warp. */
 typedef struct rf_cost {
@@ -44,7 +44,7 @@ typedef struct rf_cost {
     float latency;                     /* to its result; for memory, if it hits L1 */
     float wavefronts;                  /* of L1, for each request */
     rf_action action;
-    rf_queue queue;
+    rf_op_queue queue;
     bool skips_l1;
 } rf_cost;
 
@@ -101,6 +101,10 @@ rf_scheduler *rf_scheduler_make(const rf_workload *workload, rf_arena *arena);
 const uint32_t *rf_order_region(rf_scheduler *scheduler, const rf_region_slot *slots,
                                 uint32_t count);
 
+static inline double rf_later(double a, double b) {
+    return a > b ? a : b;
+}
+
 /* What the other SMs do to the memory that they share with this one. */
 typedef struct rf_memory_load {
     double l2_delay, dram_delay; /* cycles that queues add to every access */
@@ -121,56 +125,17 @@ typedef struct rf_block_times {
     uint32_t slot;
 } rf_block_times;
 
-typedef struct rf_simulation {
+typedef struct rf_sm_outcome {
     rf_block_times *blocks;
     rf_l1_counts *l1; /* by instruction */
 
     double warp_cycles, copy_cycles;
     double l2_waits, dram_waits; /* requests that went so far */
     uint32_t stuck;
-} rf_simulation;
+} rf_sm_outcome;
 
 /* The outcome lives in `arena`, whose `failed` is set if memory runs out. */
-void rf_simulate(const rf_workload *workload, rf_memory_load load, rf_simulation *outcome,
+void rf_simulate(const rf_workload *workload, rf_memory_load load, rf_sm_outcome *outcome,
                  rf_arena *arena);
-
-/* The rest is for the parts of the simulator. */
-
-static inline double rf_later(double a, double b) {
-    return a > b ? a : b;
-}
-
-/* A unit that serves in order of arrival. Returns when this service ends. */
-static inline double rf_serve(double *free_at, double now, double cycles) {
-    return *free_at = rf_later(*free_at, now) + cycles;
-}
-
-typedef struct rf_memory_path rf_memory_path;
-rf_memory_path *rf_memory_path_make(const rf_workload *workload, rf_memory_load load,
-                                    rf_simulation *outcome, rf_arena *arena);
-
-typedef struct rf_memory_reply {
-    double done;
-    double accepted; /* when the path has room for the warp's next request */
-    uint32_t fills;  /* lines that it brings into L1 */
-} rf_memory_reply;
-
-/* Sends a request that leaves the load/store unit at `now`. */
-rf_memory_reply rf_memory_request(rf_memory_path *path, const rf_warp_op *operation, uint32_t block,
-                                  double now);
-
-enum { RF_MAX_MBARRIERS = 128 }; /* of a block; waits on any further ones end at once */
-
-/* Both kinds count arrivals, and complete a phase when none is missing. */
-typedef struct rf_barrier {
-    uint32_t address;
-    int64_t expected, missing, bytes;
-    uint32_t phase;
-    uint32_t arrived_in; /* by warp of the block: the parity of the phase of its last arrival */
-    uint32_t waiting;    /* warps of the block */
-    double latest;       /* of this phase's arrivals */
-    double completed;    /* the last phase */
-    bool by_copy;        /* a copy was among what the last phase waited for */
-} rf_barrier;
 
 #endif

@@ -82,7 +82,7 @@ static roof_status trace_blocks(timer *t, roof_error *error) {
 }
 
 /* The cycles of all the SM's blocks, from those that were simulated. */
-static double extrapolate(timer *t, const rf_simulation *outcome) {
+static double extrapolate(timer *t, const rf_sm_outcome *outcome) {
     const rf_sample *sample = t->placement->sample;
     uint32_t count = t->workload.blocks, resident = (uint32_t)t->placement->resident;
     double slots[RF_MOST_RESIDENT] = {0}, simulated = 0, steady = 0, lives = 0;
@@ -123,7 +123,7 @@ static void find_dram_limits(timer *t) {
 
 /* Scales what passed L1 in the simulation to the whole launch. An instruction that it did not run
  * is taken to miss. */
-static void find_l2_limit(timer *t, const rf_simulation *outcome) {
+static void find_l2_limit(timer *t, const rf_sm_outcome *outcome) {
     const rf_placed_launch *p = t->placement;
     const rf_machine *machine = &p->sample->machine;
     rf_traffic *traffic = t->traffic;
@@ -227,7 +227,7 @@ static bool solve(timer *t) {
     trial last = {0}, idle = {0};
     for (int run = 0; run < MOST_RUNS; run++) {
         rf_arena arena = {0};
-        rf_simulation outcome;
+        rf_sm_outcome outcome;
         rf_memory_load load = load_at(t, time);
 
         rf_simulate(&t->workload, load, &outcome, &arena);

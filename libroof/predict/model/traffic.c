@@ -4,10 +4,7 @@
 #include "predict/model/reuse.h"
 #include "roofline/dram.h"
 
-enum {
-    SECTORS_PER_LINE = RF_LINE_BYTES / RF_SECTOR_BYTES,
-    SMS_PER_CLUSTER = 16 /* that share a path to L2 */
-};
+enum { SECTORS_PER_LINE = RF_LINE_BYTES / RF_SECTOR_BYTES };
 
 typedef struct stream_model {
     rf_sharing sharing;
@@ -231,15 +228,15 @@ static bool model_l2(l2_model *c) {
     return true;
 }
 
-/* Reads of one line by neighbouring SMs at once are merged on the way to L2, unless they are a bulk
- * copy's. Barriers keep blocks in step, but after the first wave only about half of them. */
+/* Reads of one line by several SMs at once are merged on the way to L2. Barriers keep the blocks of
+ * a single wave in step; with more waves, recorded matrix products show a third of that gain. */
 static double merged_share(const l2_model *c, const stream_model *model) {
     double gain = rf_ceiling_of(c->placement, RF_L2_BROADCAST_BANDWIDTH) /
                   rf_ceiling_of(c->placement, RF_L2_BANDWIDTH);
-    double met =
-        1 - pow(1 - model->sharing.neighbours,
-                SMS_PER_CLUSTER / (c->sample->blocks > c->placement->concurrent ? 2.0 : 1));
-    return gain > 1 && c->machine->state_count > 1 ? met * (1 - 1 / gain) : 0;
+    double in_step = c->sample->blocks > c->placement->concurrent ? 1.0 / 3 : 1;
+    return gain > 1 && c->machine->state_count > 1
+               ? in_step * (1 - model->sharing.own) * (1 - 1 / gain)
+               : 0;
 }
 
 static void add_atomics(const l2_model *c, size_t index, const stream_model *model,
@@ -250,6 +247,11 @@ static void add_atomics(const l2_model *c, size_t index, const stream_model *mod
                                                   ? RF_ATOMIC_INTERVAL
                                                   : RF_INTEGER_ATOMIC_INTERVAL);
     double page = rf_ceiling_of(c->placement, RF_ATOMIC_PAGE_INTERVAL) / SECTORS_PER_LINE;
+    /* ptxas adds a lone BF16 by compare-and-swap, so a word takes one update in each round trip. */
+    rf_type type = c->machine->program->code.items[index].type;
+    if (type.kind == RF_BRAIN_FLOAT && type.bits == 16 &&
+        c->machine->program->code.items[index].vector == 1)
+        turn = 2 * rf_ceiling_of(c->placement, RF_L2_LATENCY) / (RF_LINE_BYTES / RF_BANK_BYTES);
     traffic->atomic_sectors += counts->sectors + counts->replays;
     traffic->atomic_cycles = fmax(traffic->atomic_cycles, fmax(model->sharing.line_turns * turn,
                                                                model->sharing.page_turns * page));
@@ -270,13 +272,17 @@ static void add_instruction(const l2_model *c, size_t index, rf_traffic *traffic
     bool scattered = seen && c->sample->streams[c->sample->stream_of[index]].kind == RF_SCATTERED;
     /* A request for whole lines is served as a stream is, wherever they lie. */
     double lone = scattered ? fmax(2 * sums->lines / sums->touches - 1, 0) : 0;
-    traffic->beyond[index] = (rf_beyond_l1){
-        (float)(cold * (seen ? model->from_dram : 1)),
-        (float)(sums->reuses > 0 ? cold * sums->reuses_missed / sums->reuses : 0),
-        (float)(read + written),
-        (float)(loads && seen && !rf_is_bulk(instruction) ? merged_share(c, model) : 0),
-        scattered,
-        seen ? counts->requests * sums->repeated / sums->touches : 0};
+    /* Half a line costs DRAM as much as a random access does. */
+    if (seen && !scattered && loads && model->sharing.fetched > 0)
+        lone = model->sharing.alone / model->sharing.fetched;
+    traffic->beyond[index] =
+        (rf_beyond_l1){(float)(cold * (seen ? model->from_dram : 1)),
+                       (float)(sums->reuses > 0 ? cold * sums->reuses_missed / sums->reuses : 0),
+                       (float)(read + written),
+                       (float)(loads && seen ? merged_share(c, model) : 0),
+                       scattered,
+                       scattered || lone > 0.5,
+                       seen ? counts->requests * sums->repeated / sums->touches : 0};
     traffic->l1_bytes += counts->bytes;
     traffic->repeated_stores += traffic->beyond[index].repeated_stores;
     traffic->dram_read += sectors * read;

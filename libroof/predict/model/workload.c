@@ -11,7 +11,7 @@ enum {
 typedef struct result {
     double ready;
     uint32_t operation; /* plus 1 */
-    rf_queue queue;
+    rf_op_queue queue;
 } result;
 
 typedef struct queue_state {
@@ -96,7 +96,7 @@ static void close_operation(rf_builder *b) {
     b->opened_at = b->clock;
 }
 
-static void await(rf_builder *b, rf_queue queue, uint32_t operation) {
+static void await(rf_builder *b, rf_op_queue queue, uint32_t operation) {
     if (operation <= b->queues[queue].awaited)
         return;
     b->queues[queue].awaited = operation;
@@ -127,13 +127,13 @@ static void act(rf_builder *b, uint32_t index, const rf_trace_note *note) {
 }
 
 static void use_groups(rf_builder *b, const rf_instruction *instruction) {
-    static const rf_queue queues[RF_OPCODE_COUNT] = {
+    static const rf_op_queue queues[RF_OPCODE_COUNT] = {
         [RF_OP_COPY_COMMIT] = RF_QUEUE_COPY,   [RF_OP_COPY_WAIT] = RF_QUEUE_COPY,
         [RF_OP_COPY_WAIT_ALL] = RF_QUEUE_COPY, [RF_OP_WGMMA_COMMIT] = RF_QUEUE_TENSOR,
         [RF_OP_WGMMA_WAIT] = RF_QUEUE_TENSOR,  [RF_OP_BULK_COMMIT] = RF_QUEUE_BULK,
         [RF_OP_BULK_WAIT] = RF_QUEUE_BULK};
     const rf_program *program = b->machine->program;
-    rf_queue queue = queues[instruction->opcode];
+    rf_op_queue queue = queues[instruction->opcode];
     queue_state *q = &b->queues[queue];
     if (queue == RF_QUEUE_NONE)
         return;

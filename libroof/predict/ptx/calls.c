@@ -98,6 +98,11 @@ static roof_status emit_call(rf_decoder *decoder, call *site, rf_instruction *in
     }
     const rf_function *callee =
         rf_module_function(program->module, program->kernel->unit, site->name);
+    for (uint32_t unit = 0; !callee && unit < program->module->units.count;
+         unit++) /* linked with -rdc */
+        if (program->module->units.items[unit].capability ==
+            program->module->units.items[program->kernel->unit].capability)
+            callee = rf_module_function(program->module, unit, site->name);
     size_t depth = 0;
     for (size_t i = 0; i < decoder->calls; i++)
         depth += decoder->callers[i] == callee;

@@ -45,7 +45,6 @@ typedef struct rf_ptx_unit {
     int32_t capability; /* 90 */
     rf_str text;
 } rf_ptx_unit;
-typedef rf_ptx_unit rf_unit;
 
 /* It points into the input. */
 typedef struct rf_module {

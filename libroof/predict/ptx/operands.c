@@ -98,7 +98,8 @@ static rf_type input_type(const rf_instruction *instruction) {
     if (condition || (opcode == RF_OP_VOTE && instruction->inputs == 0))
         return (rf_type){RF_PREDICATE, 1, 1};
     /* The lanes that vote, or a matrix's stride. */
-    bool count = opcode == RF_OP_VOTE || opcode == RF_OP_WMMA_LOAD || opcode == RF_OP_WMMA_STORE;
+    bool count = opcode == RF_OP_VOTE || opcode == RF_OP_REDUX || opcode == RF_OP_WMMA_LOAD ||
+                 opcode == RF_OP_WMMA_STORE;
     return count ? (rf_type){RF_UNSIGNED, 32, 1} : instruction->type;
 }
 

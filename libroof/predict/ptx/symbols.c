@@ -223,7 +223,9 @@ static bool special_named(rf_str name, rf_operand *operand) {
 
 static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol) {
     const rf_module *module = decoder->program->module;
-    uint32_t unit = decoder->program->kernel->unit;
+    uint32_t unit =
+        (decoder->calls > 0 ? decoder->callers[decoder->calls - 1] : decoder->program->kernel)
+            ->unit;
     const rf_declaration *variable = rf_module_variable(module, unit, name);
     if (variable)
         return declare_in(decoder, 0, variable, symbol);

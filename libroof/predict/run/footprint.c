@@ -3,7 +3,7 @@
 
 enum {
     TOUCHING = 500000, /* steps */
-    SIMULTANEOUS = 64, /* instructions of one warp, which is about a batch of loads */
+
     DIGIT_BITS = 11,
 };
 
@@ -115,7 +115,7 @@ roof_status rf_sample_footprint(rf_sample *sample, roof_error *error) {
         longest = fmax(longest, machine->warps[i].clock);
     for (size_t i = 0; i < machine->requests.count; i++)
         machine->requests.items[i].time = fmin(machine->requests.items[i].time / longest, 1);
-    sample->simultaneous = (float)(SIMULTANEOUS / longest);
+    sample->simultaneous = (float)(RF_SIMULTANEOUS / longest);
     RF_TRY(rf_sample_shifts(sample, error));
     sample->sites = rf_arena_new(&machine->arena, rf_site, machine->touches.count + 1);
     if (!sample->sites || !sort_touches(sample))

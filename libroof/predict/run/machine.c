@@ -203,11 +203,6 @@ static void set_specials(rf_machine *machine, rf_warp *warp, bool common) {
     }
 }
 
-static uint32_t threads_of(const rf_machine *machine, uint32_t warp) {
-    uint32_t threads = (uint32_t)rf_shape_volume(machine->launch.block) - warp * RF_WARP_SIZE;
-    return (uint32_t)rf_low_bits(threads < RF_WARP_SIZE ? threads : RF_WARP_SIZE);
-}
-
 static void start_warp(rf_machine *machine, rf_warp *warp) {
     const rf_flow *flow = machine->flow;
     size_t local = RF_WARP_SIZE * machine->local_bytes;
@@ -218,85 +213,6 @@ static void start_warp(rf_machine *machine, rf_warp *warp) {
     set_specials(machine, warp, false);
     machine->work += 1 + (double)(local + flow->loop_count * sizeof *warp->loops) / BYTES_PER_STEP +
                      (double)flow->block_count / 16;
-}
-
-/* bar.red gives every thread a sum over the block. */
-static void reduce_at_barrier(rf_machine *machine, uint32_t barrier) {
-    const rf_instruction *instruction = &machine->program->code.items[barrier];
-    uint32_t last = instruction->inputs - 1U;
-    rf_lanes result = {0};
-    uint64_t holding = 0;
-    uint64_t threads = 0;
-    for (int write = 0; write < 2; write++) {
-        for (uint32_t i = 0; i < machine->warp_count; i++) {
-            rf_warp *warp = &machine->warps[i];
-            rf_execution e = {machine, warp, instruction, barrier, warp->arrived};
-            if (warp->barrier != barrier)
-                continue;
-            if (write) {
-                rf_write(&e, 0, &result);
-                continue;
-            }
-            const rf_lanes *vote = rf_source(&e, last);
-            bool negated = last < 32 && instruction->negated >> last & 1;
-            holding += (uint64_t)__builtin_popcount(rf_truth(vote, negated) & e.mask);
-            threads += (uint64_t)__builtin_popcount(e.mask);
-            result.taint |= rf_spread_taint(vote->taint, e.mask);
-        }
-        for (uint32_t lane = 0; lane < RF_WARP_SIZE; lane++)
-            result.of[lane] = RF_HAS(instruction, POPC)  ? holding
-                              : RF_HAS(instruction, AND) ? holding == threads
-                                                         : holding > 0;
-    }
-}
-
-/* Lets the warps that wait at a barrier go on. */
-static void release(rf_machine *machine, const rf_warp *first) {
-    uint32_t barrier = first->barrier, id = first->barrier_id;
-    bool all_there = true;
-    /* One with a count of threads is meant for only some of them. */
-    bool certain = !machine->skipped && machine->purpose == RF_TO_COUNT &&
-                   first->barrier_warps == 0 && id + 1 < RF_BARRIER_IDS;
-    if (machine->flow->needs[barrier])
-        reduce_at_barrier(machine, barrier);
-    /* barrier.sync, unlike bar.sync, may be met at different places. */
-    bool aligned = !rf_str_starts(machine->program->code.items[barrier].name, "barrier");
-    for (uint32_t i = 0; i < machine->warp_count; i++) {
-        rf_warp *warp = &machine->warps[i];
-        bool waits = warp->barrier != RF_NONE && warp->barrier_id == id;
-        all_there &= waits && (warp->barrier == barrier || !aligned) &&
-                     warp->arrived == threads_of(machine, i);
-        certain &= !warp->astray;
-        warp->barrier = waits ? RF_NONE : warp->barrier;
-    }
-    if (certain && !all_there)
-        machine->doubts[barrier] |= RF_PARTIAL_BARRIER;
-    machine->work += machine->warp_count / 4.0;
-}
-
-/* Releases a barrier that is complete, or else the first at which a warp waits. False if none does.
- */
-static bool release_barrier(rf_machine *machine) {
-    uint32_t waiting[RF_BARRIER_IDS] = {0}, live = 0;
-    const rf_warp *chosen = NULL, *end = machine->warps + machine->warp_count;
-    for (const rf_warp *warp = machine->warps; warp < end; warp++) {
-        live += !warp->done;
-        waiting[warp->barrier_id] += warp->barrier != RF_NONE;
-    }
-    for (const rf_warp *warp = machine->warps; warp < end; warp++) {
-        if (warp->barrier == RF_NONE)
-            continue;
-        uint32_t id = warp->barrier_id, wanted = warp->barrier_warps ? warp->barrier_warps : live;
-        bool complete = waiting[id] + machine->arrivals[id] >= wanted;
-        chosen = complete || !chosen ? warp : chosen;
-        if (complete) {
-            machine->arrivals[id] -= wanted > waiting[id] ? wanted - waiting[id] : 0;
-            break;
-        }
-    }
-    if (chosen)
-        release(machine, chosen);
-    return chosen != NULL;
 }
 
 static roof_status fail_budget(const rf_machine *machine, const rf_warp *warp, roof_error *error) {
@@ -321,7 +237,7 @@ static void reset_warps(rf_machine *machine) {
     for (uint32_t i = 0; i < machine->warp_count; i++) {
         rf_warp *warp = &machine->warps[i];
         warp->index = i;
-        warp->live = threads_of(machine, i);
+        warp->live = rf_lanes_in_warp(machine, i);
         warp->at = 0;
         warp->loop = warp->barrier = RF_NONE;
         warp->done = alone ? i != machine->anchor_warp
@@ -358,7 +274,7 @@ roof_status rf_machine_run(rf_machine *machine, roof_shape position, roof_error 
                 return fail_budget(machine, warp, error);
         }
         first = false;
-    } while (!rf_is_finished(machine) && release_barrier(machine));
+    } while (!rf_is_finished(machine) && rf_release_barrier(machine));
     if (machine->out_of_memory)
         return rf_fail_memory(error);
     return ROOF_OK;

@@ -15,6 +15,7 @@ enum {
     RF_MACHINE_MAX_TOUCHES = 600000,  /* that are recorded; more are dropped */
     RF_MACHINE_MAX_LOOK = 1000000,    /* steps of a block that is not being counted */
     RF_FEWEST_KEPT = 4,
+    RF_SIMULTANEOUS = 64, /* instructions of one warp, which is about a batch of loads */
     RF_MAX_BUILT_MAPS = 32,
     RF_BARRIER_IDS = 17, /* the last is the cluster's */
 };
@@ -314,6 +315,16 @@ rf_trace_note *rf_note_execution(const rf_execution *e);
 
 /* Runs until the warp ends, or waits at a barrier, or the budget is spent. */
 void rf_run_warp(rf_machine *machine, rf_warp *warp);
+/* Narrows the mask to the lanes whose guard holds, and returns the guard's taint. */
+uint64_t rf_apply_guard(rf_execution *e);
+
+uint32_t rf_lanes_in_warp(const rf_machine *machine, uint32_t warp);
+/* If a basic block ends in a barrier, the warp arrives there. */
+void rf_arrive(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t mask);
+/* Releases a barrier that is complete, or else the first at which a warp waits. False if none does.
+ */
+bool rf_release_barrier(rf_machine *machine);
+
 void rf_evaluate(const rf_execution *e);
 void rf_evaluate_real(const rf_execution *e, rf_lanes *result);
 void rf_evaluate_comparison(const rf_execution *e, uint64_t taint);

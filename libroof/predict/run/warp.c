@@ -83,8 +83,7 @@ static void record_event(rf_machine *machine, const rf_warp *warp, uint32_t bloc
     machine->out_of_memory |= !stored;
 }
 
-/* Narrows the mask to the lanes whose guard holds, and returns the guard's taint. */
-static uint64_t apply_guard(rf_execution *e) {
+uint64_t rf_apply_guard(rf_execution *e) {
     if (e->instruction->guard == RF_NONE)
         return 0;
     const rf_lanes *guard = rf_lanes_of(e->machine, e->warp, e->instruction->guard);
@@ -96,7 +95,7 @@ static uint64_t apply_guard(rf_execution *e) {
 static void step(rf_execution e, rf_need level) {
     rf_machine *machine = e.machine;
     const rf_execution all = e;
-    uint64_t taint = apply_guard(&e);
+    uint64_t taint = rf_apply_guard(&e);
     rf_family family = rf_family_of(e.instruction);
     if (taint && (family == RF_MEMORY || machine->flow->lowered[e.index].flops > 0)) {
         rf_note_taint(&all, taint, false);
@@ -169,7 +168,7 @@ static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uin
     const rf_execution all = {machine, warp, &machine->program->code.items[last], last, mask};
     rf_execution e = all;
     rf_opcode opcode = e.instruction->opcode;
-    uint64_t taint = rf_family_of(e.instruction) == RF_CONTROL ? apply_guard(&e) : 0;
+    uint64_t taint = rf_family_of(e.instruction) == RF_CONTROL ? rf_apply_guard(&e) : 0;
     bool branches = opcode == RF_OP_BRA || opcode == RF_OP_EXIT || opcode == RF_OP_TRAP;
     uint32_t taken = branches ? e.mask : 0;
     bool taken_traps =
@@ -198,35 +197,6 @@ static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uin
         bypass(machine, warp, block->next, taken);
 }
 
-/* If a basic block ends in a barrier, the warp arrives there. */
-static void meet(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t mask) {
-    uint32_t last = machine->flow->blocks[index].code.end - 1;
-    rf_execution e = {machine, warp, &machine->program->code.items[last], last, mask};
-    if (e.instruction->opcode != RF_OP_BAR)
-        return;
-    apply_guard(&e);
-    if (e.mask == 0)
-        return;
-    uint32_t lane = (uint32_t)__builtin_ctz(e.mask), id = RF_BARRIER_IDS - 1, warps = 0;
-    if (!RF_HAS(e.instruction, CLUSTER))
-        id = (uint32_t)(rf_source(&e, 0)->of[lane] % (RF_BARRIER_IDS - 1));
-    if (e.instruction->inputs > 1 + RF_HAS(e.instruction, RED))
-        warps = (uint32_t)rf_source(&e, 1)->of[lane] / RF_WARP_SIZE;
-    rf_trace_note *note = rf_note_execution(&e);
-    if (note) {
-        note->barrier = id;
-        note->value = warps;
-    }
-    if (RF_HAS(e.instruction, ARRIVE)) {
-        machine->arrivals[id]++;
-        return;
-    }
-    warp->barrier = last;
-    warp->arrived = e.mask;
-    warp->barrier_id = id;
-    warp->barrier_warps = warps;
-}
-
 static uint32_t block_size(const rf_flow *flow, uint32_t index) {
     return flow->blocks[index].code.end - flow->blocks[index].code.first;
 }
@@ -243,7 +213,7 @@ static void run_block(rf_machine *machine, rf_warp *warp, uint32_t index, uint32
     warp->steps += 1 + steps.end - steps.first + (block_size(flow, index) >> 2);
     machine->effort += warp->weight * machine->block_issue[index];
     warp->clock += 1 + machine->block_issue[index];
-    meet(machine, warp, index, mask);
+    rf_arrive(machine, warp, index, mask);
     record_event(machine, warp, index, false);
     if (machine->purpose == RF_TO_COUNT) {
         machine->tally.visits[index].warps += machine->weight * warp->weight;
@@ -262,6 +232,7 @@ static void turn(rf_machine *machine, rf_warp *warp) {
         warp->loop = loop->parent;
         return;
     }
+    warp->clock += (double)RF_SIMULTANEOUS / loop->unroll; /* a trip waits for its loads */
     rf_loop_repeat(machine, warp, warp->loop);
     warp->at = loop->blocks.first;
     warp->pending[warp->at] = state->again;
