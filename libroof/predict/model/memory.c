@@ -7,11 +7,11 @@ enum { LINES_PER_BURST = 4 };
 enum { NEAR_REGIONS = 4 };
 
 typedef struct cached_line {
-    uint32_t newer, older; /* in the order of use */
-    uint32_t block;        /* the last to use it, plus 1 */
-    uint32_t burst;        /* of the last store */
+    uint32_t newer, older;        /* in the order of use */
+    uint32_t block;               /* the last to use it, plus 1 */
+    uint32_t burst;               /* of the last store */
     uint32_t region, instruction; /* of that use */
-double used_at;
+    double used_at;
     double filled;
     double stamp;                /* `brought_in` at that use */
     uint8_t valid, used, stored; /* sectors: in L1, used by `block`, and sent on by `burst` */
@@ -90,18 +90,22 @@ static double promote(rf_memory_path *path, uint32_t index, double now) {
     return now;
 }
 
-/* The trips that were skipped would have brought lines in too. They come between two uses of a line by blocks of different waves, or by two passes of one block. */
-static void age(rf_memory_path *path, cached_line *line, const rf_warp_op *operation, uint32_t block, double now) {
-uint32_t resident = (uint32_t)path->workload->placement->resident;
-bool another_pass = line->block == block + 1 && line->instruction != operation->instruction && operation->region > line->region + NEAR_REGIONS && now > line->used_at + NEAR_REGIONS * path->dram_latency;
-bool recent = (line->block - 1) / resident == block / resident && !another_pass;
+/* The trips that were skipped would have brought lines in too. They come between two uses of a line
+ * by blocks of different waves, or by two passes of one block. */
+static void age(rf_memory_path *path, cached_line *line, const rf_warp_op *operation,
+                uint32_t block, double now) {
+    uint32_t resident = (uint32_t)path->workload->placement->resident;
+    bool another_pass = line->block == block + 1 && line->instruction != operation->instruction &&
+                        operation->region > line->region + NEAR_REGIONS &&
+                        now > line->used_at + NEAR_REGIONS * path->dram_latency;
+    bool recent = (line->block - 1) / resident == block / resident && !another_pass;
     if (!recent && path->brought_in - line->stamp > path->capacity)
         line->valid = 0;
     path->brought_in += line->valid ? 0 : operation->weight;
     line->stamp = path->brought_in;
     line->region = operation->region;
-line->instruction = operation->instruction;
-line->used_at = now;
+    line->instruction = operation->instruction;
+    line->used_at = now;
 }
 
 static uint32_t count_sectors(uint32_t sectors) {

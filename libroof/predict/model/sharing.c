@@ -147,17 +147,18 @@ static void add_company(const finder *f, double weight, rf_sharing *sharing) {
     sharing->neighbours += others > 0 ? weight * fmin(fmax(sites - 1, 0) / others, 1) : 0;
 }
 
-/* Whether the first read of the aligned `size` bytes around a site goes to DRAM with neither the rest of its line nor the line beside it. */
+/* Whether the first read of the aligned `size` bytes around a site goes to DRAM with neither the
+ * rest of its line nor the line beside it. */
 static bool is_alone(finder *f, const rf_site *site, uint64_t size, double first) {
-double together = fmin(f->placement->sample->simultaneous, 0.5);
-for (uint64_t apart = size; apart <= RF_LINE_BYTES; apart *= 2) {
-rf_site beside = *site;
-beside.address ^= apart;
-find_uses(f, &beside, size);
-if (f->uses.count > 0 && fabs(f->uses.items[0].first - first) <= together)
-return false;
-}
-return size < RF_LINE_BYTES;
+    double together = fmin(f->placement->sample->simultaneous, 0.5);
+    for (uint64_t apart = size; apart <= RF_LINE_BYTES; apart *= 2) {
+        rf_site beside = *site;
+        beside.address ^= apart;
+        find_uses(f, &beside, size);
+        if (f->uses.count > 0 && fabs(f->uses.items[0].first - first) <= together)
+            return false;
+    }
+    return size < RF_LINE_BYTES;
 }
 
 static void add_site(finder *f, const rf_site *site, double weight, rf_sharing *sharing) {

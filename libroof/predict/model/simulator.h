@@ -44,6 +44,7 @@ typedef struct rf_simulated_warp {
     double life;      /* its time so far, with skipped trips put back */
     uint32_t at, end; /* operations */
     uint32_t slot, scheduler;
+    uint32_t run;                  /* accesses that went in without holding it up */
     bool acted;                    /* only the arithmetic of its operation is left */
     double queues[RF_QUEUE_COUNT]; /* when the last of each completes */
 } rf_simulated_warp;
@@ -51,7 +52,8 @@ typedef struct rf_simulated_warp {
 /* The place of one resident block. */
 typedef struct rf_block_slot {
     uint32_t block, live;
-    double life, ended;
+    double started, ended;
+    double skipped, skipped_squares; /* sums over its warps of the time of their skipped trips */
     rf_barrier named[RF_BARRIER_IDS], mbarriers[RF_MAX_MBARRIERS];
     uint32_t mbarrier_count;
 } rf_block_slot;

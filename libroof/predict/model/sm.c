@@ -1,7 +1,7 @@
 /* The events: the warp whose clock is earliest runs its next operation. */
 #include "predict/model/simulator.h"
 
-enum { QUEUED_WAVEFRONTS = 32 };
+enum { QUEUED_WAVEFRONTS = 32, LONGEST_RUN = 16 };
 
 void rf_sm_make_ready(rf_simulator *s, uint32_t warp) {
     rf_heap_entry entry = {s->warps[warp].now, warp};
@@ -38,7 +38,8 @@ static void start_block(rf_simulator *s, uint32_t index) {
     memset(slot->named, 0, sizeof slot->named);
     slot->block = block;
     slot->live = warps;
-    slot->life = slot->mbarrier_count = 0;
+    slot->started = s->last_start;
+    slot->skipped = slot->skipped_squares = slot->mbarrier_count = 0;
     for (uint32_t i = 0; i < warps; i++) {
         uint32_t own = block * warps + i, warp = index * warps + i;
         s->warps[warp] = (rf_simulated_warp){
@@ -63,12 +64,19 @@ static void issue_arithmetic(rf_simulator *s, rf_simulated_warp *warp) {
     warp->acted = false;
 }
 
-/* The load/store unit takes a short queue of requests before it holds a warp up. */
+/* The load/store unit takes a short queue of requests before it holds a warp up. A scheduler stays
+ * with one warp while it can, so a run of accesses goes in together. */
+static void hold_up(rf_simulator *s, rf_simulated_warp *warp, double until) {
+    const rf_warp_op *next = &s->workload->operations.items[warp->at + 1];
+    bool goes_on = warp->at + 1 < warp->end && next->waits_for == RF_NONE &&
+                   next->action == next[-1].action && ++warp->run % LONGEST_RUN != 0;
+    if (!goes_on)
+        rf_sm_advance(s, warp, until - QUEUED_WAVEFRONTS, false);
+}
+
 static double use_l1(rf_simulator *s, rf_simulated_warp *warp, double wavefronts) {
     rf_serve(&s->l1_all, warp->now, wavefronts);
-    double served = rf_serve(&s->l1, warp->now, wavefronts);
-    rf_sm_advance(s, warp, served - wavefronts - QUEUED_WAVEFRONTS, false);
-    return served;
+    return rf_serve(&s->l1, warp->now, wavefronts);
 }
 
 /* Writing a line that missed into L1 takes a cycle of it too. */
@@ -79,7 +87,7 @@ static double request(rf_simulator *s, rf_simulated_warp *warp, const rf_warp_op
         rf_memory_request(s->memory, operation, s->slots[warp->slot].block, sent);
     s->l1 += reply.fills;
     s->l1_all += reply.fills;
-    rf_sm_advance(s, warp, reply.accepted - wavefronts - QUEUED_WAVEFRONTS, false);
+    hold_up(s, warp, reply.accepted - wavefronts);
     return reply.done;
 }
 
@@ -135,6 +143,7 @@ static bool act(rf_simulator *s, rf_simulated_warp *warp, const rf_warp_op *oper
         return rf_sm_use_mbarrier(s, warp, operation);
     case RF_ACT_SHARED:
         done = use_l1(s, warp, cost->wavefronts) - 1 + cost->latency;
+        hold_up(s, warp, s->l1 - cost->wavefronts);
         break;
     case RF_ACT_BULK:
         done = copy_in_bulk(s, warp, operation);
@@ -156,7 +165,9 @@ static void exit_warp(rf_simulator *s, rf_simulated_warp *warp) {
     uint32_t index = warp->slot;
     rf_block_slot *slot = &s->slots[index];
     s->outcome->warp_cycles += warp->life;
-    slot->life = rf_later(slot->life, warp->life);
+    double skipped = rf_later(warp->life - (warp->now - slot->started), 0);
+    slot->skipped += skipped;
+    slot->skipped_squares += skipped * skipped;
     slot->ended = rf_later(slot->ended, warp->now);
     slot->live--;
     for (rf_barrier *barrier = slot->named; barrier < slot->named + RF_BARRIER_IDS; barrier++)
@@ -164,7 +175,11 @@ static void exit_warp(rf_simulator *s, rf_simulated_warp *warp) {
             rf_sm_signal_barrier(s, index, barrier, warp->now, 1, 0);
     if (slot->live > 0)
         return;
-    s->outcome->blocks[slot->block].life = slot->life;
+    /* Over many trips the warps' luck evens out, so the slowest of a few trips does not set the
+     * pace. Warps count by their share of the time. */
+    s->outcome->blocks[slot->block].life =
+        slot->ended - slot->started +
+        (slot->skipped > 0 ? slot->skipped_squares / slot->skipped : 0);
 
     if (s->next_block < s->workload->blocks)
         start_block(s, index);

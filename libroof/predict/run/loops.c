@@ -12,8 +12,9 @@ enum {
 };
 static const uint64_t ENDLESS = UINT64_MAX;
 
-static uint64_t kept(const rf_machine *machine) {
-    return machine->work > machine->hurry_at ? RF_FEWEST_KEPT : machine->keep;
+static uint64_t kept(const rf_machine *machine, uint32_t loop) {
+    return machine->work > machine->hurry_at ? RF_FEWEST_KEPT
+                                             : rf_trips_kept(machine, loop, machine->keep);
 }
 
 void rf_loop_enter(rf_machine *machine, rf_warp *warp, uint32_t loop) {
@@ -25,7 +26,7 @@ void rf_loop_enter(rf_machine *machine, rf_warp *warp, uint32_t loop) {
             machine->work++;
         }
         warp->loops[outer] = (rf_loop_state){.outer_weight = warp->weight,
-                                             .wait = kept(machine) / 4 - 1,
+                                             .wait = kept(machine, outer) / 4 - 1,
                                              .entry_work = machine->work};
         warp->loop = outer;
         if (machine->purpose == RF_TO_COUNT)
@@ -151,7 +152,7 @@ static void plan(rf_machine *machine, rf_warp *warp, uint32_t index) {
     const rf_flow *flow = machine->flow;
     const rf_loop *loop = &flow->loops[index];
     rf_loop_state *state = &warp->loops[index];
-    uint64_t keep = kept(machine);
+    uint64_t keep = kept(machine, index);
     uint64_t alike = ENDLESS;
     for (uint32_t i = loop->tests.first; i < loop->tests.end; i++) {
         if (!(flow->needs[flow->tests.items[i].instruction] >> rf_level_of(machine) & 1))
@@ -194,7 +195,7 @@ static void watch(rf_machine *machine, rf_warp *warp, uint32_t index) {
 void rf_loop_repeat(rf_machine *machine, rf_warp *warp, uint32_t loop) {
     rf_loop_state *state = &warp->loops[loop];
     state->trips++;
-    if (state->phase == RF_WATCHING && state->wait > kept(machine))
+    if (state->phase == RF_WATCHING && state->wait > kept(machine, loop))
         state->wait = 0;
     if (state->phase == RF_MEASURING && state->wait == 0) {
         skip(machine, warp, loop,

@@ -280,6 +280,12 @@ static inline rf_need rf_level_of(const rf_machine *machine) {
                                                                              : RF_NEED_ALL;
 }
 
+/* For timing, the trips that ptxas unrolled into one count as one. */
+static inline uint64_t rf_trips_kept(const rf_machine *machine, uint32_t loop, uint64_t keep) {
+    uint32_t unroll = machine->purpose == RF_TO_TRACE ? machine->flow->loops[loop].unroll : 1;
+    return keep * (keep <= RF_FEWEST_KEPT ? 1 : unroll < 4 ? unroll : 4);
+}
+
 static inline bool rf_is_finished(const rf_machine *machine) {
     return machine->work > machine->launch.budget ||
            (machine->purpose == RF_TO_LOCATE && machine->anchors_left == 0);

@@ -45,7 +45,9 @@ static double cost_keeping(const rf_machine *machine, double keep) {
         uint32_t l = flow->blocks[b].loop;
         for (int depth = 0; l != RF_NONE && depth < 8; l = flow->loops[l].parent, depth++) {
             double trips = machine->tally.visits[flow->loops[l].blocks.first].warps;
-            share *= trips > 0 ? fmin(1, (keep + 4) * machine->tally.entries[l] / trips) : 1;
+            share *= trips > 0 ? fmin(1, (double)(rf_trips_kept(machine, l, (uint64_t)keep) + 4) *
+                                             machine->tally.entries[l] / trips)
+                               : 1;
         }
         cost += share * block_cost(machine, b);
     }
