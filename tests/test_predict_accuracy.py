@@ -6,6 +6,7 @@ import csv
 import functools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,7 +32,7 @@ def launches(name: str) -> list[Row]:
         options = [f"--{key.replace('_', '-')}={row[key]}"
                    for key in ("kernel", "grid", "block", "args", "registers", "dynamic_shared")]
         answer = subprocess.run([ROOFCALC, "predict", DATA / row["ptx"], "-d", ",".join(PREFIXES), "--json", *options],
-                                capture_output=True, check=True)
+                                capture_output=True, check=True, env={})  # with no ptxas to ask
         row.update(zip(PREFIXES, json.loads(answer.stdout)["results"]))
     return rows
 
@@ -51,8 +52,7 @@ def errors(name: str, gpu: str, source: str) -> dict[str, float]:
     found = {}
     for row in launches(name):
         seconds = row.get(PREFIXES[gpu] + "seconds")
-        time = (row[gpu]["likely_time"] if source == "now" else
-                plain_roofline(row, gpu) if source == "roofline" else row.get(PREFIXES[gpu] + "first_try"))
+        time = row[gpu]["likely_time"] if source == "now" else plain_roofline(row, gpu)
         if seconds and time:
             found[row["case"]] = float(time) / float(seconds) - 1
     return found
@@ -79,10 +79,10 @@ def in_range(name: str) -> list[bool]:
 def time_rows() -> Iterator[str]:
     for name in SETS:
         for gpu in PREFIXES:
-            now, first = errors(name, gpu, "now"), errors(name, gpu, "first try")
+            now = errors(name, gpu, "now")
             if now:
                 worst = ", ".join(f"`{case}` {now[case]:+.0%}" for case in sorted(now, key=lambda case: -abs(now[case]))[:3])
-                yield (f"| {name} | {gpu} | {len(now)} | {f'**{mean_error(first):.1%}**' if first else '-'} | "
+                yield (f"| {name} | {gpu} | {len(now)} | "
                        f"{mean_error(now):.1%} | {mean_error(errors(name, gpu, 'roofline')):.0%} | {worst} |")
 
 
@@ -101,6 +101,17 @@ class Accuracy(unittest.TestCase):
                 for gpu in PREFIXES:
                     found = errors(name, gpu, "now")
                     self.assertLessEqual(mean_error(found) if found else 0, 0.15 if name == "third" else 0.1)
+
+    @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
+    def test_the_cubin_gives_the_machine_instructions(self) -> None:
+        """From the PTX alone, the count for this kernel is 18% low."""
+        row = next(row for row in launches("first") if row["case"] == "copy_stride_1")
+        options = [f"--{key}={row[key]}" for key in ("kernel", "grid", "block", "args")]
+        answer = subprocess.run([ROOFCALC, "predict", DATA / row["ptx"], "-d", "h100", "--json", *options],
+                                capture_output=True, check=True)
+        result = json.loads(answer.stdout)["results"][0]
+        self.assertEqual(result["instructions_from"], "cubin")
+        self.assertAlmostEqual(result["warp_instructions"] / int(row["warp_instructions"]), 1, delta=0.07)
 
     def test_the_docs_have_these_figures(self) -> None:
         page = (ROOT / "docs/predict.md").read_text().splitlines()

@@ -19,6 +19,7 @@ typedef struct launch {
     roof_shape grid, block;
     int32_t dynamic_shared, registers;
     double budget;
+    int32_t spills; /* bytes of stores, and of loads */
 } launch;
 
 /* The body starts on line 5, with the pointers a and b in %a and %b, the integer n in %n, the
@@ -51,6 +52,7 @@ static inline roof_status try_launch(launch l, roof_report **report, roof_error 
     query.block = l.block.x ? l.block : (roof_shape){32, 1, 1};
     query.registers = l.registers ? l.registers : 32;
     query.dynamic_shared = l.dynamic_shared;
+    query.spill_stores = query.spill_loads = l.spills ? l.spills : -1;
     query.budget = l.budget > 0 ? l.budget : query.budget;
     roof_status status =
         roof_predict_report((const roof_device *[]){device}, 1, &query, report, error);

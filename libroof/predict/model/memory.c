@@ -4,6 +4,8 @@
 
 /* Lines this close lie in one row of DRAM, and wait alike. */
 enum { LINES_PER_BURST = 4 };
+/* Counters on an H100 show stores combined where a request has at most this many lines. */
+enum { COMBINED_LINES = 4 };
 enum { NEAR_REGIONS = 4 };
 
 typedef struct cached_line {
@@ -171,9 +173,12 @@ static uint32_t look_up(rf_memory_path *path, const rf_warp_op *operation, uint3
         age(path, line, operation, block, *now);
         *now = promote(path, use.line, *now);
     }
-    uint32_t sent = operation->action == RF_ACT_STORE ? store(line, use.sectors, operation->value)
-                    : skips_l1                        ? use.sectors
-                                                      : use.sectors & ~(uint32_t)line->valid;
+    uint32_t sent = operation->action == RF_ACT_STORE &&
+                            operation->lines.end - operation->lines.first <= COMBINED_LINES
+                        ? store(line, use.sectors, operation->value)
+                    : skips_l1 || operation->action == RF_ACT_STORE
+                        ? use.sectors
+                        : use.sectors & ~(uint32_t)line->valid;
     line->valid |= skips_l1 ? 0 : (uint8_t)use.sectors;
     return sent;
 }

@@ -15,6 +15,7 @@ case $0 in
 *)
     echo cubin >"$output"
     echo "ptxas info    : Compiling entry function 'transpose_naive' for 'sm_80'"
+    echo "ptxas info    : Potential Performance Loss: it is slow in the function 'transpose_naive'"
     echo 'ptxas info    : Used 41 registers'
     ;;
 esac
