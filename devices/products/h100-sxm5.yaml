@@ -42,7 +42,7 @@ measured:
   dram_scattered_bandwidth: 2066 GB/s
   l2_usable_size: 40.5 MB
   l2_bandwidth: 8006 GB/s
-  l2_broadcast_bandwidth: 17650 GB/s
+  l2_broadcast_bandwidth: 17630 GB/s
   l2_write_bandwidth: 4156 GB/s
   l2_scattered_read_bandwidth: 4468 GB/s
   l2_scattered_write_bandwidth: 2090 GB/s

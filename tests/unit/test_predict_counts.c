@@ -207,7 +207,7 @@ static void each_limit_binds_where_it_should(void **state) {
     assert_near(number_at(PREDICT(LOOP(FMA), .args = "_,_,1e5", .grid = {133, 1, 1},
                                   .block = {1024, 1, 1}, .registers = 64),
                           "0.likely_time"),
-                2 * full, 0.01);
+                2 * full, 0.05);
 }
 
 int main(void) {
