@@ -1,10 +1,23 @@
 #include "worksheet/responses.h"
 
-#include "base/integer.h"
-#include "base/names.h"
 #include "input/table.h"
+#include "worksheet/form_headings.h"
 
-enum { STUDENT, STUDENT_ID, NAME, EMAIL, OTHER_ID, LOGIN, ID, VARIANT, NUMBER, QUESTION, ANSWER };
+enum {
+    STUDENT,
+    STUDENT_ID,
+    NAME,
+    EMAIL,
+    SURNAME,
+    OTHER_ID,
+    LOGIN,
+    FIRST_NAME,
+    ID,
+    VARIANT,
+    NUMBER,
+    QUESTION,
+    ANSWER
+};
 enum { MOST_RESPONSES = 100000, MOST_COLUMNS = 2000, KEPT_COLUMNS = 240 };
 enum { ADDRESS_COLUMNS = 16 }; /* an e-mail address is looked for in so many */
 
@@ -16,6 +29,8 @@ static const rf_column COLUMNS[] = {
     [STUDENT_ID] = {"student id|student number", .qualifiers = ASKING},
     [NAME] = {"name|student name|full name|your name", .qualifiers = ASKING},
     [EMAIL] = {"email|email address|student email", .qualifiers = ASKING},
+    [SURNAME] = {"last name|surname|family name"},
+    [FIRST_NAME] = {"first name|given name"},
     [OTHER_ID] = {"id number|sis user id|matriculation number|roll number|roll no"},
     [LOGIN] = {"username|login"},
     [ID] = {"id"}, /* a student's, or only a row's */
@@ -49,53 +64,6 @@ static double read_ordinal(rf_str text) {
     return number >= 1 && number < 1e15 && number == floor(number) ? number : ROOF_UNKNOWN;
 }
 
-static bool take_word(rf_str *text, const char *const *words) {
-    while (text->length && strchr(" _-#:.([", text->data[0]))
-        *text = rf_str_skip(*text, 1);
-    size_t length = 0;
-    while (length < text->length && rf_is_letter(text->data[length]))
-        length++;
-    if (!length || rf_name_index(rf_str_head(*text, length), words) == RF_NOT_FOUND)
-        return false;
-    *text = rf_str_skip(*text, length);
-    return true;
-}
-
-static const char *const MARKS[] = {"score", "points",   "pts",     "mark", "marks",
-                                    "grade", "feedback", "comment", NULL};
-
-/* A quiz's export has "Q2 score", "Points - Q2" or "2. Tiling [Feedback]" beside the answer. */
-static bool heads_marks(rf_str heading) {
-    rf_str front = heading, back = heading;
-    while (back.length && !rf_is_letter(back.data[back.length - 1]))
-        back.length--;
-    size_t start = back.length;
-    while (start && rf_is_letter(back.data[start - 1]))
-        start--;
-    back = rf_str_skip(back, start);
-    return take_word(&front, MARKS) || (!rf_str_ends(heading, "?") && take_word(&back, MARKS));
-}
-
-/* "Q2", "Q2 (ms)", "Q4 answer", "Answer to question 4" or "3. Tiling"; else unknown. */
-static double read_heading(rf_str heading) {
-    static const char *const LEADS[] = {"q",        "question", "answer", "ans", "response",
-                                        "your",     "to",       "for",    "no",  "problem",
-                                        "exercise", "task",     "item",   NULL};
-    uint64_t number = 0;
-    if (heads_marks(heading))
-        return ROOF_UNKNOWN;
-    rf_str_take(&heading, "'");
-    while (take_word(&heading, LEADS))
-        continue;
-    if (!rf_digits_take(&heading, 10, &number) || number < 1 || number > MOST_RESPONSES)
-        return ROOF_UNKNOWN;
-    rf_str_take(&heading, ".0"); /* a spreadsheet's */
-    bool runs_on = heading.length &&
-                   (rf_is_letter(heading.data[0]) || rf_is_digit(heading.data[0]) ||
-                    (heading.length > 1 && heading.data[0] != ' ' && rf_is_digit(heading.data[1])));
-    return runs_on ? ROOF_UNKNOWN : (double)number;
-}
-
 /* Long enough that what is cut is too long to be read as an answer. */
 static const char *keep(reader *r, rf_str text) {
     return rf_arena_copy(&r->responses->arena, rf_str_fit(text, KEPT_COLUMNS));
@@ -119,22 +87,6 @@ static const char *fault_of_row(reader *r, const rf_table *table, const rf_respo
     return NULL;
 }
 
-/* "NetID", "UID", "Campus ID" or "Matrikelnummer", but not a form's own "Submission ID". */
-static bool heads_id(rf_str heading) {
-    static const char *const NOT_PEOPLE[] = {"submission", "response", "attempt", "question",
-                                             "quiz",       "valid",    "section", "course"};
-    static const char *const SIGNS[] = {"matr", "enrol", "registration", "candidate", "student n"};
-    for (size_t i = 0; i < RF_COUNT(NOT_PEOPLE); i++)
-        if (rf_str_find_nocase(heading, NOT_PEOPLE[i]) != RF_NOT_FOUND)
-            return false;
-    if (!isnan(read_heading(heading)) || heading.length <= 2)
-        return false;
-    for (size_t i = 0; i < RF_COUNT(SIGNS); i++)
-        if (rf_str_find_nocase(heading, SIGNS[i]) != RF_NOT_FOUND)
-            return true;
-    return rf_str_equals_nocase(rf_str_skip(heading, heading.length - 2), "id");
-}
-
 static bool is_address(rf_str cell) {
     size_t at = rf_str_find(cell, "@");
     return at && at != RF_NOT_FOUND && rf_str_contains(rf_str_skip(cell, at), ".") &&
@@ -144,7 +96,7 @@ static bool is_address(rf_str cell) {
 /* What tells the row's student from a namesake; empty if nothing does, or nothing need. */
 static rf_str id_of(const reader *r, const rf_table *table, bool *may_be_row) {
     static const size_t IDS[] = {STUDENT_ID, OTHER_ID, EMAIL, LOGIN};
-    if (r->student != STUDENT && r->student != NAME)
+    if (r->student != STUDENT && r->student != NAME && r->student != SURNAME)
         return rf_str_of("");
     for (size_t i = 0; i < RF_COUNT(IDS); i++)
         if (rf_table_text(table, IDS[i]).length)
@@ -158,6 +110,14 @@ static rf_str id_of(const reader *r, const rf_table *table, bool *may_be_row) {
     return rf_table_text(table, ID);
 }
 
+static const char *student_of(reader *r, const rf_table *table) {
+    const char *name = keep(r, rf_table_text(table, r->student));
+    rf_str first = rf_table_text(table, FIRST_NAME);
+    if (r->student != SURNAME || !first.length)
+        return name;
+    return rf_arena_printf(&r->responses->arena, "%s%s%s", keep(r, first), *name ? " " : "", name);
+}
+
 static roof_status add_response(reader *r, const rf_table *table, double number, rf_str typed,
                                 const char *fault, roof_error *error) {
     if (r->responses->rows.count == MOST_RESPONSES)
@@ -167,7 +127,7 @@ static roof_status add_response(reader *r, const rf_table *table, double number,
     if (!row)
         return rf_fail_memory(error);
     rf_str variant = rf_table_text(table, VARIANT);
-    *row = (rf_response){table->csv.line, keep(r, rf_table_text(table, r->student)), keep(r, typed),
+    *row = (rf_response){table->csv.line, student_of(r, table), keep(r, typed),
                          read_ordinal(variant), number};
     rf_str id = id_of(r, table, &row->id_may_be_row);
     row->id = id.length ? keep(r, id) : NULL;
@@ -229,13 +189,8 @@ static bool is_known(const rf_table *table, size_t cell) {
         if (table->position[column] == cell)
             return true;
     rf_str heading = rf_csv_cell(&table->header, cell);
-    return !heading.length || heads_id(heading) || heads_marks(heading) ||
+    return !heading.length || rf_heads_id(heading) || rf_heads_marks(heading) ||
            rf_heading_is_remark(heading);
-}
-
-static bool says_answer(rf_str heading) {
-    return rf_str_find_nocase(heading, "answer") != RF_NOT_FOUND ||
-           rf_str_find_nocase(heading, "response") != RF_NOT_FOUND;
 }
 
 /* Moodle has "Question 1" beside "Response 1". Of two such, the one that says so is the answer. */
@@ -244,12 +199,12 @@ static roof_status settle_twins(reader *r, const rf_table *table, size_t cell, r
     if (twin == RF_NOT_FOUND)
         return ROOF_OK;
     rf_str first = rf_csv_cell(&table->header, twin), second = rf_csv_cell(&table->header, cell);
-    if (says_answer(first) == says_answer(second))
+    if (rf_heads_answer(first) == rf_heads_answer(second))
         return rf_fail_at(error, table->input->name, table->header_line,
                           "the columns '%.*s' and '%.*s' both give question %.0f; remove one",
                           RF_STR_ARGS(rf_str_fit(first, 40)), RF_STR_ARGS(rf_str_fit(second, 40)),
                           r->numbers[cell]);
-    r->numbers[says_answer(first) ? cell : twin] = ROOF_UNKNOWN;
+    r->numbers[rf_heads_answer(first) ? cell : twin] = ROOF_UNKNOWN;
     return ROOF_OK;
 }
 
@@ -262,7 +217,7 @@ static roof_status place_questions(reader *r, const rf_table *table, roof_error 
     if (!r->numbers)
         return rf_fail_memory(error);
     for (size_t cell = 0; cell < cells; cell++) {
-        r->numbers[cell] = read_heading(rf_csv_cell(&table->header, cell));
+        r->numbers[cell] = rf_heading_question(rf_csv_cell(&table->header, cell));
         RF_TRY(settle_twins(r, table, cell, error));
     }
     for (size_t cell = 0; cell < cells; cell++) {
@@ -301,7 +256,7 @@ static roof_status read_header(reader *r, const rf_table *table, roof_error *err
                           "the table has no column 'student', 'name' or 'email'");
     r->id_cell = RF_NOT_FOUND;
     for (size_t cell = table->header_cells; cell-- > 0;)
-        r->id_cell = heads_id(rf_csv_cell(&table->header, cell)) ? cell : r->id_cell;
+        r->id_cell = rf_heads_id(rf_csv_cell(&table->header, cell)) ? cell : r->id_cell;
     r->number = rf_table_has(table, NUMBER) ? NUMBER : QUESTION;
     if (!rf_table_has(table, VARIANT) && r->key->variants.keys.count > 1)
         return rf_fail_at(error, name, table->header_line,

@@ -186,8 +186,9 @@ static void every_column_is_accounted_for(void **state) {
     assert_contains(text, "some columns are not used: 'The fourth'");
     roof_text_free(text);
     roof_report_free(report);
-    assert_refused(grade(KEY, "student,variant,Q1,Answer 1\nBo,1,2,3\n", NULL, &report, &error),
-                   "both give question 1");
+    assert_refused(
+        grade(KEY, "student,variant,Response 1,Answer 1\nBo,1,2,3\n", NULL, &report, &error),
+        "both give question 1");
     report =
         graded("student,variant,Q1,Q4\nBo,1,25,8\nstudent,variant,Q4,Q1\nAl,1,8,25\n", "student");
     assert_true(number_at(report, "1.correct") == 2);

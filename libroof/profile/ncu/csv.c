@@ -298,12 +298,14 @@ static void mend_source_row(csv_reader *reader, rf_str start) {
 
 void rf_ncu_read_csv(rf_ncu *ncu, rf_str *rest, char delimiter) {
     csv_reader reader = {ncu, {.delimiter = delimiter}};
-    size_t lines_before = ncu->line;
+    size_t lines_before = ncu->line, cells = 0, cells_above = 0;
     reader.row.rest = *rest;
     while (ncu->status == ROOF_OK && rf_csv_next(&reader.row)) {
         if (needs_mending(&reader))
             mend_source_row(&reader, *rest);
         ncu->line = lines_before + reader.row.line;
+        cells_above = cells;
+        cells = reader.row.cells.count;
         rf_str text = *rest;
         *rest = reader.row.rest;
         if (!rest->length && is_cut(&reader, text)) {
@@ -317,7 +319,10 @@ void rf_ncu_read_csv(rf_ncu *ncu, rf_str *rest, char delimiter) {
             break;
     }
     ncu->may_go_on = !rest->length;
-    ncu->ends_whole = false;
+    /* A quote shows that the last value is whole, and the row above how many cells are due. */
+    rf_str all = ncu->input->text;
+    ncu->ends_whole = reader.page != SOURCE && cells >= cells_above &&
+                      (rf_str_ends(all, "\"") || rf_str_ends(all, ","));
     /* A page of source, or the raw page's header, with no row after it. */
     if (!rest->length && (reader.page == SOURCE ? reader.source.awaits_rows
                                                 : reader.units_next && reader.page == RAW))

@@ -289,10 +289,15 @@ static bool has_kernel_line(rf_str text) {
     return false;
 }
 
+/* The note under --print-summary's tables has no full stop. */
+static bool ends_summary(rf_str line) {
+    return rf_str_ends(line, "output of nvprof");
+}
+
 /* Whether the last line, which has no end, lost some of itself. A paste often lacks only the end.
  */
 static bool is_cut(const text_reader *reader, rf_str line, bool indented) {
-    if (!line.length || (!reader->strict && !reader->has_sections))
+    if (!line.length || (!reader->strict && !reader->has_sections) || ends_summary(line))
         return false;
     if (line.data[0] == '-')
         return reader->in_section || line.length < reader->rule_width;
@@ -340,7 +345,8 @@ void rf_ncu_read_text(rf_ncu *ncu, rf_str *rest) {
         ncu->cut_line = ncu->line;
     end_paragraph(&reader);
     ncu->may_go_on = !rest->length && line.length;
-    ncu->ends_whole = (!reader.strict && !reader.has_sections) || rf_str_starts(line, "---");
+    ncu->ends_whole = (!reader.strict && !reader.has_sections) || rf_str_starts(line, "---") ||
+                      ends_summary(line);
     rf_ncu_close(ncu);
     ncu->by_hand = false;
 }
