@@ -253,5 +253,5 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # One line a step; V=1 shows the commands.
 say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $@' >&2;))
 
-include $(wildcard cli/runtime/*.mk python/*.mk web/*.mk)
+include $(wildcard cli/runtime/*.mk python/*.mk tests/fuzz/*.mk web/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -28,16 +28,29 @@ const char *rf_cmd_scratch_path(rf_cmd_call *call, const char *name) {
     return rf_cmd_scratch_file(call, name, (rf_str){0});
 }
 
-static void fail_quoting(rf_cmd_call *call, const char *program, rf_str output) {
-    rf_str tail = output, cut_line;
-    while (tail.length && tail.data[tail.length - 1] == '\n')
-        tail.length--;
-    if (tail.length > QUOTED_BYTES) {
-        tail = rf_str_skip(tail, tail.length - QUOTED_BYTES);
-        if (rf_str_contains(tail, "\n"))
-            rf_str_split(&tail, '\n', &cut_line);
+/* Whole lines from the first that speaks of an error, which causes the rest; or else the last. */
+static rf_str telling_part(rf_str output) {
+    size_t start = rf_str_find(output, "error");
+    if (output.length <= QUOTED_BYTES)
+        return output;
+    if (start == RF_NOT_FOUND) {
+        rf_str tail = rf_str_skip(output, output.length - QUOTED_BYTES);
+        size_t first_end = rf_str_find(tail, "\n");
+        return first_end == RF_NOT_FOUND ? tail : rf_str_skip(tail, first_end + 1);
     }
-    rf_cmd_fail(call, "%s failed%s%.*s", program, tail.length ? ":\n" : "", RF_STR_ARGS(tail));
+    while (start && output.data[start - 1] != '\n')
+        start--;
+    rf_str rest = rf_str_skip(output, start), part = rf_str_head(rest, QUOTED_BYTES);
+    while (part.length && part.length < rest.length && rest.data[part.length] != '\n')
+        part.length--;
+    return part.length ? part : rf_str_head(rest, QUOTED_BYTES);
+}
+
+static void fail_quoting(rf_cmd_call *call, const char *program, rf_str output) {
+    while (output.length && output.data[output.length - 1] == '\n')
+        output.length--;
+    rf_str part = telling_part(output);
+    rf_cmd_fail(call, "%s failed%s%.*s", program, part.length ? ":\n" : "", RF_STR_ARGS(part));
 }
 
 const roof_input *rf_cmd_run(rf_cmd_call *call, const char *const *argv, const char *name,
