@@ -15,7 +15,6 @@ typedef struct rf_keyed_answer {
     double number;
     const char *spellings;
 } rf_keyed_answer;
-typedef rf_keyed_answer rf_answer;
 
 /* A wrong answer with a known cause. Of a choice, every wrong option is one. */
 typedef struct rf_slip {

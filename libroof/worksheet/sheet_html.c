@@ -68,7 +68,8 @@ static void write_heading(rf_buffer *out, const rf_sheet *sheet, size_t variant)
     }
 }
 
-static void write_json_answer(rf_buffer *json, const rf_question *q, const rf_answer *answer) {
+static void write_json_answer(rf_buffer *json, const rf_question *q,
+                              const rf_keyed_answer *answer) {
     if (q->choice_count)
         rf_escape_json(json, rf_spelling(answer, 0));
     else
