@@ -1,4 +1,5 @@
 """Worksheets and reports as HTML, in headless Chromium."""
+import contextlib
 import csv
 import json
 import os
@@ -26,7 +27,9 @@ def as_asked(question, number):
 class Page(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.browser = cls.enterClassContext(browser.start())
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.browser = stack.enter_context(browser.start())
         cls.folder, cls.evaluate, cls.press, cls.shown = cls.browser.folder, cls.browser.evaluate, cls.browser.press, cls.browser.shown
         run(*SHEET, "--key", "-o", cls.folder / "key.html")
         run(*SHEET, "--key", "-o", cls.folder / "key.csv")

@@ -1,4 +1,5 @@
 """The page in a browser, as the tests use it."""
+import contextlib
 import os
 import subprocess
 import unittest
@@ -20,7 +21,9 @@ def native(*words, folder=None):
 class PageTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.browser = cls.enterClassContext(browser.start())
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.browser = stack.enter_context(browser.start())
         cls.evaluate, cls.shown, cls.folder = cls.browser.evaluate, cls.browser.shown, cls.browser.folder
 
     def setUp(self):
