@@ -225,14 +225,12 @@ static void a_conflict_comes_with_its_fix(void **state) {
 static void blackwell_is_counted_and_unverified(void **state) {
     (void)state;
     /* A descriptor for M = 128 and N = 256. */
-    const roof_report
-        *
-            report = PREDICT("mbarrier.init.shared.b64 [full], 1;" LOOP(
-                                 "tcgen05.mma.cta_group::1.kind::f16 [%r0], %d2, %d3, 0x8400000, "
-                                 "%p0;") "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 "
-                                         "[full];" WAIT("full", "0") KEEP,
-                             SHARED, .device = "b200", .block = {1, 1, 1}, .args = "_,_,10",
-                             .grid = {14800, 1, 1});
+    const roof_report *report = PREDICT(
+        "mbarrier.init.shared.b64 [full], 1;" LOOP(
+            "tcgen05.mma.cta_group::1.kind::f16 [%r0], %d2, %d3, 0x8400000, "
+            "%p0;") "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 "
+                    "[full];" WAIT("full", "0") KEEP,
+        SHARED, .device = "b200", .block = {1, 1, 1}, .args = "_,_,10", .grid = {14800, 1, 1});
     assert_count(report, "tensor_flops", 14800 * 10 * 2.0 * 128 * 256 * 16);
     assert_between(time_of(report) / number_at(report, "0.roofline.min_time"), 1, 1.5);
     assert_contains(warning_of(report), "unverified");
@@ -261,8 +259,8 @@ static void rare_forms_are_worked_out(void **state) {
         "mov.f32 %f0, .5; mul.f32 %f0, %f0, 32.0; cvt.rzi.u32.f32 %r0, %f0;",
         "{ .reg .v2 .b32 v; mov.b64 v, 0x1000000001; mov.u32 %r0, v.y; }",
         "st.shared.u32 [full+2*4], 16; ld.shared.u32 %r0, full[1];",
-        "cvt.rn.f32.u32 %f0, %t; sub.f32 %f0, %f0, 15.0; redux.sync.max.f32 %f0, %f0, -1; "
-        "cvt.rzi.s32.f32 %r0, %f0;",
+        ("cvt.rn.f32.u32 %f0, %t; sub.f32 %f0, %f0, 15.0; redux.sync.max.f32 %f0, %f0, -1; "
+         "cvt.rzi.s32.f32 %r0, %f0;"),
         "mov.b16 %h0, 0x4000; add.rn.f32.f16 %f0, %h0, 14.0; cvt.rzi.s32.f32 %r0, %f0;",
         "cvt.rn.satfinite.f16.f32 %h0, 1e9; cvt.u32.u16 %r0, %h0; sub.s32 %r0, %r0, 0x7BEF;",
         "add.s16x2 %r0, 0xFFFFFFFF, 0x10011;",

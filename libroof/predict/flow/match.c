@@ -102,12 +102,13 @@ static void match_loads(matcher *m, load_copies *copies) {
 
 static void count_instruction(rf_basic_block *block, rf_machine_instruction instruction) {
     rf_machine_kind kind = instruction.kind;
-    block->compiled[RF_UNIT_ISSUE] += kind != RF_MACHINE_RARE;
-    block->compiled[RF_UNIT_ALU] += kind == RF_MACHINE_ALU;
+    block->compiled[RF_UNIT_ISSUE] += (float)(kind != RF_MACHINE_RARE);
+    block->compiled[RF_UNIT_ALU] += (float)(kind == RF_MACHINE_ALU);
     /* A product of 64 bits takes two turns. */
-    block->compiled[RF_UNIT_IMAD] += kind == RF_MACHINE_WIDE_IMAD ? 2.F : kind == RF_MACHINE_IMAD;
+    block->compiled[RF_UNIT_IMAD] +=
+        kind == RF_MACHINE_WIDE_IMAD ? 2.F : (float)(kind == RF_MACHINE_IMAD);
 
-    block->compiled[RF_UNIT_SFU] += kind == RF_MACHINE_SFU;
+    block->compiled[RF_UNIT_SFU] += (float)(kind == RF_MACHINE_SFU);
 
     block->spills.loads += kind == RF_MACHINE_LOCAL_LOAD ? instruction.bytes : 0;
     block->spills.stores += kind == RF_MACHINE_LOCAL_STORE ? instruction.bytes : 0;

@@ -38,6 +38,7 @@ static uint32_t plan_blocks(timer *t) {
     if (cost * resident > rf_allowed(&sample->machine, MOST_TRACING))
         cost = rf_sample_allow(sample, RF_TO_TRACE, sample->blocks, 0, RF_FEWEST_KEPT);
     sample->machine.hurry_at = INFINITY;
+    sample->machine.most_steps = RF_MACHINE_MAX_LOOK / resident;
     double waves = fmin(fmax(floor(allowance / (cost * resident)), 1), MOST_WAVES);
     return (uint32_t)fmin(all, waves * resident + fmod(all, resident));
 }
@@ -68,10 +69,11 @@ static roof_status trace_blocks(timer *t, roof_error *error) {
     double most = machine->work + rf_allowed(machine, 2 * MOST_TRACING);
     for (uint32_t i = 0; i < count && !t->workload.arena.failed; i++) {
         /* Past the allowance, the last block that was traced stands for the others. */
+        bool large = t->workload.operations.count + t->workload.uses.count > RF_MACHINE_MAX_LOOK;
+        if (i >= t->placement->resident && (large || machine->work >= most))
+            break;
         if (i == 0 || machine->work < most)
             RF_TRY(rf_machine_run(machine, block_to_run(t, i, count), error));
-        else if (i >= t->placement->resident)
-            break;
         rf_workload_add(&t->workload, machine);
         t->issued += machine->effort;
         t->heaviest = machine->effort > t->most_issued ? i : t->heaviest;

@@ -22,7 +22,7 @@ typedef struct stream_model {
 typedef struct touch_sums {
     double touches, lines;
     double reuses, reuses_missed;
-    double repeated; /* stores to what the same instruction and warp stored before */
+    double repeated; /* stores to what the same warp stored before */
 } touch_sums;
 
 typedef struct l2_model {
@@ -35,54 +35,72 @@ typedef struct l2_model {
     double lifetime;
 } l2_model;
 
-static void find_gaps(l2_model *c, const rf_access_stream *stream, stream_model *model) {
+/* What the block has done with one sector so far. */
+typedef struct sector_history {
+    const rf_touch *last, *stored;
+    double longest; /* gap since that store */
+} sector_history;
+
+/* Stores that are closer than this share of a block's life are not separate passes over the data.
+ */
+static const double ONE_PASS = 0.25;
+
+static void add_store(const l2_model *c, const rf_touch *touch, double gap, sector_history *history,
+                      stream_model *model) {
+    const rf_request *requests = c->machine->requests.items, *request = &requests[touch->request];
+    const rf_touch *before = history->stored;
+    if (before && history->longest > 0) {
+        rf_gaps_add(&model->rewrites, history->longest, request->weight * RF_SECTOR_BYTES);
+        if (touch->bytes != UINT32_MAX && gap > 0) /* the rest of it is read back */
+            rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
+    }
+    bool plain = c->machine->program->code.items[request->instruction].opcode == RF_OP_ST;
+    if (plain && before && before->bytes & touch->bytes &&
+        requests[before->request].warp == request->warp &&
+        request->time - requests[before->request].time < ONE_PASS)
+        c->sums[request->instruction].repeated += request->weight;
+    *history = (sector_history){touch, touch, 0};
+}
+
+/* The touches of one line, which are in order of time. */
+static void find_line_gaps(l2_model *c, rf_span line, stream_model *model) {
     const rf_touch *touches = c->machine->touches.items;
     const rf_request *requests = c->machine->requests.items;
-    double line_used = 0, longest[SECTORS_PER_LINE] = {0};
-    const rf_touch *last[SECTORS_PER_LINE] = {0}, *stored[SECTORS_PER_LINE] = {0};
-    for (uint32_t i = stream->touches.first; i < stream->touches.end; i++) {
+    sector_history histories[SECTORS_PER_LINE] = {0};
+    for (uint32_t i = line.first; i < line.end; i++) {
         const rf_request *request = &requests[touches[i].request];
-        const rf_instruction *instruction = &c->machine->program->code.items[request->instruction];
-        touch_sums *sums = &c->sums[request->instruction];
-        size_t sector = touches[i].address % RF_LINE_BYTES / RF_SECTOR_BYTES;
-        bool new_line = i == stream->touches.first ||
-                        (touches[i].address ^ touches[i - 1].address) >= RF_LINE_BYTES;
-        for (size_t k = 0; new_line && k < SECTORS_PER_LINE; k++)
-            last[k] = stored[k] = NULL;
+        const rf_request *before = i > line.first ? &requests[touches[i - 1].request] : NULL;
+        sector_history *history = &histories[touches[i].address % RF_LINE_BYTES / RF_SECTOR_BYTES];
         double gap =
-            last[sector] ? fabs(request->time - requests[last[sector]->request].time) : INFINITY;
+            history->last ? fabs(request->time - requests[history->last->request].time) : INFINITY;
         c->gaps[i] = (float)gap;
-        last[sector] = &touches[i];
+        history->longest = history->last ? fmax(history->longest, gap) : 0;
+        history->last = &touches[i];
         model->touches += request->weight;
-        sums->touches += request->weight;
-        sums->lines +=
-            new_line || touches[i].request != touches[i - 1].request ? request->weight : 0;
-        if (!new_line && request->time > line_used)
-            rf_gaps_add(&model->lines, request->time - line_used, request->weight * RF_LINE_BYTES);
-        line_used = request->time;
-        if (i + 1 == stream->touches.end ||
-            (touches[i].address ^ touches[i + 1].address) >= RF_LINE_BYTES) {
-            model->final_uses += request->weight;
-            model->evicted_first += RF_HAS(instruction, EVICT_FIRST) ? request->weight : 0;
-        }
-        longest[sector] = isinf(gap) ? 0 : fmax(longest[sector], gap);
-        if (rf_loads(instruction)) {
-            if (gap > 0 && !isinf(gap))
-                rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
-            continue;
-        }
-        if (stored[sector] && longest[sector] > 0) {
-            rf_gaps_add(&model->rewrites, longest[sector], request->weight * RF_SECTOR_BYTES);
-            if (touches[i].bytes != UINT32_MAX && gap > 0) /* the rest of it is read back */
-                rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
-        }
-        longest[sector] = 0;
-        const rf_touch *before = stored[sector];
-        if (instruction->opcode == RF_OP_ST && before && before->bytes & touches[i].bytes &&
-            requests[before->request].warp == request->warp &&
-            request->time - requests[before->request].time < 0.25)
-            sums->repeated += request->weight;
-        stored[sector] = &touches[i];
+        c->sums[request->instruction].touches += request->weight;
+        c->sums[request->instruction].lines += before != request ? request->weight : 0;
+        if (before && request->time > before->time)
+            rf_gaps_add(&model->lines, request->time - before->time,
+                        request->weight * RF_LINE_BYTES);
+        if (!rf_loads(&c->machine->program->code.items[request->instruction]))
+            add_store(c, &touches[i], gap, history, model);
+        else if (gap > 0 && !isinf(gap))
+            rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
+    }
+}
+
+static void find_gaps(l2_model *c, const rf_access_stream *stream, stream_model *model) {
+    const rf_touch *touches = c->machine->touches.items;
+    for (rf_span line = {stream->touches.first, stream->touches.first};
+         line.end < stream->touches.end; line.first = line.end) {
+        while (line.end < stream->touches.end &&
+               (touches[line.end].address ^ touches[line.first].address) < RF_LINE_BYTES)
+            line.end++;
+        find_line_gaps(c, line, model);
+        const rf_request *last = &c->machine->requests.items[touches[line.end - 1].request];
+        model->final_uses += last->weight;
+        if (RF_HAS(&c->machine->program->code.items[last->instruction], EVICT_FIRST))
+            model->evicted_first += last->weight;
     }
 }
 
@@ -251,7 +269,7 @@ static void add_atomics(const l2_model *c, size_t index, const stream_model *mod
     rf_type type = c->machine->program->code.items[index].type;
     if (type.kind == RF_BRAIN_FLOAT && type.bits == 16 &&
         c->machine->program->code.items[index].vector == 1)
-        turn = 2 * rf_ceiling_of(c->placement, RF_L2_LATENCY) / (RF_LINE_BYTES / RF_BANK_BYTES);
+        turn = 2 * rf_ceiling_of(c->placement, RF_L2_LATENCY) * RF_BANK_BYTES / RF_LINE_BYTES;
     traffic->atomic_sectors += counts->sectors + counts->replays;
     traffic->atomic_cycles = fmax(traffic->atomic_cycles, fmax(model->sharing.line_turns * turn,
                                                                model->sharing.page_turns * page));

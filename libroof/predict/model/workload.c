@@ -204,7 +204,7 @@ static void issue(rf_builder *b, const rf_region_slot *slot) {
     const rf_program *program = b->machine->program;
     const rf_instruction *instruction = &program->code.items[slot->instruction];
     const rf_cost *cost = &b->workload->costs[slot->instruction];
-    const uint32_t *operands = &program->uses.items[instruction->first];
+
     float slots = cost->busy[RF_LIMIT_ISSUE];
     if (slot->bypassed) {
         b->open.pipes[RF_LIMIT_ISSUE] += slots;
@@ -214,10 +214,10 @@ static void issue(rf_builder *b, const rf_region_slot *slot) {
     if (slots > 0 && instruction->guard != RF_NONE)
         await_value(b, instruction->guard);
     for (uint32_t i = 0; slots > 0 && i < instruction->inputs; i++)
-        await_value(b, operands[instruction->outputs + i]);
+        await_value(b, rf_input(program, instruction, i));
     result made = slots > 0 ? start(b, slot) : pass_on(b, slot->instruction);
     for (uint32_t i = 0; i < instruction->outputs; i++)
-        b->results[operands[i]] = made;
+        b->results[rf_output(program, instruction, i)] = made;
     if (instruction->frame != RF_NONE && instruction->outputs == 0)
         b->results[instruction->frame] = made;
     if (slots == 0)

@@ -23,6 +23,20 @@ static rf_literal real_literal(double real) {
     return literal;
 }
 
+static rf_literal calculate(char mark, rf_literal left, rf_literal right) {
+    uint64_t a = left.bits, b = right.bits;
+    double x = real_of(left), y = real_of(right);
+    if (left.is_real || right.is_real)
+        return real_literal(mark == '+'   ? x + y
+                            : mark == '-' ? x - y
+                            : mark == '*' ? x * y
+                                          : x / y);
+    if (mark == '+' || mark == '-')
+        return (rf_literal){mark == '+' ? a + b : a - b};
+    /* Dividing by -1 could overflow, and dividing by 0 gives 0. */
+    return (rf_literal){mark == '*' || b + 1 <= 1 ? a * b : (uint64_t)((int64_t)a / (int64_t)b)};
+}
+
 static rf_literal apply(const char *mark, rf_literal left, rf_literal right) {
     uint64_t a = left.bits, b = right.bits;
     double x = real_of(left), y = real_of(right);
@@ -30,15 +44,10 @@ static rf_literal apply(const char *mark, rf_literal left, rf_literal right) {
     bool less = real ? x < y : (int64_t)a < (int64_t)b, equal = real ? x == y : a == b;
     switch (mark[0]) {
     case '+':
-        return real ? real_literal(x + y) : (rf_literal){a + b};
     case '-':
-        return real ? real_literal(x - y) : (rf_literal){a - b};
     case '*':
-        return real ? real_literal(x * y) : (rf_literal){a * b};
     case '/':
-        if (real)
-            return real_literal(x / y);
-        return (rf_literal){b + 1 <= 1 ? a * b : (uint64_t)((int64_t)a / (int64_t)b)};
+        return calculate(mark[0], left, right);
     case '%':
         return (rf_literal){b ? a % b : 0};
     case '|':

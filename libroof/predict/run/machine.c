@@ -84,8 +84,11 @@ static roof_status make_warps(rf_machine *machine, uint32_t slots, roof_error *e
 roof_status rf_machine_make(const rf_launch_setup *launch, rf_machine *machine, roof_error *error) {
     const rf_flow *flow = launch->flow;
     const rf_program *program = flow->program;
-    *machine =
-        (rf_machine){.launch = *launch, .program = program, .flow = flow, .only_warp = RF_NONE};
+    *machine = (rf_machine){.launch = *launch,
+                            .program = program,
+                            .flow = flow,
+                            .most_steps = RF_MACHINE_MAX_LOOK,
+                            .only_warp = RF_NONE};
     rf_arena *arena = &machine->arena;
     machine->warp_count = (uint32_t)ceil(rf_shape_volume(launch->block) / RF_WARP_SIZE);
     machine->state_count = has_opcode(program, RF_OP_BAR) ? machine->warp_count : 1;

@@ -196,9 +196,10 @@ typedef struct rf_machine {
 
     /* What the next run is for. */
     rf_purpose purpose;
-    double weight;   /* how many blocks this one stands for */
-    uint64_t keep;   /* about how many trips of a long loop are run */
-    double hurry_at; /* the work after which `keep` falls to RF_FEWEST_KEPT */
+    double weight;     /* how many blocks this one stands for */
+    uint64_t keep;     /* about how many trips of a long loop are run */
+    double hurry_at;   /* the work after which `keep` falls to RF_FEWEST_KEPT */
+    double most_steps; /* of a block that is not being counted, and the most lines in its trace */
     uint32_t anchor_warp;
     uint32_t only_warp; /* that is counted, in a kernel with no barriers; RF_NONE for all */
 

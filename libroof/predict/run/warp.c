@@ -249,7 +249,8 @@ void rf_run_warp(rf_machine *machine, rf_warp *warp) {
         }
         /* Where loops cannot be shortened, the start of each warp stands for the rest. */
         bool seen_enough = machine->purpose != RF_TO_COUNT &&
-                           warp->steps * machine->warp_count > RF_MACHINE_MAX_LOOK;
+                           (warp->steps * machine->warp_count > machine->most_steps ||
+                            (double)machine->lines.count > machine->most_steps);
         if (warp->at == flow->block_count || seen_enough) {
             warp->done = true;
             return;
