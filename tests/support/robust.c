@@ -13,6 +13,18 @@ static const char *const LOCALES[] = {"de_DE.UTF-8", "tr_TR.UTF-8"};
 /* The allocation that takes this to 0 fails. At 0, none does. */
 static _Thread_local size_t countdown;
 
+/* The thread sanitizer slows everything tenfold, and learns nothing from a single thread. */
+#ifdef __SANITIZE_THREAD__
+enum { ONLY_THREADS = 1 };
+
+/* So a test that starts threads has this word in its name. */
+__attribute__((constructor)) static void choose_tests(void) {
+    cmocka_set_test_filter("*robust*");
+}
+#else
+enum { ONLY_THREADS = 0 };
+#endif
+
 static bool is_doomed(void) {
     return countdown && --countdown == 0;
 }
@@ -131,7 +143,9 @@ void assert_robust(scenario *run, const void *context) {
     attempt plain = {run, context};
     make_attempt(&plain);
     assert_same(&plain, plain.digest, "with nothing in the way");
-    fail_each_allocation(plain, plain.digest);
-    try_each_locale(plain, plain.digest);
+    if (!ONLY_THREADS) {
+        fail_each_allocation(plain, plain.digest);
+        try_each_locale(plain, plain.digest);
+    }
     run_together(plain, plain.digest);
 }

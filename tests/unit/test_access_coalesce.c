@@ -31,7 +31,7 @@ static roof_report *answer(const char *lines) {
     return report;
 }
 
-static void a_statement_gives_each_of_its_accesses(void **state) {
+static void a_statement_gives_each_of_its_accesses_robustly(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"load out[tx] = in[tx * 2];", "store out[tx] 4, load in[tx * 2] 8, "},
@@ -212,7 +212,7 @@ static void reports_are_robust(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_statement_gives_each_of_its_accesses),
+        cmocka_unit_test(a_statement_gives_each_of_its_accesses_robustly),
         cmocka_unit_test(each_cause_is_named_with_its_fix),
         cmocka_unit_test(an_unaligned_struct_moves_in_pieces),
         cmocka_unit_test(a_sampled_grid_gives_the_mean_and_the_worst),

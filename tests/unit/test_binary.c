@@ -184,7 +184,7 @@ static roof_status compare(const void *context, roof_report **report, roof_error
     return roof_occupancy_report(NULL, 0, &query, report, error);
 }
 
-static void a_baseline_shows_what_got_worse(void **state) {
+static void a_baseline_shows_what_got_worse_robustly(void **state) {
     roof_error error;
     roof_report *report;
     roof_input *inputs[] = {input_from(AFTER), input_from(BEFORE), input_from(AFTER)};
@@ -220,7 +220,7 @@ int main(void) {
         cmocka_unit_test(damage_has_one_clear_message),
         cmocka_unit_test(only_embedded_ptx_can_be_predicted),
         cmocka_unit_test(unlinked_code_beside_linked_is_visited_for_its_ptx),
-        cmocka_unit_test(a_baseline_shows_what_got_worse),
+        cmocka_unit_test(a_baseline_shows_what_got_worse_robustly),
         cmocka_unit_test(reading_from_disk_is_robust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

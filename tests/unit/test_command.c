@@ -168,7 +168,7 @@ static int32_t cancel(void *context, const char *task, double share) {
     return share > 0;
 }
 
-static void the_first_failing_job_speaks_and_the_host_can_cancel(void **state) {
+static void jobs_are_robust_to_failing_and_cancelling(void **state) {
     roof_host host = roof_host_init();
     host.run_jobs = run_on_two_threads;
     bool ran[100] = {false};
@@ -209,7 +209,7 @@ int main(void) {
         cmocka_unit_test(an_unmet_requirement_still_gives_the_report),
         cmocka_unit_test(a_newer_host_is_refused_only_if_it_uses_what_is_new),
         cmocka_unit_test(help_describes_options_as_data),
-        cmocka_unit_test(the_first_failing_job_speaks_and_the_host_can_cancel),
+        cmocka_unit_test(jobs_are_robust_to_failing_and_cancelling),
         cmocka_unit_test(robust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

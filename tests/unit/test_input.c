@@ -99,7 +99,7 @@ static roof_status read_table(const void *text, roof_report **out, roof_error *e
     return rf_report_finish(report, status, out, error);
 }
 
-static void test_tables_as_people_save_them(void **state) {
+static void test_tables_as_people_save_them_robustly(void **state) {
     static const char *const forms[] = {
         "name,bytes,time\n\"a \"\"b\"\"\",1500000,2.5ms\nc,8,\n",
         "My kernels, measured\n\n KERNEL , Note, Bytes ,Time (ms)\n,,,\na "
@@ -197,7 +197,7 @@ static void test_a_later_header_moves_columns_and_units(void **state) {
     roof_report_free(report);
 }
 
-static void test_what_is_not_read_is_named(void **state) {
+static void test_what_is_not_read_is_named_robustly(void **state) {
     static const struct {
         const char *table, *warning;
         roof_status gate;
@@ -253,11 +253,11 @@ int main(void) {
         cmocka_unit_test(test_every_encoding_gives_the_same_text),
         cmocka_unit_test(test_what_is_not_text_is_named),
         cmocka_unit_test(test_a_file_for_another_command_is_sent_there),
-        cmocka_unit_test(test_tables_as_people_save_them),
+        cmocka_unit_test(test_tables_as_people_save_them_robustly),
         cmocka_unit_test(test_bad_tables_name_the_line),
         cmocka_unit_test(test_the_usual_spellings_give_the_same_row),
         cmocka_unit_test(test_a_later_header_moves_columns_and_units),
-        cmocka_unit_test(test_what_is_not_read_is_named),
+        cmocka_unit_test(test_what_is_not_read_is_named_robustly),
         cmocka_unit_test(test_packed_text_is_unpacked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
