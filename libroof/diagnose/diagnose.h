@@ -25,6 +25,7 @@ typedef enum rf_cause {
     RF_LOW_OCCUPANCY,
     RF_LOW_REUSE,
     RF_CACHE_BOUND,
+    RF_INSTRUCTION_OVERHEAD,
     RF_LATENCY_STALLS,
     RF_NEAR_ROOF,
     RF_AT_ROOF,

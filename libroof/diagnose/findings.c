@@ -17,6 +17,7 @@ const rf_cause_words rf_causes[RF_CAUSE_COUNT] = {
     [RF_LOW_OCCUPANCY] = {rf_word_low_occupancy, "raising the occupancy"},
     [RF_LOW_REUSE] = {rf_word_low_reuse, "reusing more of the loaded data"},
     [RF_CACHE_BOUND] = {rf_word_cache_bound, "reducing the traffic in the caches"},
+    [RF_INSTRUCTION_OVERHEAD] = {rf_word_instruction_overhead, "executing fewer instructions"},
     [RF_LATENCY_STALLS] = {rf_word_latency_stalls, "hiding the stalls"},
     [RF_NEAR_ROOF] = {rf_word_near_roof, "tuning"},
     [RF_AT_ROOF] = {rf_word_at_roof, "tuning"},

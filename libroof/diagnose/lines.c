@@ -19,7 +19,7 @@ double rf_line_samples(const rf_source_line *line) {
     return line->samples;
 }
 
-static double instructions(const rf_source_line *line) {
+double rf_line_instructions(const rf_source_line *line) {
     return line->warp_instructions;
 }
 
@@ -99,7 +99,7 @@ static void add_line(roof_value *list, const rf_source_line *line, const totals 
 }
 
 void rf_diagnosis_lines(roof_value *section, const rf_profile *profile) {
-    totals all = {total_of(profile, rf_line_samples) > 0 ? rf_line_samples : instructions};
+    totals all = {total_of(profile, rf_line_samples) > 0 ? rf_line_samples : rf_line_instructions};
     all.of_heat = total_of(profile, all.heat);
     all.of_sectors = total_of(profile, sectors);
     all.of_wavefronts = total_of(profile, wavefronts);

@@ -99,6 +99,12 @@ double rf_local_share(const rf_profile *profile) {
     return FACT(LOCAL_REQUESTS) / (FACT(LOCAL_REQUESTS) + others);
 }
 
+double rf_needed_instructions(const rf_profile *profile) {
+    double flops = FACT(FP16_WORK) + FACT(FP32_WORK) + FACT(FP64_WORK);
+    double accesses = FACT(GLOBAL_LOAD_REQUESTS) + FACT(GLOBAL_STORE_REQUESTS);
+    return (flops / RF_WARP_SIZE + accesses) / FACT(WARP_INSTRUCTIONS);
+}
+
 rf_stall rf_main_stall(const rf_profile *profile) {
     rf_stall found = RF_STALL_COUNT;
     double most = 0;

@@ -45,6 +45,10 @@ double rf_grid_balance(const rf_profile *profile);
 /* Of the requests to memory of all kinds, the share that goes to local memory. */
 double rf_local_share(const rf_profile *profile);
 
+/* The share of the warp instructions that full warps would need for the FLOPs on CUDA cores, with
+ * none fused or packed, and for the global loads and stores. */
+double rf_needed_instructions(const rf_profile *profile);
+
 /* The stall with the largest share, leaving out those that mean a warp is ready; RF_STALL_COUNT if
  * the profile has none. */
 rf_stall rf_main_stall(const rf_profile *profile);

@@ -37,7 +37,8 @@ rf_rule rf_test_uncoalesced_access, rf_test_bank_conflicts, rf_test_register_spi
     rf_test_low_reuse, rf_test_cache_bound;
 rf_rule rf_test_short_kernel, rf_test_shallow_pipeline, rf_test_small_grid, rf_test_tail_effect,
     rf_test_low_occupancy, rf_test_latency_stalls;
-rf_rule rf_test_fp64_use, rf_test_divergence, rf_test_near_roof, rf_test_at_roof;
+rf_rule rf_test_fp64_use, rf_test_divergence, rf_test_instruction_overhead, rf_test_near_roof,
+    rf_test_at_roof;
 
 /* A cause is ruled out only if there is `evidence`, which is NaN where the profile lacks it. */
 static inline rf_sign rf_sign_of(bool present, double evidence) {

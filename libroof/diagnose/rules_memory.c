@@ -12,6 +12,25 @@ static rf_sign waste_sign(const rf_profile *profile, rf_fact fact) {
     return rf_sign_of(ratio > WASTEFUL, ratio);
 }
 
+/* The share of the time for which excess sectors can occupy a level of memory, if they are `part`
+ * of its traffic. Each may cost twice an ordinary one. What is unknown is taken at its worst. */
+static double excess_load(const rf_inquiry *now, rf_fact level, double part) {
+    const rf_profile *profile = now->profile;
+    double load = fmin(fmin(rf_profile_get(profile, level), FACT(MEMORY_THROUGHPUT)), now->busiest);
+    return load * fmin(2 * part, 1);
+}
+
+/* Where a unit binds, coalescing saves no more than the excess weighs beside that unit's work. */
+static double time_without_excess(const rf_inquiry *now, double useful) {
+    const rf_profile *profile = now->profile;
+    double excess = FACT(GLOBAL_SECTORS) - FACT(GLOBAL_IDEAL_SECTORS);
+    double l1_cycles = FACT(L1_THROUGHPUT) * FACT(TIME) * FACT(SM_CLOCK) * FACT(SMS);
+    double l1 = excess_load(now, RF_L1_THROUGHPUT, excess / l1_cycles);
+    double l2 = excess_load(now, RF_L2_THROUGHPUT, 32 * excess / FACT(L2_BYTES));
+    double dram = excess_load(now, RF_DRAM_THROUGHPUT, 1 - useful);
+    return now->busiest > RF_BUSY ? 1 - fmax(l1, fmax(l2, dram)) / now->busiest : 0;
+}
+
 rf_sign rf_test_uncoalesced_access(const rf_inquiry *now, rf_remains *after) {
     const rf_profile *profile = now->profile;
     double useful = 32 * FACT(GLOBAL_IDEAL_SECTORS) / FACT(DRAM_BYTES);
@@ -19,7 +38,7 @@ rf_sign rf_test_uncoalesced_access(const rf_inquiry *now, rf_remains *after) {
     SHARE(L1) = SHARE(L2) = NAN;
     SHARE(DRAM) *= isnan(useful) ? 1 / FACT(SECTOR_RATIO) : fmin(useful, 1);
     /* At worst each excess sector is in a cache line of its own, and costs as much as four. */
-    after->time = 1 / (1 + 4 * (FACT(SECTOR_RATIO) - 1));
+    after->time = fmax(1 / (1 + 4 * (FACT(SECTOR_RATIO) - 1)), time_without_excess(now, useful));
     return waste_sign(profile, RF_SECTOR_RATIO);
 }
 

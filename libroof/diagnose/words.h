@@ -22,7 +22,8 @@ rf_wording rf_word_uncoalesced_access, rf_word_bank_conflicts, rf_word_register_
     rf_word_low_reuse, rf_word_cache_bound;
 rf_wording rf_word_short_kernel, rf_word_shallow_pipeline, rf_word_small_grid, rf_word_tail_effect,
     rf_word_low_occupancy, rf_word_latency_stalls;
-rf_wording rf_word_fp64_use, rf_word_divergence, rf_word_near_roof, rf_word_at_roof;
+rf_wording rf_word_fp64_use, rf_word_divergence, rf_word_instruction_overhead, rf_word_near_roof,
+    rf_word_at_roof;
 
 typedef struct rf_cause_words {
     rf_wording *write;
@@ -37,7 +38,8 @@ void rf_say_stall(rf_words *words);
 
 /* Names the source line with the most of `amount`, and returns it; NULL if there is none. */
 typedef double rf_line_amount(const rf_source_line *line);
-rf_line_amount rf_excess_sectors, rf_excess_wavefronts, rf_local_sectors, rf_line_samples;
+rf_line_amount rf_excess_sectors, rf_excess_wavefronts, rf_local_sectors, rf_line_samples,
+    rf_line_instructions;
 const rf_source_line *rf_say_line(rf_words *words, rf_line_amount *amount, const char *of_what);
 
 /* "32 consecutive 4-byte values need 4", in the width of the kernel's data. */

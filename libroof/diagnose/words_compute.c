@@ -34,6 +34,23 @@ void rf_word_divergence(rf_words *words) {
            "sort or compact the work, and branch on the warp's index rather than the thread's.");
 }
 
+void rf_word_instruction_overhead(rf_words *words) {
+    const rf_profile *profile = words->profile;
+    rf_say(&words->summary, "The kernel is busy with instructions that do little of its work.");
+    rf_say_busiest(words);
+    rf_say(&words->evidence,
+           "Full warps would need only %s of its %s instructions for the FLOPs and the global "
+           "loads and stores.",
+           RF_SHOW(rf_needed_instructions(profile), SHARE),
+           RF_SHOW(round(FACT(WARP_INSTRUCTIONS)), COUNT));
+    rf_say_line(words, rf_line_instructions, "the instructions");
+    rf_say(&words->advice,
+           "Replace %% and / by a variable with masks and shifts, give the work to neighbouring "
+           "threads so that whole warps can skip it, unroll short loops, and let each thread "
+           "handle several elements. If integer work is the kernel's purpose, only a cheaper "
+           "algorithm will help.");
+}
+
 /* What still helps once a unit is the limit. */
 static const char *const ways_past[RF_ROOF_END] = {
     [RF_MEMORY_THROUGHPUT] = "move fewer bytes, with narrower types or by fusing kernels",

@@ -51,6 +51,19 @@ void rf_word_uncoalesced_access(rf_words *words) {
            about(profile, RF_SECTOR_RATIO), RF_SHOW(FACT(SECTOR_RATIO), FACTOR));
     say_sectors(words);
     rf_say_line(words, rf_excess_sectors, "the excess");
+    /* The hardware chooses which lane holds which element of a fragment. */
+    if (FACT(TENSOR_WORK) > 0 || (isnan(FACT(TENSOR_WORK)) && FACT(TENSOR_THROUGHPUT) > 0.01)) {
+        bool direct = FACT(STATIC_SHARED) + FACT(DYNAMIC_SHARED) == 0;
+        rf_say(&words->advice,
+               "%s as with wmma::load_matrix_sync, each request takes short "
+               "pieces of many rows. Copy whole tiles through shared memory, 16 bytes a thread, "
+               "and load and store the fragments there.",
+               direct ? "Since tensor core fragments move straight to and from global memory,"
+                      : "Where tensor core fragments move straight to or from global memory,");
+        if (direct)
+            return;
+        rf_say(&words->advice, "The rest applies to other accesses.");
+    }
     if (profile->block.x && profile->block.x < 8 && profile->block.y > 1)
         rf_say(&words->advice,
                "The block is only %u thread%s wide, so each warp spans many rows. Make it 32 wide.",

@@ -142,6 +142,10 @@ static void recorded_mechanisms(void **state) {
 }
 
 #define LOAD(memory, compute) "memory_throughput=" #memory " compute_throughput=" #compute " "
+#define ISSUING \
+    LOAD(0.3, 0.9) \
+    "dram_throughput=0.125 issue_throughput=0.9 warp_instructions=1000 " \
+    "global_load_requests=5 global_store_requests=5 fp16_flops=0 fp64_flops=0 "
 #define CLEAN "sector_ratio=1 wavefront_ratio=1 "
 
 static const struct {
@@ -214,6 +218,17 @@ static const struct {
     {LOAD(0.9, 0.1) "dram_throughput=0.25", "memory", "cache-bound", 4},
     {LOAD(0.9, 0.2) CLEAN "dram_throughput=0.1 l1_throughput=0.9 issue_throughput=0.2", "memory",
      "low-reuse", 5},
+    /* Full schedulers are a roof only if they issue the kernel's own work. */
+    {ISSUING "fp32_flops=320", "compute", "instruction-overhead", 8},
+    {ISSUING "fp32_flops=16000", "compute", "at-roof", 1 / 0.9},
+    {ISSUING "fp32_flops=320 tensor_throughput=0.5", "compute", "at-roof", 1 / 0.9},
+    {ISSUING "fp32_flops=0 sfu_throughput=0", "compute", "at-roof", 1 / 0.9},
+    {ISSUING "fp32_flops=0 sfu_throughput=0.6", "compute", "instruction-overhead", 8},
+    {ISSUING, "compute", "at-roof", 1 / 0.9},
+    /* Excess sectors take 1e8 of L1's 8e8 busy cycles, or at worst twice that. */
+    {LOAD(0.8, 0.1) "dram_throughput=0.01 l2_throughput=0.05 l1_throughput=0.8 time=0.01 sms=100 "
+                    "sm_clock=1e9 global_sectors=2e8 global_ideal_sectors=1e8",
+     "memory", "uncoalesced-access", 1 / 0.75},
     {LOAD(0.2, 0.9) "active_lanes=8", "compute", "divergence", 4},
     {LOAD(0.1, 0.9) "dram_throughput=0.1 fp64_throughput=0.9 issue_throughput=0.08", "compute",
      "fp64-use", 12.5},
@@ -321,6 +336,14 @@ static void advice_follows_from_the_evidence(void **state) {
          "make it spill", "__launch_bounds__"},
         {LOAD(0.9, 0.3) CLEAN "dram_throughput=0.1 l1_throughput=0.9 tensor_throughput=0.3",
          "larger tile", "shuffles"},
+        {LOAD(0.9, 0.1) "l1_throughput=0.9 sector_ratio=2 tensor_flops=1e9 static_shared=0 "
+                        "dynamic_shared=0",
+         "load_matrix_sync", "threadIdx.x"},
+        {LOAD(0.9, 0.1) "l1_throughput=0.9 sector_ratio=2 tensor_flops=0", "threadIdx.x", "wmma"},
+        /* An idle memory system has nothing to give. */
+        {LOAD(0.02, 0.85) "dram_throughput=0.01 issue_throughput=0.04 fp64_throughput=0.85 "
+                          "sector_ratio=5",
+         "fp64-use", "uncoalesced-access"},
         {LOAD(0.007, 0.85) "l1_throughput=0.008", "cheaper instructions", "load/store"},
         {LOAD(0.1, 0.9) "fp64_throughput=0.9 fp64_flops=1e9 fp32_flops=0", "single precision",
          "0.5f"},
