@@ -41,11 +41,29 @@ static const char *attached_value(const char *word) {
     return strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
 }
 
+/* What a command has in place of an option that users bring from another. */
+static const struct {
+    const rf_command *command;
+    const char *option, *instead;
+} COUNTERPARTS[] = {
+    {&rf_model_command, "precision", "use --weights, or --kv for the KV cache"},
+    {&rf_op_command, "weights", "write weights=FORMAT after the operator"},
+    {&rf_op_command, "kv", "write kv_precision=FORMAT after the operator"},
+    {&rf_op_command, "batch", "write batch=N after the operator"},
+    {&rf_op_command, "gpus", "write gpus=N after the operator"},
+    {&rf_op_command, "tokens", "write tokens=N after the operator"},
+};
+
 static roof_status refuse_option(rf_cmd_call *call, const char *word) {
     const char *typed = rf_cmd_printf(call, "%.*s", (int)strcspn(word, "="), word);
     const rf_cmd_option *tables[] = {call->command->options, rf_cmd_common_options};
     const char *names[MOST_NAMES + 1] = {NULL};
     size_t count = 0, index = 0;
+    for (size_t i = 0; i < sizeof COUNTERPARTS / sizeof COUNTERPARTS[0]; i++)
+        if (COUNTERPARTS[i].command == call->command && word[1] == '-' &&
+            spells(word + 2, COUNTERPARTS[i].option))
+            return rf_cmd_fail(call, "`roofcalc %s` has no %s; %s", call->command->name, typed,
+                               COUNTERPARTS[i].instead);
     for (size_t i = 0; i < rf_command_count; i++)
         if (word[1] == '-' && find_in(rf_commands[i]->options, word))
             return rf_cmd_fail(call, "%s is an option of `roofcalc %s`, not of `roofcalc %s`",

@@ -23,8 +23,10 @@ static void add_operators(roof_report *report, roof_value *list, rf_pass pass,
         rf_text(row, "name", "Operator", op->name);
         rf_vocabulary(rf_text(row, "phase", "Phase", PHASES[phase]), PHASES);
         rf_number(row, "calls", "Calls", ROOF_UNIT_COUNT, op->calls);
-        rf_shown_as(rf_number(row, "flops", "Work", ROOF_UNIT_FLOPS, op->flops),
-                    op->flops == 0 ? "not counted" : NULL);
+        bool counted = op->kind != RF_PART_POINTWISE && op->kind != RF_PART_ALLREDUCE;
+        rf_shown_as(
+            rf_number(row, "flops", "Work", ROOF_UNIT_FLOPS, counted ? op->flops : ROOF_UNKNOWN),
+            counted ? NULL : "not counted");
         rf_number(row, "bytes", "Traffic", ROOF_UNIT_BYTES, op->bytes);
         rf_vocabulary(rf_text(row, "bound", "Bound", bound), BOUNDS);
         rf_number(row, "time", "Time", ROOF_UNIT_SECONDS, op->time);

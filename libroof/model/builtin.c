@@ -1,5 +1,6 @@
 /* Models that can be named in place of a file, by the sizes in their published configs. */
 #include "base/names.h"
+#include "base/number.h"
 #include "model/model.h"
 
 /* clang-format off */
@@ -70,6 +71,60 @@ static rf_str bare_name(const char *typed) {
     return name;
 }
 
+/* "llama-3.1-8b" is of the family "llama" and the series "llama-3.1-", and has 8 billions. */
+typedef struct name_parts {
+    rf_str family, series;
+    double billions; /* NaN if the name does not say */
+} name_parts;
+
+static name_parts parts_of(rf_str name) {
+    name_parts parts = {{name.data, 0}, name, NAN};
+    while (parts.family.length < name.length && rf_is_letter(name.data[parts.family.length]))
+        parts.family.length++;
+    for (size_t start = 0, end = 0; end < name.length; end++) {
+        char c = rf_lower(name.data[end]);
+        rf_str number = {name.data + start, end - start};
+        if (c == 'b' && rf_number_read(number, '.', &parts.billions)) {
+            parts.series.length = start;
+            return parts;
+        }
+        if (!rf_is_digit(c) && c != '.')
+            start = end + 1;
+    }
+    parts.billions = NAN;
+    return parts;
+}
+
+static bool mentions(rf_str name, rf_str family) {
+    for (; name.length >= family.length; name = rf_str_skip(name, 1))
+        if (rf_name_matches(rf_str_head(name, family.length), family))
+            return true;
+    return false;
+}
+
+/* Of the families that `typed` mentions or misspells, the model nearest in size, or NULL. `spelt`
+ * is the name nearest in spelling, or NULL, and settles ties. */
+static const char *nearest_model(rf_str typed, const char *spelt) {
+    /* Distances are logarithms of the ratio of sizes. */
+    static const double OTHER_SERIES = 0.2, NO_SIZE = 10, TIE = 0.001;
+    name_parts wanted = parts_of(typed);
+    const char *best = NULL;
+    double least = INFINITY;
+    for (const rf_builtin_model *known = rf_builtin_models; known->name; known++) {
+        name_parts parts = parts_of(rf_str_of(known->name));
+        if (!mentions(typed, parts.family) && !(spelt && mentions(rf_str_of(spelt), parts.family)))
+            continue;
+        double distance = fmin(fabs(log(parts.billions / wanted.billions)), NO_SIZE) +
+                          (rf_name_matches(wanted.series, parts.series) ? 0 : OTHER_SERIES) +
+                          (known->name == spelt ? 0 : TIE);
+        if (distance < least) {
+            least = distance;
+            best = known->name;
+        }
+    }
+    return best;
+}
+
 roof_status rf_model_builtin(const char *name, rf_model *model, roof_error *error) {
     rf_nearest nearest = {.typed = bare_name(name)};
     for (const rf_builtin_model *known = rf_builtin_models; known->name; known++) {
@@ -84,9 +139,9 @@ roof_status rf_model_builtin(const char *name, rf_model *model, roof_error *erro
         roof_input_free(input);
         return status;
     }
+    const char *best = nearest_model(nearest.typed, nearest.best);
     return rf_fail(error,
                    "'%.200s' is neither a file nor a built-in model%s%s; give the path of its "
                    "config.json, or run `roofcalc model` for the list",
-                   name, nearest.best ? ", of which the nearest is " : "",
-                   nearest.best ? nearest.best : "");
+                   name, best ? ", of which the nearest is " : "", best ? best : "");
 }

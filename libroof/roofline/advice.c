@@ -100,9 +100,12 @@ static const char *fewer_bytes_advice(const roof_value *section, const rf_place 
                      RF_SHOW(next * rf_slowest_level(place)->bandwidth, BYTES), next_name);
 }
 
-/* The nearest precision whose peak is at least `rate`, or false. */
+/* The nearest precision whose peak is at least `rate`, or false. For matrix products, tensor cores
+ * come first. */
 static bool find_faster_peak(const rf_place *place, double rate, rf_peak *peak) {
-    static const roof_cores cores[] = {ROOF_CORES_CUDA, ROOF_CORES_TENSOR};
+    bool matrix = place->effort.matrix;
+    const roof_cores cores[] = {matrix ? ROOF_CORES_TENSOR : ROOF_CORES_CUDA,
+                                matrix ? ROOF_CORES_CUDA : ROOF_CORES_TENSOR};
     /* FP16 is no narrower than BF16, and older GPUs have tensor cores only for it. */
     size_t first = place->precision == RF_BF16 ? RF_FP16 : place->precision;
     size_t tries = RF_COUNT(cores) * (RF_PRECISION_COUNT - first);

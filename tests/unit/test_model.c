@@ -158,6 +158,12 @@ static void broken_configs_are_refused_by_key(void **state) {
         {LLAMA(",\"is_encoder_decoder\":true"), "only decoders"},
         {"{\"base_model_name_or_path\":\"x\"}", "adapter"},
         {"{\"model_type\":\"llama\",", "cut off"},
+        {"llama-2-70b", "the nearest is llama-3-70b"},
+        {"llama-3-7b", "the nearest is llama-3-8b"},
+        {"qwen-7b", "the nearest is qwen2.5-7b"},
+        {"deepseek-ai/DeepSeek-R1-Distill-Qwen-32B", "the nearest is qwen3-32b"},
+        {"phi-3-mini", "the nearest is phi-4"},
+        {"bert", "built-in model; give"},
         {"lama-3.1-8b", "the nearest is llama-3.1-8b"},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
