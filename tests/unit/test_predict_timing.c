@@ -152,6 +152,17 @@ static void a_sum_in_memory_hits_l1_and_is_found(void **state) {
     assert_true(finds(report, "accumulates-in-memory"));
 }
 
+#define TERM(offset) "ld.global.f32 %f1, [%d1+" offset "]; add.f32 %f0, %f0, %f1;"
+
+/* Four trips become one, whose 16 loads all use %f1 and are in flight half at a time. */
+static void loads_that_share_a_register_in_ptx_overlap(void **state) {
+    (void)state;
+    const roof_report *report = PREDICT(AT("%a", "%t") LOOP(TERM("0") TERM("128") TERM("256") TERM(
+                                            "384") "add.s64 %d1, %d1, 512;") KEEP,
+                                        .args = "_,_,4000", .registers = 16);
+    assert_between(cycles_of(report) / 1000, 2 * DRAM_LATENCY, 3 * DRAM_LATENCY);
+}
+
 static void atomics_on_one_address_take_turns(void **state) {
     (void)state;
     const roof_report *report =
@@ -283,6 +294,7 @@ int main(void) {
         cmocka_unit_test(tensor_maps_give_the_rows_of_a_copy),
         cmocka_unit_test(wgmma_overlaps_what_comes_before_its_wait),
         cmocka_unit_test(a_sum_in_memory_hits_l1_and_is_found),
+        cmocka_unit_test(loads_that_share_a_register_in_ptx_overlap),
         cmocka_unit_test(atomics_on_one_address_take_turns),
         cmocka_unit_test(rows_that_overflow_l2_are_read_again),
         cmocka_unit_test(spills_are_local_traffic),

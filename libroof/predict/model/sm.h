@@ -79,6 +79,8 @@ typedef struct rf_workload {
     RF_VECTOR(uint32_t) ends; /* of each warp's operations */
     RF_VECTOR(rf_line_use) uses;
     RF_VECTOR(uint64_t) lines; /* the address of each, over RF_LINE_BYTES */
+    uint32_t *numbers;         /* an open table of `lines`, plus 1 */
+    size_t table_size;
     struct rf_builder *builder;
     rf_arena arena; /* whose `failed` is set if memory runs out */
 } rf_workload;
@@ -87,10 +89,16 @@ typedef struct rf_workload {
 void rf_workload_add(rf_workload *workload, const rf_machine *machine);
 void rf_workload_free(rf_workload *workload);
 
+/* Makes room for so many more lines and uses of them. The second turns lines of the trace into
+ * uses. */
+bool rf_reserve_lines(rf_workload *w, size_t more);
+rf_span rf_number_lines(rf_workload *w, const rf_machine *machine, rf_span lines);
+
 /* A region is the machine code between two branches or barriers. */
 typedef struct rf_region_slot {
     uint32_t instruction;
     rf_span notes;
+    uint32_t sources; /* where the builder lists what it reads */
     bool bypassed;
 } rf_region_slot;
 

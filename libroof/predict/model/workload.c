@@ -4,7 +4,6 @@
 enum {
     GROUPS = 16,     /* of asynchronous operations that are remembered */
     MOST_ISSUE = 16, /* slots of one operation, after which another warp gets its turn */
-    SLOT_SHIFT = 32, /* each resident block has its own local memory */
 };
 
 /* When a value is there: at a time in the warp's own schedule, or when an operation completes. */
@@ -23,9 +22,11 @@ typedef struct rf_builder {
     rf_workload *workload;
     const rf_machine *machine;
     rf_scheduler *scheduler;
-    result *results;   /* by value */
-    uint32_t *numbers; /* an open table of lines, plus 1 */
-    size_t table_size;
+    /* The copies of an unrolled loop share registers in PTX but not in machine code, so a slot
+     * reads what another slot made, in whatever order they issue. */
+    RF_VECTOR(result) made;      /* by value as the region starts, and then by slot */
+    RF_VECTOR(uint32_t) sources; /* in `made`: of each slot's guard or leader, then of its inputs */
+    uint32_t *latest;            /* by value: its place in `made` */
     RF_VECTOR(rf_region_slot) slots;
     /* The warp that is being built. */
     rf_warp_op open;
@@ -33,51 +34,6 @@ typedef struct rf_builder {
     queue_state queues[RF_QUEUE_COUNT];
     uint32_t trips, reloaded, burst;
 } rf_builder;
-
-static size_t place_of(const rf_builder *b, uint64_t line) {
-    size_t at = (size_t)(line * 0x9E3779B97F4A7C15U >> 32) & (b->table_size - 1);
-    while (b->numbers[at] && b->workload->lines.items[b->numbers[at] - 1] != line)
-        at = (at + 1) & (b->table_size - 1);
-    return at;
-}
-
-/* Makes room for so many more lines and uses of them. */
-static bool reserve_lines(rf_builder *b, size_t more) {
-    rf_workload *w = b->workload;
-    size_t needed = w->lines.count + more + 1, size = b->table_size ? b->table_size : 1024;
-    if (!rf_grow(&w->lines.items, &w->lines.capacity, needed, sizeof *w->lines.items) ||
-        !rf_grow(&w->uses.items, &w->uses.capacity, w->uses.count + more + 1,
-                 sizeof *w->uses.items))
-        return false;
-    while (size < 2 * needed)
-        size *= 4;
-    if (size == b->table_size)
-        return true;
-    free(b->numbers);
-    b->numbers = calloc(size, sizeof *b->numbers);
-    b->table_size = b->numbers ? size : 0;
-    for (uint32_t i = 0; b->numbers && i < w->lines.count; i++)
-        b->numbers[place_of(b, w->lines.items[i])] = i + 1;
-    return b->numbers != NULL;
-}
-
-static rf_span number_lines(rf_builder *b, rf_span lines) {
-    rf_workload *w = b->workload;
-    rf_span uses = {(uint32_t)w->uses.count, (uint32_t)w->uses.count + lines.end - lines.first};
-    for (uint32_t i = lines.first; i < lines.end; i++) {
-        rf_trace_line line = b->machine->lines.items[i];
-        if (rf_buffer_at(line.number * RF_LINE_BYTES) ==
-            b->machine->launch.arguments->buffers.count)
-            line.number += (uint64_t)(w->blocks % (uint32_t)w->placement->resident) << SLOT_SHIFT;
-        uint32_t *number = &b->numbers[place_of(b, line.number)];
-        if (*number == 0) {
-            w->lines.items[w->lines.count++] = line.number;
-            *number = (uint32_t)w->lines.count;
-        }
-        w->uses.items[w->uses.count++] = (rf_line_use){*number - 1, line.sectors};
-    }
-    return uses;
-}
 
 /* Ends the open operation, unless nothing is in it yet. */
 static void close_operation(rf_builder *b) {
@@ -112,7 +68,7 @@ static void act(rf_builder *b, uint32_t index, const rf_trace_note *note) {
     b->open.instruction = index;
     b->open.action = (uint8_t)cost->action;
     if (note) {
-        b->open.lines = number_lines(b, note->lines);
+        b->open.lines = rf_number_lines(b->workload, b->machine, note->lines);
         b->open.barrier = note->barrier;
         b->open.value = note->value;
         b->open.rows = note->rows;
@@ -145,23 +101,21 @@ static void use_groups(rf_builder *b, const rf_instruction *instruction) {
         await(b, queue, q->groups[(q->group_count - 1 - pending) % GROUPS]);
 }
 
-static void await_value(rf_builder *b, uint32_t value) {
-    const result *input = &b->results[value];
+static const result *source_of(const rf_builder *b, const rf_region_slot *slot, uint32_t index) {
+    return &b->made.items[b->sources.items[slot->sources + index]];
+}
+
+static void await_result(rf_builder *b, const result *input) {
     if (input->operation)
         await(b, input->queue, input->operation);
     b->clock = rf_later(b->clock, input->ready);
 }
 
 /* An instruction that ptxas removes passes on the latest of its inputs. */
-static result pass_on(const rf_builder *b, uint32_t index) {
-    const rf_program *program = b->machine->program;
-    const rf_instruction *instruction = &program->code.items[index];
-    uint32_t leader = b->machine->flow->lowered[index].leader;
-    if (leader != RF_NONE)
-        return b->results[rf_output(program, &program->code.items[leader], 0)];
-    result latest = instruction->frame == RF_NONE ? (result){0} : b->results[instruction->frame];
-    for (uint32_t i = 0; i < instruction->inputs; i++) {
-        result input = b->results[rf_input(program, instruction, i)];
+static result pass_on(const rf_builder *b, const rf_region_slot *slot) {
+    result latest = {0};
+    for (uint32_t i = 0; i <= b->machine->program->code.items[slot->instruction].inputs; i++) {
+        result input = *source_of(b, slot, i);
         double ready = rf_later(latest.ready, input.ready);
         latest = input.operation > latest.operation ? input : latest;
         latest.ready = ready;
@@ -211,15 +165,10 @@ static void issue(rf_builder *b, const rf_region_slot *slot) {
         b->clock += slots;
         return;
     }
-    if (slots > 0 && instruction->guard != RF_NONE)
-        await_value(b, instruction->guard);
-    for (uint32_t i = 0; slots > 0 && i < instruction->inputs; i++)
-        await_value(b, rf_input(program, instruction, i));
-    result made = slots > 0 ? start(b, slot) : pass_on(b, slot->instruction);
-    for (uint32_t i = 0; i < instruction->outputs; i++)
-        b->results[rf_output(program, instruction, i)] = made;
-    if (instruction->frame != RF_NONE && instruction->outputs == 0)
-        b->results[instruction->frame] = made;
+    for (uint32_t i = 0; slots > 0 && i <= instruction->inputs; i++)
+        await_result(b, source_of(b, slot, i));
+    b->made.items[program->values.count + (size_t)(slot - b->slots.items)] =
+        slots > 0 ? start(b, slot) : pass_on(b, slot);
     if (slots == 0)
         return;
     for (size_t i = 0; i < RF_PIPES; i++)
@@ -244,19 +193,55 @@ static bool ends_region(rf_builder *b, uint32_t index, const rf_trace_event *nex
     return !repeats || ++b->trips >= loop->unroll;
 }
 
-static void add_slots(rf_builder *b, const rf_trace_event *event) {
+/* The value that an instruction waits for besides its inputs. */
+static uint32_t condition_of(const rf_flow *flow, uint32_t index) {
+    const rf_instruction *code = flow->program->code.items;
+    if (flow->lowered[index].leader != RF_NONE)
+        return rf_output(flow->program, &code[flow->lowered[index].leader], 0);
+    return code[index].guard != RF_NONE   ? code[index].guard
+           : code[index].frame != RF_NONE ? code[index].frame
+                                          : RF_ZERO;
+}
+
+static bool add_slot(rf_builder *b, rf_region_slot slot) {
+    const rf_program *program = b->machine->program;
+    const rf_instruction *instruction = &program->code.items[slot.instruction];
+    uint32_t place = (uint32_t)(program->values.count + b->slots.count);
+    if (!rf_grow(&b->sources.items, &b->sources.capacity,
+                 b->sources.count + instruction->inputs + 1, sizeof(uint32_t)))
+        return false;
+    slot.sources = (uint32_t)b->sources.count;
+    b->sources.items[b->sources.count++] =
+        b->latest[condition_of(b->machine->flow, slot.instruction)];
+    for (uint32_t i = 0; i < instruction->inputs; i++)
+        b->sources.items[b->sources.count++] = b->latest[rf_input(program, instruction, i)];
+    for (uint32_t i = 0; i < instruction->outputs && !slot.bypassed; i++)
+        b->latest[rf_output(program, instruction, i)] = place;
+    if (instruction->frame != RF_NONE && instruction->outputs == 0 && !slot.bypassed)
+        b->latest[instruction->frame] = place;
+    b->made.items[place] = (result){0};
+    b->slots.items[b->slots.count++] = slot;
+    return true;
+}
+
+static bool add_slots(rf_builder *b, const rf_trace_event *event) {
     rf_span code = b->machine->flow->blocks[event->block].code;
-    if (!rf_grow(&b->slots.items, &b->slots.capacity, b->slots.count + code.end - code.first,
-                 sizeof(rf_region_slot))) {
-        b->workload->arena.failed = true;
-        return;
-    }
-    for (uint32_t i = code.first, note = event->notes.first; i < code.end; i++) {
+    size_t count = b->slots.count + code.end - code.first;
+    bool room = rf_grow(&b->slots.items, &b->slots.capacity, count, sizeof(rf_region_slot)) &&
+                rf_grow(&b->made.items, &b->made.capacity,
+                        b->machine->program->values.count + count, sizeof(result));
+    for (uint32_t i = code.first, note = event->notes.first; room && i < code.end; i++) {
         uint32_t first = note;
         while (note < event->notes.end && b->machine->notes.items[note].instruction == i)
             note++;
-        b->slots.items[b->slots.count++] = (rf_region_slot){i, {first, note}, event->bypassed};
+        room = add_slot(b, (rf_region_slot){i, {first, note}, 0, event->bypassed});
     }
+    return room;
+}
+
+static void settle(rf_builder *b, uint32_t value) {
+    b->made.items[value] = b->made.items[b->latest[value]];
+    b->latest[value] = value;
 }
 
 static void issue_region(rf_builder *b, bool jumps) {
@@ -265,11 +250,18 @@ static void issue_region(rf_builder *b, bool jumps) {
     b->workload->arena.failed |= !order;
     for (uint32_t i = 0; order && i < count; i++)
         issue(b, &b->slots.items[order[i]]);
+    const rf_program *program = b->machine->program;
+    for (uint32_t i = 0; i < count; i++) {
+        const rf_instruction *instruction = &program->code.items[b->slots.items[i].instruction];
+        for (uint32_t k = 0; k < instruction->outputs; k++)
+            settle(b, rf_output(program, instruction, k));
+        settle(b, instruction->frame == RF_NONE ? RF_SINK : instruction->frame);
+    }
     if (jumps)
         b->clock += rf_ceiling_of(b->workload->placement, RF_BRANCH_LATENCY);
     b->open.region++;
     b->burst++;
-    b->slots.count = b->trips = 0;
+    b->sources.count = b->slots.count = b->trips = 0;
 }
 
 static const rf_trace_event *next_of(const rf_machine *machine, const rf_trace_event *event,
@@ -294,7 +286,7 @@ static void add_warp(rf_builder *b, uint32_t warp) {
         if (event->weight != b->open.weight)
             close_operation(b);
         b->open.weight = event->weight;
-        add_slots(b, event);
+        b->workload->arena.failed |= !add_slots(b, event);
         const rf_basic_block *block = &machine->flow->blocks[event->block];
         if (ends_region(b, event->block, next))
             issue_region(b, next && next->block != block->next);
@@ -304,11 +296,25 @@ static void add_warp(rf_builder *b, uint32_t warp) {
     close_operation(b);
 }
 
+static rf_builder *make_builder(rf_workload *w, const rf_machine *machine) {
+    size_t values = machine->program->values.count;
+    rf_builder *b = rf_arena_new(&w->arena, rf_builder, 1);
+    if (!b)
+        return NULL;
+    *b = (rf_builder){w,
+                      machine,
+                      rf_scheduler_make(w, &w->arena),
+                      {calloc(values, sizeof(result)), 0, values},
+                      .latest = rf_arena_new(&w->arena, uint32_t, values)};
+    w->arena.failed |= !b->made.items;
+    for (uint32_t i = 0; b->latest && i < values; i++)
+        b->latest[i] = i;
+    return b;
+}
+
 void rf_workload_add(rf_workload *w, const rf_machine *machine) {
-    if (!w->builder && (w->builder = rf_arena_new(&w->arena, rf_builder, 1)))
-        *w->builder = (rf_builder){w, machine, rf_scheduler_make(w, &w->arena),
-                                   rf_arena_new(&w->arena, result, machine->program->values.count)};
-    w->arena.failed = w->arena.failed || !reserve_lines(w->builder, machine->lines.count);
+    w->builder = w->builder ? w->builder : make_builder(w, machine);
+    w->arena.failed = w->arena.failed || !rf_reserve_lines(w, machine->lines.count);
     for (uint32_t warp = 0; warp < w->warps_per_block && !w->arena.failed; warp++) {
         add_warp(w->builder, warp);
         uint32_t *end = rf_push(&w->ends);
@@ -321,11 +327,14 @@ void rf_workload_add(rf_workload *w, const rf_machine *machine) {
 
 void rf_workload_free(rf_workload *w) {
     if (w->builder) {
-        free(w->builder->numbers);
+
+        free(w->builder->made.items);
+        free(w->builder->sources.items);
         free(w->builder->slots.items);
     }
     free(w->operations.items);
     free(w->ends.items);
+    free(w->numbers);
     free(w->uses.items);
     free(w->lines.items);
     rf_arena_free(&w->arena);
