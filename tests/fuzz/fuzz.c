@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/str.h"
 
 #include <stdlib.h>
 
@@ -135,4 +136,44 @@ void fuzz_command(const char *lines, const uint8_t *input, size_t input_size) {
     fuzz_check(roof_command(&host, words, count, &report, &error), &error);
     roof_report_free(report);
     free(text);
+}
+
+static bool is_in_word(uint8_t c) {
+    return rf_is_letter((char)c) || rf_is_digit((char)c) || c == '_';
+}
+
+static bool is_in_line(uint8_t c) {
+    return c != '\n';
+}
+
+static rf_str piece_at(const uint8_t *data, size_t size, size_t at, bool (*belongs)(uint8_t)) {
+    size_t start = at, end = at;
+    while (start > 0 && belongs(data[start - 1]))
+        start--;
+    while (end < size && belongs(data[end]))
+        end++;
+    return (rf_str){(const char *)data + start, end - start};
+}
+
+/* Random bytes nearly always break a text's syntax. So half of its mutations put another of its
+ * words or lines in place of one, or an extreme number in place of a number. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    static const char *const NUMBERS[] = {
+        "0", "-1", "1", "3", "33", "1025", "65536", "2147483647", "4294967295", "4294967296",
+        "1e-300", "1e300", "9223372036854775807", "9223372036854775808", "18446744073709551615"};
+    if (!size || rand_r(&seed) % 2 || memchr(data, 0, size))
+        return LLVMFuzzerMutate(data, size, most);
+    bool (*belongs)(uint8_t) = rand_r(&seed) % 4 ? is_in_word : is_in_line;
+    rf_str old = piece_at(data, size, (size_t)rand_r(&seed) % size, belongs);
+    rf_str new = piece_at(data, size, (size_t)rand_r(&seed) % size, belongs);
+    if (old.length && rf_is_digit(old.data[0]))
+        new = rf_str_of(NUMBERS[(size_t)rand_r(&seed) % RF_COUNT(NUMBERS)]);
+    char copy[256];
+    size_t at = (size_t)(old.data - (const char *)data), rest = size - at - old.length;
+    if (new.length > sizeof copy || at + new.length + rest > most)
+        return LLVMFuzzerMutate(data, size, most);
+    memcpy(copy, new.data, new.length);
+    memmove(data + at + new.length, data + at + old.length, rest);
+    memcpy(data + at, copy, new.length);
+    return at + new.length + rest;
 }

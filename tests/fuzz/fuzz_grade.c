@@ -1,7 +1,7 @@
-/* Keys and tables of answers. Each input is tried as both, beside a sound file of the other kind.
- */
+/* Keys and tables of answers, each beside a sound file of the other kind. */
 #include <roof/worksheet.h>
 
+#include "base/str.h"
 #include "fuzz/fuzz.h"
 
 static void grade(const roof_input *key, const roof_input *answers, const char *by) {
@@ -33,7 +33,9 @@ void fuzz_one(const uint8_t *data, size_t size) {
     roof_input *input = fuzz_input(data, size);
     if (!input)
         return;
-    grade(key, input, size % 2 ? NULL : "student");
-    grade(input, answers, size % 2 ? NULL : "topic");
+    if (rf_str_contains((rf_str){(const char *)data, size}, "key_format"))
+        grade(input, answers, size % 2 ? NULL : "topic");
+    else
+        grade(key, input, size % 2 ? NULL : "student");
     roof_input_free(input);
 }

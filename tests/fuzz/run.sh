@@ -34,7 +34,7 @@ for fuzzer; do
         set -- "$fuzzer" "$fuzzer.corpus"/*
     else
         set -- env FUZZ_QUICKLY=1 "$fuzzer" -max_total_time="$seconds" -max_len=16384 \
-            -dict="$fuzzer.dict" -entropic=0 "$fuzzer.corpus"
+            -dict="$fuzzer.dict" -entropic=0 -len_control=100 "$fuzzer.corpus"
     fi
     if "$@" -timeout=30 -malloc_limit_mb=1024 -artifact_prefix="$fuzzer." >"$fuzzer.log" 2>&1; then
         echo "fuzz $name: $(grep -E '^#[0-9]+.DONE' "$fuzzer.log" || echo "$(grep -c ^Executed "$fuzzer.log") seeds")"
