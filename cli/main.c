@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { ANSWERED = 0, UNMET = 1, REFUSED = 2 };
@@ -16,12 +15,6 @@ typedef struct terminal {
     double next_drawing;
     bool shows_progress;
 } terminal;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static bool is_capable(int descriptor) {
     const char *kind = getenv("TERM");
@@ -37,8 +30,8 @@ static void clear_progress(terminal *screen) {
 static int32_t show_progress(void *context, const char *task, double share) {
     terminal *screen = context;
     cli_hold(context);
-    if (now() >= screen->next_drawing) {
-        screen->next_drawing = now() + REDRAW_SECONDS;
+    if (cli_seconds() >= screen->next_drawing) {
+        screen->next_drawing = cli_seconds() + REDRAW_SECONDS;
         screen->shows_progress = true;
         if (isnan(share))
             fprintf(stderr, "\r%s...\033[K", task);
@@ -74,7 +67,7 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     /* The answer goes in one write, so a reader of its first lines cannot leave halfway through. */
     setvbuf(stdout, NULL, _IONBF, 0);
-    terminal screen = {.next_drawing = now() + QUIET_SECONDS};
+    terminal screen = {.next_drawing = cli_seconds() + QUIET_SECONDS};
     roof_host host = cli_host_open(&screen.host);
     screen.host.catches_signals = true;
     host.open = open_or_prompt;

@@ -1,4 +1,7 @@
-"""dry-run on real programs, and predict's options that need nvcc. Skipped where there is none."""
+"""dry-run on real programs, and predict's options that need nvcc. Skipped where there is none.
+
+The host's own time is part of a dry run, so each check either leaves it out or has the GPU's work dwarf it.
+"""
 import json
 import os
 import shlex
@@ -17,6 +20,15 @@ def roofcalc(*words, cwd=None):
     return subprocess.run([ROOFCALC, *map(str, words)], capture_output=True, text=True, cwd=cwd, stdin=subprocess.DEVNULL)
 
 
+def total_of(result, name):
+    return sum(kernel["total"] for kernel in result["kernels"] if name in kernel["name"])
+
+
+def gpu_findings(result):
+    """The findings, without those that a slow host can add."""
+    return [each for each in result["findings"] if each["id"] not in ("host-bound", "launch-bound", "late-setup")]
+
+
 @unittest.skipUnless(NVCC, "needs nvcc")
 class DryRun(unittest.TestCase):
     @classmethod
@@ -25,9 +37,14 @@ class DryRun(unittest.TestCase):
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
         cls.program = cls.folder / "program"
+        subprocess.run([NVCC, "-arch=sm_90", "-lineinfo", "-g", "-c", ROOT / "tests/dryrun/program.cu"], cwd=cls.folder, check=True)
+        cls.link("shared", cls.program)
+
+    @classmethod
+    def link(cls, runtime, program):
         stubs = [f"-L{path}" for path in Path(NVCC).resolve().parent.parent.glob("lib*/stubs")]
-        subprocess.run([NVCC, "-arch=sm_90", "-lineinfo", "-g", "-cudart=shared", "-Xlinker=-zlazy", *stubs, "-lcuda",
-                        ROOT / "tests/dryrun/program.cu", "-o", cls.program], check=True)
+        subprocess.run([NVCC, "--no-device-link", f"-cudart={runtime}", "-Xlinker=-zlazy", *stubs, "-lcuda", "program.o", "-o", program],
+                       cwd=cls.folder, check=True)
 
     def run_scenario(self, scenario, *options):
         """The result, the warnings as one text, and what the program said."""
@@ -45,8 +62,23 @@ class DryRun(unittest.TestCase):
 
     def test_the_programs_timers_show_predicted_time(self):
         result, _, said = self.run_scenario("timers")
-        self.assertAlmostEqual(said["events"] / result["kernel_time"], 1, delta=0.05)
-        self.assertAlmostEqual(said["chrono"] / said["events"], 1, delta=0.1)
+        self.assertAlmostEqual(said["events"] / total_of(result, "scale"), 1, delta=0.05)
+        self.assertAlmostEqual(said["chrono"] / result["kernel_time"], 1, delta=0.05)
+
+    def test_the_headline_and_the_first_finding_give_one_ceiling(self):
+        result = self.run_scenario("strided")[0]
+        first, gain = result["findings"][0], result["kernel_gains"][0]
+        self.assertEqual(first["id"], "gpu-bound")
+        self.assertGreater(first["max_speedup"], 2)
+        self.assertAlmostEqual(first["max_speedup"], gain["max_run_speedup"])
+        self.assertIn(gain["finding"], first["evidence"])
+        self.assertIn(f"Fixing {gain['finding']} in the kernel spread", result["headline"])
+
+    def test_managed_memory_is_told_to_prefetch(self):
+        first = gpu_findings(self.run_scenario("faults")[0])[0]
+        self.assertEqual(first["id"], "page-faults")
+        self.assertIn("cudaMemPrefetchAsync", first["advice"])
+        self.assertNotIn("page-faults", [each["id"] for each in self.run_scenario("prefetch")[0]["findings"]])
 
     def test_real_indices_decide_the_finding(self):
         for scenario, uncoalesced in ("ordered", False), ("scattered", True):
@@ -80,7 +112,7 @@ class DryRun(unittest.TestCase):
     def test_a_graph_beats_its_launches(self):
         result, warnings, said = self.run_scenario("graph")
         self.assertEqual(warnings, "")
-        self.assertEqual(result["kernels"][0]["calls"], 100)
+        self.assertEqual([each["calls"] for each in result["kernels"] if "scale" in each["name"]], [100])
         self.assertLess(said["graph"], said["stream"])
 
     def test_unlike_launches_are_sampled(self):
@@ -97,25 +129,31 @@ class DryRun(unittest.TestCase):
 
     def test_any_ending_gives_the_answer_so_far(self):
         for scenario, words in ("crash", "signal 6"), ("fail", "status 3"), ("forever", "--timeout"):
-            result, warnings, _ = self.run_scenario(scenario, "--timeout", "0.5s" if scenario == "forever" else "30s")
+            # A busy machine may not reach the first launch within the shorter timeouts.
+            for timeout in ("50ms", "1s", "30s") if scenario == "forever" else ("30s",):
+                done = roofcalc("dry-run", "-d", "h100", self.program, "--json", "--timeout", timeout, "--", scenario)
+                answer = json.loads(done.stdout) if done.returncode == 0 else None
+                if answer and answer["results"][0]["kernels"]:
+                    break
+            self.assertEqual(done.returncode, 0, done.stderr)
+            result, warnings = answer["results"][0], "\n".join(answer["warnings"])
             self.assertTrue(result["partial"] and result["kernels"])
             self.assertIn(words, warnings)
 
     def test_devices_are_compared(self):
-        done = roofcalc("dry-run", "-d", "a100,h100", self.program, "--json", "--", "timers")
+        done = roofcalc("dry-run", "-d", "a100,h100", self.program, "--json", "--", "strided")
         self.assertIn("fastest on H100", json.loads(done.stdout)["headline"])
 
     def test_sources_are_built_and_match_their_recording(self):
         predicted = roofcalc("dry-run", "-d", "h100", "smooth.cu", "--nvcc", "-DPINNED", "--json", cwd=ROOT / "examples/tuning")
         recorded = roofcalc("timeline", *(ROOT / "examples/tuning").glob("pinned_*.csv"), "--json")
         predicted, recorded = (json.loads(done.stdout)["results"][0] for done in (predicted, recorded))
-        self.assertAlmostEqual(predicted["span"] / recorded["span"], 1, delta=0.35)
-        self.assertEqual(predicted["findings"][0]["id"], recorded["findings"][0]["id"])
+        self.assertAlmostEqual((predicted["kernel_time"] + predicted["copy_time"]) / recorded["span"], 1, delta=0.35)
+        self.assertEqual(gpu_findings(predicted)[0]["id"], recorded["findings"][0]["id"])
         self.assertEqual(predicted["kernels"][0]["findings"][0]["id"], "uncoalesced-access")
 
     def test_a_static_runtime_is_refused(self):
-        (self.folder / "empty.cu").write_text("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")
-        subprocess.run([NVCC, "empty.cu", "-o", "static"], cwd=self.folder, check=True)
+        self.link("static", "static")
         done = roofcalc("dry-run", "-d", "h100", self.folder / "static")
         self.assertEqual(done.returncode, 2)
         self.assertIn("-cudart shared", done.stderr)

@@ -6,12 +6,19 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 struct cli_kept {
     void *memory;
     struct cli_kept *next;
 };
+
+double cli_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
 
 void cli_hold(cli_host *host) {
     pthread_mutex_lock(&host->lock);

@@ -39,6 +39,8 @@ void cli_host_close(cli_host *host);
 
 /* What the files of this folder share. */
 
+double cli_seconds(void); /* on a clock that never goes back */
+
 void cli_hold(cli_host *host); /* the lock, which a thread may take more than once */
 void cli_let_go(cli_host *host);
 
@@ -61,6 +63,18 @@ void cli_unwatch_signals(cli_host *host);
 
 /* Adds a child to those that such a signal ends (`from` 0), or takes it off (`to` 0). */
 void cli_track_child(cli_host *host, pid_t from, pid_t to);
+
+typedef struct cli_process {
+    const char *const *argv;
+    char **environment;
+    int output; /* the descriptor for both its output and its errors */
+    /* The user's program is named by its path, and reads our input. A tool is looked up on the
+     * PATH, and reads nothing. */
+    bool is_users;
+} cli_process;
+
+/* Starts and tracks a child, with its signals as usual. Returns 0 or the cause of a failure. */
+int cli_spawn(cli_host *host, const cli_process *process, pid_t *child);
 
 void cli_remove_scratch(cli_host *host);
 

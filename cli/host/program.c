@@ -7,11 +7,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LOOK_EVERY_MS = 20, OUR_VARIABLES = 3 };
@@ -32,12 +30,7 @@ typedef struct cli_program {
 /* The listener runs on the thread that started the program. */
 static _Thread_local cli_program *running;
 
-static double seconds_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
+/* It lies beside the program in a build, under lib/ once installed, and in the Python package. */
 static const char *find_stand_in(cli_host *host) {
     static const char *const places[] = {"roofcalc-runtime", "../lib/roofcalc", "."};
     const char *own =
@@ -104,33 +97,6 @@ static char **environment_for(cli_host *host, const char *link, int socket) {
     return all;
 }
 
-/* Returns 0 or the cause of a failure. The program's output must not mix with the answer. */
-static int spawn(cli_host *host, const char *const *argv, char **environment, pid_t *child) {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    union {
-        const char *const *ours;
-        char *const *posix; /* which changes none of them */
-    } words = {argv};
-    cli_hold(host);
-    int cause = posix_spawn(child, argv[0], &actions, &attributes, words.posix, environment);
-    if (!cause)
-        cli_track_child(host, 0, *child);
-    cli_let_go(host);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return cause;
-}
-
 static roof_status start(cli_host *host, const char *const *argv, cli_program *program,
                          roof_error *error) {
     const char *link = NULL;
@@ -141,7 +107,9 @@ static roof_status start(cli_host *host, const char *const *argv, cli_program *p
         return cli_fail(error, "cannot make a socket: %s", strerror(errno));
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     char **environment = environment_for(host, link, ends[1]);
-    int cause = environment ? spawn(host, argv, environment, &program->child) : ENOMEM;
+    /* The program's output must not mix with the answer. */
+    cli_process process = {argv, environment, .output = STDERR_FILENO, .is_users = true};
+    int cause = environment ? cli_spawn(host, &process, &program->child) : ENOMEM;
     close(ends[1]);
     program->socket = ends[0];
     if (!cause)
@@ -156,7 +124,7 @@ static bool is_over(cli_host *host, cli_program *program, int options) {
         cli_track_child(host, program->child, 0);
         program->child = 0;
     }
-    program->late |= program->child && seconds_now() > program->deadline;
+    program->late |= program->child && cli_seconds() > program->deadline;
     return !program->child || program->late;
 }
 
@@ -205,12 +173,12 @@ static roof_status converse(cli_host *host, cli_program *program, roof_listener 
     while (receive_message(host, program)) {
         const void *reply = "";
         size_t size = 0;
-        double began = seconds_now();
+        double began = cli_seconds();
         if (began > program->deadline)
             break;
         roof_status status =
             listen(state, program->packet.bytes, program->packet.frame.size, &reply, &size);
-        program->deadline += seconds_now() - began;
+        program->deadline += cli_seconds() - began;
         if (status != ROOF_OK || size > sizeof program->packet.bytes)
             return status != ROOF_OK ? status : ROOF_ERROR_LIMIT;
         program->packet.frame = (cli_frame){0, size};
@@ -229,7 +197,7 @@ roof_status cli_run_program(void *context, const char *const *argv, double timeo
         return cli_fail(error, "out of memory");
     if (start(host, argv, program, error) != ROOF_OK)
         return error->status;
-    program->deadline = seconds_now() + timeout;
+    program->deadline = cli_seconds() + timeout;
     running = program;
     roof_status status = converse(host, program, listen, state);
     running = NULL;

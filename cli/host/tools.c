@@ -1,4 +1,4 @@
-/* Running NVIDIA's tools for the user, and the folder for their files. */
+/* Starting processes, running NVIDIA's tools for the user, and the folder for their files. */
 #include "host/host.h"
 
 #include <errno.h>
@@ -68,8 +68,7 @@ roof_status cli_scratch(void *context, const char *name, const void *data, size_
     return status;
 }
 
-/* Returns the child, or 0 with the cause in errno. */
-static pid_t spawn(cli_host *host, const char *const *argv, int output) {
+int cli_spawn(cli_host *host, const cli_process *process, pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t all, none;
@@ -80,30 +79,31 @@ static pid_t spawn(cli_host *host, const char *const *argv, int output) {
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (!process->is_users)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, process->output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, process->output, STDERR_FILENO);
     union {
         const char *const *ours;
         char *const *posix; /* which changes none of them */
-    } words = {argv};
-    pid_t child = 0;
+    } words = {process->argv};
     cli_hold(host);
-    int cause = posix_spawnp(&child, argv[0], &actions, &attributes, words.posix, environ);
+    int cause = (process->is_users ? posix_spawn : posix_spawnp)(
+        child, words.ours[0], &actions, &attributes, words.posix, process->environment);
     if (!cause)
-        cli_track_child(host, 0, child);
+        cli_track_child(host, 0, *child);
     cli_let_go(host);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    errno = cause;
-    return cause ? 0 : child;
+    return cause;
 }
 
 static roof_status run_into(cli_host *host, const char *const *argv, FILE *file,
                             int32_t *exit_status, roof_error *error) {
-    pid_t child = spawn(host, argv, fileno(file));
-    if (!child)
-        return cli_fail(error, "cannot run %s: %s", argv[0], strerror(errno));
+    pid_t child = 0;
+    int cause = cli_spawn(host, &(cli_process){argv, environ, .output = fileno(file)}, &child);
+    if (cause)
+        return cli_fail(error, "cannot run %s: %s", argv[0], strerror(cause));
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;

@@ -1,5 +1,5 @@
 # The stand-in CUDA runtime of dry-run. It runs inside users' programs, so it takes no sanitizer.
-# roofcalc looks for it in roofcalc-runtime/ beside itself, and in ../lib/roofcalc/.
+# find_stand_in() in cli/host/program.c lists the places where it is looked for.
 
 RUNTIME_SOURCES := $(wildcard cli/runtime/*.c)
 RUNTIME := $(BUILD)/roofcalc-runtime/stand-in.so

@@ -127,6 +127,7 @@ roof_status rf_on_prefetch(rf_simulation *s) {
     rf_path path = rf_path_of(s->device, inward ? ROOF_HOST_TO_DEVICE : ROOF_DEVICE_TO_HOST, false);
     rf_task task = transfer_of(s, inward ? RF_WORK_MANAGED_H2D : RF_WORK_MANAGED_D2H,
                                (double)values[1], path.bandwidth);
+    task.activity.host_memory = RF_HOST_PREFETCHED;
     return moves ? rf_submit(s, task) : ROOF_OK;
 }
 
@@ -134,8 +135,10 @@ roof_status rf_migrate(rf_simulation *s, rf_allocation *a) {
     if (a->kind != RF_MEMORY_MANAGED || a->migrated || s->schedule.streams.items[s->stream].graph)
         return ROOF_OK;
     a->migrated = s->has_migrations = true;
-    return rf_submit(s, transfer_of(s, RF_WORK_MANAGED_H2D, (double)a->memory.bytes,
-                                    rf_cost(s, RF_PAGE_FAULT_BANDWIDTH)));
+    rf_task task = transfer_of(s, RF_WORK_MANAGED_H2D, (double)a->memory.bytes,
+                               rf_cost(s, RF_PAGE_FAULT_BANDWIDTH));
+    task.activity.host_memory = RF_HOST_FAULTED;
+    return rf_submit(s, task);
 }
 
 roof_status rf_on_tensor_map(rf_simulation *s) {

@@ -207,7 +207,7 @@ static const char NOTHING_COMPUTED[] = "No GPU was used, and the kernels compute
                                        "fail, and a loop that waits for a result may end early or "
                                        "never. The time between CUDA calls is this machine's.";
 
-/* A run that keeps the GPU busy has no finding of its own, and may still have much to gain. */
+/* Where kernels keep the GPU busy, this is also the ceiling of that finding. */
 static void head_with_gain(roof_value *section) {
     const roof_value *best = roof_value_find(section, "kernel_gains.0");
     const char *finding = roof_value_text(roof_value_find(best, "finding"));

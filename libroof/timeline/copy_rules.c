@@ -97,11 +97,25 @@ rf_verdict rf_rule_no_overlap(const rf_run_case *facts) {
         false};
 }
 
+/* A simulation moves each buffer in one piece, ahead of the kernel that faults on it. */
+static rf_verdict simulated_page_faults(const rf_run_case *facts) {
+    const rf_activity_sum *pages = &facts->usage->traffic[RF_TRAFFIC_FAULTS].all;
+    if (pages->count == 0)
+        return (rf_verdict){0};
+    rf_verdict verdict = faster_copies(facts, RF_TRAFFIC_FAULTS, 0);
+    verdict.evidence = rf_phrase(
+        facts->section, "Kernels use %s that was not prefetched, and wait %s for its pages. %s",
+        RF_SHOW(pages->bytes, BYTES), TIME(pages->time), at_the_link(facts, pages->bytes));
+    return verdict;
+}
+
 /* A kernel that waits for pages may have next to no work of its own, and the host's faults look
  * like its own work. */
 rf_verdict rf_rule_page_faults(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
     const rf_traffic_usage *pages = &usage->traffic[RF_TRAFFIC_FAULTS];
+    if (usage->simulated)
+        return simulated_page_faults(facts);
     if (pages->all.count < RF_MANY || pages->all.time < usage->faulting_kernel_time / 20)
         return (rf_verdict){0};
     double gaps =

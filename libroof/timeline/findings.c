@@ -56,8 +56,8 @@ static rf_problem next_in_rank(const rf_run_case *facts, const rf_verdict *verdi
     rf_problem best = RF_PROBLEM_COUNT;
     for (rf_problem problem = 0; problem < RF_PROBLEM_COUNT; problem++)
         if (facts->found[problem] &&
-            (best == RF_PROBLEM_COUNT ||
-             (problem < RF_GPU_BOUND && verdicts[problem].saving > verdicts[best].saving)))
+            (best == RF_PROBLEM_COUNT || ((problem < RF_GPU_BOUND || verdicts[problem].has_fix) &&
+                                          verdicts[problem].saving > verdicts[best].saving)))
             best = problem;
     return best;
 }

@@ -50,6 +50,7 @@ typedef struct rf_verdict {
     bool unchecked;               /* the input cannot rule the problem out */
     const char *summary, *advice; /* NULL for the problem's usual ones */
     double launches_saved;        /* those that the fix does away with */
+    bool has_fix; /* ranks it by its saving, though its problem is no fault of the loop */
 } rf_verdict;
 
 typedef rf_verdict rf_run_rule(const rf_run_case *facts);

@@ -41,7 +41,14 @@ static inline bool rf_work_is_copy(rf_work work) {
     return work >= RF_WORK_H2D;
 }
 
-typedef enum rf_host_memory { RF_HOST_UNKNOWN, RF_HOST_PAGEABLE, RF_HOST_PINNED } rf_host_memory;
+typedef enum rf_host_memory {
+    RF_HOST_UNKNOWN,
+    RF_HOST_PAGEABLE,
+    RF_HOST_PINNED,
+    /* Why managed memory moves. Only a simulation knows; in a trace the size has to tell. */
+    RF_HOST_FAULTED,
+    RF_HOST_PREFETCHED,
+} rf_host_memory;
 
 typedef struct rf_interval {
     int64_t start, end;

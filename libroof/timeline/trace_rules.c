@@ -165,6 +165,21 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
                         usage->busy - usage->kernel_busy, "copying alone", false};
 }
 
+/* A simulation knows the faults inside its kernels, so the best of their fixes is the verdict's. */
+static void add_kernel_fix(const rf_run_case *facts, rf_verdict *verdict) {
+    const roof_value *best = roof_value_find(facts->section, "kernel_gains.0");
+    const char *finding = roof_value_text(roof_value_find(best, "finding"));
+    double saving = roof_value_number(roof_value_find(best, "max_saving"));
+    if (!finding || !(saving > verdict->saving))
+        return;
+    verdict->evidence =
+        rf_phrase(facts->section, "%s Fixing %s in one of them would save at most %s.",
+                  verdict->evidence, finding, TIME(saving));
+    verdict->saving = saving;
+    verdict->working = "that of the best fix of a kernel";
+    verdict->has_fix = true;
+}
+
 /* Kernels fill the time, or they do with the copies and nothing is wrong. */
 static rf_verdict gpu_bound(const rf_run_case *facts) {
     const rf_usage *usage = facts->usage;
@@ -190,6 +205,8 @@ static rf_verdict gpu_bound(const rf_run_case *facts) {
             "fewer bytes: keep data on the GPU between steps, or send a narrower type.";
     } else if (facts->operators && !rf_case_found(facts, 0, RF_GPU_BOUND)) {
         rf_add_operator_losses(facts, &verdict);
+    } else if (usage->simulated) {
+        add_kernel_fix(facts, &verdict);
     }
     return verdict;
 }

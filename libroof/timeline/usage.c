@@ -1,12 +1,17 @@
 /* Unions of the activities: how long anything ran, and how long each kind ran alone. */
 #include "timeline/usage.h"
 
+static bool answers_faults(const rf_activity *migration) {
+    return migration->host_memory == RF_HOST_FAULTED ||
+           (migration->host_memory != RF_HOST_PREFETCHED && migration->bytes < RF_MANAGED_BLOCK);
+}
+
 rf_traffic_kind rf_traffic_of(const rf_activity *activity) {
     const rf_work_info *work = &rf_works[activity->work];
     if (!rf_work_is_copy(activity->work))
         return RF_TRAFFIC_KERNELS;
     if (work->managed)
-        return activity->bytes < RF_MANAGED_BLOCK ? RF_TRAFFIC_FAULTS : RF_TRAFFIC_LOCAL;
+        return answers_faults(activity) ? RF_TRAFFIC_FAULTS : RF_TRAFFIC_LOCAL;
     if (!work->crosses_link)
         return RF_TRAFFIC_LOCAL;
     if (activity->bytes < RF_SMALL_COPY)

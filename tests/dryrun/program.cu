@@ -5,8 +5,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
-#include <map>
-#include <string>
+#include <cstring>
 #include <thread>
 #include <vector>
 
@@ -21,6 +20,10 @@ __global__ void scale(float *x, int n) {
 __global__ void gather(float *out, const float *in, const int *index) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     out[i] = in[index[i]];
+}
+
+__global__ void spread(float *x) {
+    x[(blockIdx.x * blockDim.x + threadIdx.x) * 64] *= 2;
 }
 
 __constant__ int trips;
@@ -60,12 +63,22 @@ static void say(const char *key, double value) {
     std::printf("%s=%.9g\n", key, value);
 }
 
+__global__ void hold() {
+}
+
+// Keeps the stream busy for far longer than the run's timeout, so that what follows is all queued
+// before it starts, however slow the host is.
+static void hold_up(cudaStream_t stream = 0) {
+    hold<<<dim3(1 << 30, 4096), 1, 0, stream>>>();
+}
+
 template <typename Work>
 static void time_by_events(const char *key, cudaStream_t stream, Work work) {
     cudaEvent_t start, stop;
     float milliseconds = 0;
     cudaEventCreate(&start);
     cudaEventCreate(&stop);
+    hold_up(stream);
     cudaEventRecord(start, stream);
     work();
     cudaEventRecord(stop, stream);
@@ -97,7 +110,6 @@ static void properties() {
 static void timers() {
     float *x = floats(16 * N);
     scale<<<1, 1>>>(x, 1);
-    cudaDeviceSynchronize();
     auto start = std::chrono::steady_clock::now();
     time_by_events("events", 0, [&] {
         for (int i = 0; i < 100; i++)
@@ -111,6 +123,26 @@ static void indices(int stride) {
     for (size_t i = 0; i < N; i++)
         index[i] = i * stride % N;
     gather<<<N / 256, 256>>>(floats(N), floats(N), on_device(index));
+}
+
+// One kernel takes nearly all the time, and wastes most of it.
+static void strided() {
+    float *x = floats(size_t(64) * N);
+    spread<<<dim3(N / 256, 65535, 256), 256>>>(x);
+}
+
+static void managed(bool prefetch) {
+    float *x;
+    const size_t count = size_t(1) << 30;
+    cudaMallocManaged(&x, count * sizeof *x);
+#if CUDART_VERSION >= 13000
+    if (prefetch)
+        cudaMemPrefetchAsync(x, count * sizeof *x, {cudaMemLocationTypeDevice, 0}, 0);
+#else
+    if (prefetch)
+        cudaMemPrefetchAsync(x, count * sizeof *x, 0);
+#endif
+    scale<<<count / 256, 256>>>(x, count);
 }
 
 static void symbols() {
@@ -196,11 +228,17 @@ static void wait_forever() {
 }
 
 int main(int, char **argv) {
-    std::map<std::string, void (*)()> scenarios = {
+    const struct {
+        const char *name;
+        void (*run)();
+    } scenarios[] = {
         {"properties", properties},
         {"timers", timers},
         {"ordered", [] { indices(1); }},
         {"scattered", [] { indices(4099); }},
+        {"strided", strided},
+        {"faults", [] { managed(false); }},
+        {"prefetch", [] { managed(true); }},
         {"symbols", symbols},
         {"structs", structs},
         {"mistakes", mistakes},
@@ -212,6 +250,8 @@ int main(int, char **argv) {
         {"crash", [] { start(), std::abort(); }},
         {"fail", [] { start(), std::exit(3); }},
     };
-    scenarios.at(argv[1])();
+    for (auto scenario : scenarios)
+        if (std::strcmp(scenario.name, argv[1]) == 0)
+            scenario.run();
     return cudaDeviceSynchronize();
 }

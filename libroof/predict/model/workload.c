@@ -327,7 +327,6 @@ void rf_workload_add(rf_workload *w, const rf_machine *machine) {
 
 void rf_workload_free(rf_workload *w) {
     if (w->builder) {
-
         free(w->builder->made.items);
         free(w->builder->sources.items);
         free(w->builder->slots.items);
