@@ -2,6 +2,7 @@
 import argparse
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -47,6 +48,7 @@ def main() -> int:
     parser.add_argument("--update", action="store_true", help="rewrite transcripts that differ")
     parser.add_argument("units", type=Path, nargs="*")
     options = parser.parse_args()
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # some tests send it, and under nohup it would stay ignored
     build = options.build.resolve()
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("ROOFCALC_", "MAKE"))}
     environment |= {"PATH": f"{build}:{os.environ['PATH']}", "ROOFCALC": f"{build}/roofcalc", "LC_ALL": "C"}
