@@ -66,13 +66,14 @@ class DryRun(unittest.TestCase):
         self.assertAlmostEqual(said["chrono"] / result["kernel_time"], 1, delta=0.05)
 
     def test_the_headline_and_the_first_finding_give_one_ceiling(self):
-        result = self.run_scenario("strided")[0]
+        answer = json.loads(roofcalc("dry-run", "-d", "h100", self.program, "--json", "--", "strided").stdout)
+        result = answer["results"][0]
         first, gain = result["findings"][0], result["kernel_gains"][0]
         self.assertEqual(first["id"], "gpu-bound")
         self.assertGreater(first["max_speedup"], 2)
         self.assertAlmostEqual(first["max_speedup"], gain["max_run_speedup"])
         self.assertIn(gain["finding"], first["evidence"])
-        self.assertIn(f"Fixing {gain['finding']} in the kernel spread", result["headline"])
+        self.assertIn(f"Fixing {gain['finding']} in the kernel spread", answer["headline"])
 
     def test_managed_memory_is_told_to_prefetch(self):
         first = gpu_findings(self.run_scenario("faults")[0])[0]

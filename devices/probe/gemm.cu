@@ -67,7 +67,8 @@ class Product {
         for (int i = 0; i < calls; i++)
             launch();
         CHECK(cudaDeviceSynchronize());
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+               calls;
     }
 
     bool supported;

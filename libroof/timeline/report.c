@@ -25,6 +25,7 @@ static roof_status report_gpu(reporting *all, const rf_host *host, const rf_trac
     rf_op_table operators = {0};
     bool measured = rf_usage_measure(&usage, host, gpu) &&
                     (!usage.from_torch || rf_op_table_measure(&operators, &usage, page.device));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     roof_value **section = measured ? rf_push(&all->sections) : NULL;
     if (section) {
         *section = page.section = rf_result(page.report);

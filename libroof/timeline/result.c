@@ -96,16 +96,19 @@ static const char *launches_sentence(const rf_page *page) {
                      RF_SHOW(top->total / usage->kernel_time, SHARE));
 }
 
-static void add_identity(const rf_page *page) {
+static const char *device_name(const rf_page *page) {
+    const rf_traced_gpu *gpu = page->usage->gpu;
+    if (gpu && gpu->facts.name.length > 0)
+        return rf_phrase(page->section, "%.*s", RF_STR_ARGS(gpu->facts.name));
+    if (page->device_is_given || page->device_is_substitute)
+        return page->device->name;
+    return rf_page_is_of_profiles(page) ? page->query->profiles->launches.items[0].device : NULL;
+}
+
+static void add_title(const rf_page *page, const char *name) {
     const rf_traced_gpu *gpu = page->usage->gpu;
     const rf_torch_trace *torch = &page->usage->host->run->torch;
     roof_value *section = page->section;
-    const char *name =
-        page->device_is_given || page->device_is_substitute ? page->device->name : NULL;
-    if (gpu && gpu->facts.name.length > 0)
-        name = rf_phrase(section, "%.*s", RF_STR_ARGS(gpu->facts.name));
-    if (!name && rf_page_is_of_profiles(page))
-        name = page->query->profiles->launches.items[0].device;
     if (page->extras->simulated && name)
         rf_title(section, "%s", name);
     else if (gpu)
@@ -119,6 +122,14 @@ static void add_identity(const rf_page *page) {
     else
         rf_title(section, "The whole run%s%s, from its totals", name ? " on " : "",
                  name ? name : "");
+}
+
+static void add_identity(const rf_page *page) {
+    const rf_traced_gpu *gpu = page->usage->gpu;
+    const rf_torch_trace *torch = &page->usage->host->run->torch;
+    roof_value *section = page->section;
+    const char *name = device_name(page);
+    add_title(page, name);
     rf_text(section, "device", NULL, name);
     rf_number(section, "gpu", NULL, ROOF_UNIT_COUNT, gpu ? (double)gpu->id : NAN);
     if (torch->source) {

@@ -158,9 +158,21 @@ static rf_str piece_at(const uint8_t *data, size_t size, size_t at, bool (*belon
 /* Random bytes nearly always break a text's syntax. So half of its mutations put another of its
  * words or lines in place of one, or an extreme number in place of a number. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-    static const char *const NUMBERS[] = {
-        "0", "-1", "1", "3", "33", "1025", "65536", "2147483647", "4294967295", "4294967296",
-        "1e-300", "1e300", "9223372036854775807", "9223372036854775808", "18446744073709551615"};
+    static const char *const NUMBERS[] = {"0",
+                                          "-1",
+                                          "1",
+                                          "3",
+                                          "33",
+                                          "1025",
+                                          "65536",
+                                          "2147483647",
+                                          "4294967295",
+                                          "4294967296",
+                                          "1e-300",
+                                          "1e300",
+                                          "9223372036854775807",
+                                          "9223372036854775808",
+                                          "18446744073709551615"};
     if (!size || rand_r(&seed) % 2 || memchr(data, 0, size))
         return LLVMFuzzerMutate(data, size, most);
     bool (*belongs)(uint8_t) = rand_r(&seed) % 4 ? is_in_word : is_in_line;

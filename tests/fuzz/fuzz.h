@@ -36,7 +36,7 @@ void fuzz_check(roof_status status, const roof_error *error);
 
 /* Answers a command line, a word to a line, on a host with no tools and no real files. The file
  * called "input" has the given bytes, and "k.ptx" has two small kernels. */
-void fuzz_command(const char *words, const uint8_t *input, size_t input_size);
+void fuzz_command(const char *lines, const uint8_t *input, size_t input_size);
 
 /* pick(int *index, int *out) and scale(float *data, int n, float factor). */
 extern const char FUZZ_PTX[];

@@ -200,12 +200,11 @@ static void unknown_events_are_named(void **state) {
 /* `members` of gzip, of a MiB of JSON each, the first of which opens a trace. */
 static roof_input *packed_trace(size_t members) {
     enum { MIB = 1 << 20 };
-    static unsigned char plain[MIB], packed[2][8192];
+    static unsigned char plain[MIB + 1], packed[2][8192];
     size_t sizes[2];
     for (size_t i = 0; i < 2; i++) {
         const char *start = i ? "{}," : "{\"traceEvents\": [";
-        memset(plain, ' ', MIB);
-        memcpy(plain, start, strlen(start));
+        snprintf((char *)plain, sizeof plain, "%-*s", MIB, start);
         z_stream stream = {.next_in = plain,
                            .avail_in = MIB,
                            .next_out = packed[i],

@@ -30,7 +30,7 @@ static void write_choices(rf_buffer *out, const rf_command *command) {
             continue;
         rf_buffer_printf(out, "    %s,--%s,*) words='", command->name, option->name);
         for (const char *c = option->value; *c; c++)
-            rf_buffer_putc(out, *c == '|' ? ' ' : *c);
+            rf_buffer_putc(out, (char)(*c == '|' ? ' ' : *c));
         rf_buffer_puts(out, "' ;;\n");
     }
 }

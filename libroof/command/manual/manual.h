@@ -22,7 +22,7 @@ void rf_cmd_write_bash_completion(rf_buffer *out);
 /* A report whose results describe `command`, or every command if it is NULL. Its text is what
  * `write` writes or, with that NULL, the help. */
 roof_status rf_cmd_help_report(const rf_command *command, void (*write)(rf_buffer *out),
-                               roof_report **report, roof_error *error);
+                               roof_report **out, roof_error *error);
 
 enum { RF_CMD_SYNOPSIS_SIZE = 160 };
 

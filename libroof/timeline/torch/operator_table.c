@@ -2,10 +2,10 @@
  * that it calls. Those that only pass work on, such as linear, matmul and to, are left out. */
 #include "timeline/torch/work.h"
 
-#define PRODUCT RF_FAMILY_PRODUCT, rf_read_product
-#define ATTENTION RF_FAMILY_ATTENTION, rf_read_attention
-#define POINTWISE RF_FAMILY_POINTWISE, rf_read_pointwise
-#define MOVES RF_FAMILY_OTHER_STREAM, rf_read_moves
+#define PRODUCT rf_read_product, RF_FAMILY_PRODUCT
+#define ATTENTION rf_read_attention, RF_FAMILY_ATTENTION
+#define POINTWISE rf_read_pointwise, RF_FAMILY_POINTWISE
+#define MOVES rf_read_moves, RF_FAMILY_OTHER_STREAM
 #define ARGUMENT(i) (1 << (i))
 
 static const rf_op_kind kinds[] = {
@@ -13,11 +13,11 @@ static const rf_op_kind kinds[] = {
     {"mm bmm mv _int_mm _scaled_mm _scaled_mm_v2 _grouped_mm _scaled_grouped_mm", PRODUCT, 0},
     {"addmm baddbmm addbmm addmv _addmm_activation", PRODUCT, 1},
 
-    {"convolution _convolution", RF_FAMILY_CONVOLUTION, rf_read_convolution},
+    {"convolution _convolution", rf_read_convolution, RF_FAMILY_CONVOLUTION},
     /* The positions of the output's gradient, of the input, and of the mask of gradients. */
-    {"convolution_backward", RF_FAMILY_CONVOLUTION, rf_read_convolution_backward, 0, 1, 10},
+    {"convolution_backward", rf_read_convolution_backward, RF_FAMILY_CONVOLUTION, 0, 1, 10},
     {"cudnn_convolution_backward miopen_convolution_backward cudnn_convolution_transpose_backward",
-     RF_FAMILY_CONVOLUTION, rf_read_convolution_backward, 1, 0, RF_MAX_INPUTS - 1},
+     rf_read_convolution_backward, RF_FAMILY_CONVOLUTION, 1, 0, RF_MAX_INPUTS - 1},
 
     /* The position of the queries, which is 1 in a backward pass; that of is_causal; the layout. */
     {"_scaled_dot_product_flash_attention", ATTENTION, 0, 4, RF_HEADS_FIRST},
@@ -35,20 +35,20 @@ static const rf_op_kind kinds[] = {
     {"_efficient_attention_backward", ATTENTION, 1, 14, RF_TOKENS_FIRST},
 
     /* 1 for a backward pass; 1 where the scale has an element for each channel. */
-    {"_softmax _log_softmax _safe_softmax _masked_softmax", RF_FAMILY_SOFTMAX, rf_read_rows, 0, 0,
+    {"_softmax _log_softmax _safe_softmax _masked_softmax", rf_read_rows, RF_FAMILY_SOFTMAX, 0, 0,
      0, "softmax"},
-    {"_softmax_backward_data _log_softmax_backward_data", RF_FAMILY_SOFTMAX, rf_read_rows, 1, 0, 0,
+    {"_softmax_backward_data _log_softmax_backward_data", rf_read_rows, RF_FAMILY_SOFTMAX, 1, 0, 0,
      "softmax"},
-    {"native_layer_norm", RF_FAMILY_NORM, rf_read_rows, 0, 0, 0, "layernorm"},
-    {"native_layer_norm_backward", RF_FAMILY_NORM, rf_read_rows, 1, 0, 0, "layernorm"},
-    {"_fused_rms_norm", RF_FAMILY_NORM, rf_read_rows, 0, 0, 0, "rmsnorm"},
-    {"_fused_rms_norm_backward", RF_FAMILY_NORM, rf_read_rows, 1, 0, 0, "rmsnorm"},
+    {"native_layer_norm", rf_read_rows, RF_FAMILY_NORM, 0, 0, 0, "layernorm"},
+    {"native_layer_norm_backward", rf_read_rows, RF_FAMILY_NORM, 1, 0, 0, "layernorm"},
+    {"_fused_rms_norm", rf_read_rows, RF_FAMILY_NORM, 0, 0, 0, "rmsnorm"},
+    {"_fused_rms_norm_backward", rf_read_rows, RF_FAMILY_NORM, 1, 0, 0, "rmsnorm"},
     {"native_batch_norm cudnn_batch_norm miopen_batch_norm _native_batch_norm_legit "
      "_native_batch_norm_legit_no_training _batch_norm_with_update native_group_norm",
-     RF_FAMILY_NORM, rf_read_rows, 0, 1, 0, "layernorm"},
+     rf_read_rows, RF_FAMILY_NORM, 0, 1, 0, "layernorm"},
     {"native_batch_norm_backward cudnn_batch_norm_backward miopen_batch_norm_backward "
      "batch_norm_backward native_group_norm_backward",
-     RF_FAMILY_NORM, rf_read_rows, 1, 1, 0, "layernorm"},
+     rf_read_rows, RF_FAMILY_NORM, 1, 1, 0, "layernorm"},
 
     /* How many arguments it reads, which leaves out an `out`; and what it writes. */
     {"abs neg exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sin cos tan atan tanh erf "
@@ -68,8 +68,8 @@ static const rf_op_kind kinds[] = {
 
     {"sum nansum mean amax amin argmax argmin var std var_mean std_mean prod all any norm "
      "linalg_vector_norm logsumexp",
-     RF_FAMILY_REDUCTION, rf_read_reduction},
-    {"copy", RF_FAMILY_COPY, rf_read_copy},
+     rf_read_reduction, RF_FAMILY_REDUCTION},
+    {"copy", rf_read_copy, RF_FAMILY_COPY},
 
     /* The arguments that it reads, and those whose like it writes. */
     {"fill zero normal uniform bernoulli random", MOVES, 0, ARGUMENT(0)},
@@ -89,15 +89,15 @@ static const rf_op_kind kinds[] = {
     {"_foreach_copy", MOVES, ARGUMENT(1), ARGUMENT(0)},
 
     /* The position of the indices, and that of the dimension, if there is one. */
-    {"embedding", RF_FAMILY_OTHER_STREAM, rf_read_gather, 1},
-    {"index_select", RF_FAMILY_OTHER_STREAM, rf_read_gather, 2, 1},
+    {"embedding", rf_read_gather, RF_FAMILY_OTHER_STREAM, 1},
+    {"index_select", rf_read_gather, RF_FAMILY_OTHER_STREAM, 2, 1},
 };
 
 static const rf_op_kind any_foreach = {NULL, MOVES, ARGUMENT(0) | ARGUMENT(1) | ARGUMENT(2),
                                        ARGUMENT(0)};
-static const rf_op_kind triton = {NULL, RF_FAMILY_TRITON, rf_read_triton};
+static const rf_op_kind triton = {NULL, rf_read_triton, RF_FAMILY_TRITON};
 /* Inductor's templates are products or attention, whose shapes its arguments do not tell. */
-static const rf_op_kind triton_template = {NULL, RF_FAMILY_PRODUCT, NULL};
+static const rf_op_kind triton_template = {NULL, NULL, RF_FAMILY_PRODUCT};
 
 static bool is_among(rf_str name, const char *names) {
     for (rf_str rest = rf_str_of(names), word; rf_str_word(&rest, &word);)

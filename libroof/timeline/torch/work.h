@@ -52,8 +52,8 @@ typedef bool rf_op_reader(const rf_op_kind *kind, const rf_signature *signature,
 
 struct rf_op_kind {
     const char *names; /* separated by spaces, and without "aten::" or the "_" of in-place forms */
-    rf_op_family family;
     rf_op_reader *read;
+    rf_op_family family;
     int first, second, third; /* positions or counts of arguments, as each reader says */
     const char *formula;
 };
