@@ -98,6 +98,8 @@ $(BUILD)/obj/libroof/%.o: INCLUDES = $(LIB_INCLUDES) -fPIC -fvisibility=hidden -
 $(BUILD)/obj/cli/%.o: INCLUDES = $(CLI_INCLUDES) -fPIC
 # cmocka gives every test a state, which few use.
 $(BUILD)/obj/tests/%.o: INCLUDES = $(TEST_INCLUDES) -Wno-unused-parameter
+# Packing the result's fields into vectors takes more instructions than storing each.
+$(BUILD)/obj/libroof/occupancy/compute.o: override CFLAGS += -fno-tree-slp-vectorize
 # The peer is a header, which is at its best inlined at -O3.
 $(BUILD)/obj/tests/bench/bench_occupancy.o: override CFLAGS += -O3
 $(BUILD)/obj/%.o: %.c | packages $(EMBEDDED)

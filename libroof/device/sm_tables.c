@@ -1,6 +1,8 @@
 #include "device/sm_tables.h"
 
 #include "base/error.h"
+#include <roof/occupancy.h>
+
 #include "device/device.h"
 
 static bool within(int32_t value, int32_t low, int32_t high) {
@@ -77,11 +79,15 @@ static void fill_everyday(rf_sm_tables *tables, const rf_sm_limits *sm) {
     everyday->shared_mask = -(uint32_t)rules->shared_unit;
     everyday->warps_per_sm = sm->warps_per_sm;
     for (uint32_t warps = 1; warps <= RF_SM_MAX_BLOCK_WARPS; warps++) {
-        int32_t limit = tables->warp_blocks[warps];
+        int32_t limit = tables->warp_blocks[warps], by_barriers = tables->barrier_blocks[1];
+        int32_t slots = limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm;
+        slots = by_barriers < slots ? by_barriers : slots;
+        uint32_t limiters = (limit == slots ? ROOF_LIMITER_WARPS : 0U) |
+                            (sm->blocks_per_sm == slots ? ROOF_LIMITER_BLOCKS : 0U) |
+                            (by_barriers == slots ? ROOF_LIMITER_BARRIERS : 0U);
         everyday->sizes[warps - 1] =
-            (rf_everyday_size){limit, limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm,
-                               (limit <= sm->blocks_per_sm) + 2U * (sm->blocks_per_sm <= limit),
-                               ((1U << 31) + warps - 1) / warps};
+            (rf_everyday_size){limit, sm->blocks_per_sm, by_barriers,
+                               slots, limiters,          ((1U << 31) + warps - 1) / warps};
     }
     for (int32_t count = 1; count <= RF_SM_MAX_REGISTERS; count++)
         everyday->registers[count - 1] = (rf_everyday_registers){

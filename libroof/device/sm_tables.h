@@ -34,11 +34,12 @@ typedef struct rf_sm_rules {
     rf_register_fit registers[RF_SM_MAX_REGISTERS + 2]; /* the last stands for too many */
 } rf_sm_rules;
 
-/* An everyday launch has the hardware's rules, the opt-in, no carveout, and no more of anything
- * than a block may have. These tables answer it with the fewest instructions. */
+/* An everyday launch has the hardware's rules, the opt-in, one barrier, no carveout, and no more of
+ * anything than a block may have. These tables answer it with the fewest instructions. */
 typedef struct rf_everyday_size {
-    int32_t warps_limit, slots; /* `slots` is the lesser of that and the SM's blocks */
-    uint32_t limiters;   /* bit 0 if the first of those equals `slots`, bit 1 if the second */
+    int32_t warps_limit, blocks_limit, barriers_limit;
+    int32_t slots;       /* the least of those */
+    uint32_t limiters;   /* the roof_limiter of each that equals `slots` */
     uint32_t reciprocal; /* n / warps is n x this >> 31 */
 } rf_everyday_size;
 

@@ -1,5 +1,5 @@
 /* Blocks per SM for many launches. One formula, free of branches and lookups, is compiled for
- * any processor, for AVX2 and for AVX-512, and the compiler vectorises each. */
+ * any processor and for AVX2, and the compiler vectorises each. AVX-512 has a shorter way. */
 #include "occupancy/batch.h"
 
 #include "base/sized.h"
@@ -24,7 +24,7 @@ typedef struct constants {
     int32_t register_unit, partition_registers, partition_shift;
     int32_t fixed_shared, shared_unit;
     bool has_steps;
-    int32_t step_warps[REGISTER_STEPS]; /* the warps that fit at each step */
+    int32_t twice_warps[REGISTER_STEPS]; /* the warps that fit at each step, times 2 */
 } constants;
 
 /* Rounds up to a power of two. An amount that is not used becomes 1, which limits nothing. One that
@@ -89,31 +89,62 @@ chunk_avx2(const constants *sm, const int32_t *const *columns, const int32_t *po
            count_blocks(sm, columns[THREADS], warps, columns[DYNAMIC_SHARED], pools, out);
 }
 
-/* Two registers hold the table of steps, so a permutation replaces the division. */
-__attribute__((target("avx512f"))) static bool chunk_avx512(const constants *sm,
-                                                            const int32_t *const *columns,
-                                                            const int32_t *pools, int32_t *out) {
-    enum { LANES = 16 };
-    _Alignas(64) int32_t warps[CHUNK];
-    const __m512i low = _mm512_loadu_si512(sm->step_warps), one = _mm512_set1_epi32(1);
-    const __m512i high = _mm512_loadu_si512(sm->step_warps + LANES);
-    const __m512i most = _mm512_set1_epi32(sm->most_registers);
-    __mmask16 usual = 0xffff;
-    for (size_t i = 0; i < CHUNK; i += LANES) {
-        __m512i less_one = _mm512_sub_epi32(_mm512_loadu_si512(columns[REGISTERS] + i), one);
-        __m512i step = _mm512_srli_epi32(less_one, REGISTER_STEP_BITS);
-        usual = _mm512_mask_cmplt_epu32_mask(usual, less_one, most);
-        _mm512_store_si512(warps + i, _mm512_permutex2var_epi32(low, step, high));
-    }
-    if (!sm->has_steps || usual != 0xffff)
+/* By a block's warps less 1: 2^15 over the warps, rounded up. The upper 16 bits of its product with
+ * 2n are n / warps, for n up to RF_SM_MAX_WARPS. */
+static const int32_t HALF_RECIPROCALS[RF_SM_MAX_BLOCK_WARPS] = {
+    32768, 16384, 10923, 8192, 6554, 5462, 4682, 4096, 3641, 3277, 2979,
+    2731,  2521,  2341,  2185, 2048, 1928, 1821, 1725, 1639, 1561, 1490,
+    1425,  1366,  1311,  1261, 1214, 1171, 1130, 1093, 1058, 1024};
+
+/* Two registers hold a table of 32, so permutations replace the divisions by registers and by
+ * warps. A chunk with an item outside those tables, or an invalid one, is done again without them.
+ */
+__attribute__((target("avx512bw"))) static bool chunk_avx512(const constants *sm,
+                                                             const int32_t *const *columns,
+                                                             const int32_t *pools, int32_t *out) {
+    enum { LANES = 16, WARP_BITS = 5 };
+    if (!sm->has_steps)
         return chunk_avx2(sm, columns, pools, out);
-    return count_blocks(sm, columns[THREADS], warps, columns[DYNAMIC_SHARED], pools, out);
+    const __m512i steps[] = {_mm512_loadu_si512(sm->twice_warps),
+                             _mm512_loadu_si512(sm->twice_warps + LANES)};
+    const __m512i halves[] = {_mm512_loadu_si512(HALF_RECIPROCALS),
+                              _mm512_loadu_si512(HALF_RECIPROCALS + LANES)};
+    const __m512i one = _mm512_set1_epi32(1), mask = _mm512_set1_epi32(-sm->shared_unit);
+    const __m512i rounding = _mm512_set1_epi32(sm->fixed_shared + sm->shared_unit - 1);
+    const __m512i room = _mm512_set1_epi32(sm->most_dynamic_shared);
+    const __m512i slots = _mm512_set1_epi32(sm->most_blocks);
+    const int32_t *all_threads = columns[THREADS], *all_registers = columns[REGISTERS];
+    const int32_t *all_dynamic = columns[DYNAMIC_SHARED];
+    __m512i top_threads = _mm512_setzero_si512(), top_registers = top_threads, signs = top_threads;
+    for (size_t i = 0; i < CHUNK; i += LANES) {
+        __m512i threads = _mm512_sub_epi32(_mm512_loadu_si512(all_threads + i), one);
+        __m512i registers = _mm512_sub_epi32(_mm512_loadu_si512(all_registers + i), one);
+        __m512i dynamic = _mm512_loadu_si512(all_dynamic + i);
+        __m512i step = _mm512_srli_epi32(registers, REGISTER_STEP_BITS);
+        __m512i by_warps = _mm512_mulhi_epu16(
+            _mm512_permutex2var_epi32(steps[0], step, steps[1]),
+            _mm512_permutex2var_epi32(halves[0], _mm512_srli_epi32(threads, WARP_BITS), halves[1]));
+        __m512i shared =
+            _mm512_max_epi32(_mm512_and_si512(_mm512_add_epi32(dynamic, rounding), mask), one);
+        __m512i by_shared = _mm512_cvttps_epi32(_mm512_div_ps(
+            _mm512_cvtepi32_ps(_mm512_loadu_si512(pools + i)), _mm512_cvtepi32_ps(shared)));
+        _mm512_storeu_si512(out + i,
+                            _mm512_maskz_min_epi32(_mm512_cmple_epi32_mask(dynamic, room),
+                                                   _mm512_min_epi32(by_warps, slots), by_shared));
+        top_threads = _mm512_max_epu32(top_threads, threads);
+        top_registers = _mm512_max_epu32(top_registers, registers);
+        signs = _mm512_or_si512(signs, dynamic);
+    }
+    bool unusual = _mm512_cmpge_epu32_mask(top_threads, _mm512_set1_epi32(sm->most_threads)) |
+                   _mm512_cmpge_epu32_mask(top_registers, _mm512_set1_epi32(sm->most_registers)) |
+                   _mm512_cmplt_epi32_mask(signs, _mm512_setzero_si512());
+    return !unusual || chunk_avx2(sm, columns, pools, out);
 }
 #endif
 
 static chunk_kernel *kernel_for(rf_vectors most) {
 #if HAS_X86_VECTORS
-    if (most >= RF_VECTORS_AVX512 && __builtin_cpu_supports("avx512f"))
+    if (most >= RF_VECTORS_AVX512 && __builtin_cpu_supports("avx512bw"))
         return chunk_avx512;
     if (most >= RF_VECTORS_AVX2 && __builtin_cpu_supports("avx2"))
         return chunk_avx2;
@@ -143,8 +174,8 @@ static constants constants_of(const roof_device *device, const roof_launch *comm
         .has_steps = rules->register_unit >= RF_WARP_SIZE << REGISTER_STEP_BITS,
     };
     for (int32_t step = 0; step < REGISTER_STEPS; step++)
-        sm.step_warps[step] =
-            rf_least(rules->registers[(step << REGISTER_STEP_BITS) + 1].per_sm, sm.most_warps);
+        sm.twice_warps[step] =
+            2 * rf_least(rules->registers[(step << REGISTER_STEP_BITS) + 1].per_sm, sm.most_warps);
     return sm;
 }
 

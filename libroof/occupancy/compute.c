@@ -104,9 +104,8 @@ static ALWAYS_INLINE uint64_t shared_bytes(const roof_launch *launch) {
 /* `threads` aside, and in this release's struct. */
 static ALWAYS_INLINE bool is_everyday(const roof_device *device, const roof_launch *launch) {
     return device && launch && launch->size == sizeof *launch &&
-           launch->rules == ROOF_RULES_HARDWARE && launch->opt_in == 1 && launch->carveout == -1 &&
-           (uint32_t)launch->registers - 1 < RF_SM_MAX_REGISTERS &&
-           (uint32_t)launch->barriers <= RF_SM_MAX_BARRIERS &&
+           launch->rules == ROOF_RULES_HARDWARE && launch->opt_in == 1 && launch->barriers == 1 &&
+           launch->carveout == -1 && (uint32_t)launch->registers - 1 < RF_SM_MAX_REGISTERS &&
            shared_bytes(launch) < device->tables.everyday.shared_bound;
 }
 
@@ -124,7 +123,6 @@ roof_status roof_occupancy_compute(const roof_device *device, const roof_launch 
     const rf_everyday_registers *registers = &sm->registers[(uint32_t)launch->registers - 1];
     uint32_t warps = ((uint32_t)launch->threads - 1) / RF_WARP_SIZE + 1;
     const rf_everyday_size *size = &sm->sizes[warps - 1];
-    int32_t by_barriers = device->tables.barrier_blocks[launch->barriers];
     uint32_t shared = allocated_shared(sm, launch);
 
     result->allocated_shared = (int32_t)shared;
@@ -135,13 +133,12 @@ roof_status roof_occupancy_compute(const roof_device *device, const roof_launch 
     int32_t by_registers = result->registers_limit =
         (int32_t)((uint64_t)registers->sm_warps * size->reciprocal >> 31);
     result->warps_limit = size->warps_limit;
-    result->barriers_limit = by_barriers;
+    result->blocks_limit = size->blocks_limit;
+    result->barriers_limit = size->barriers_limit;
     int32_t blocks = result->blocks_per_sm =
-        rf_least(rf_least(size->slots, by_barriers), rf_least(by_registers, by_shared));
-    result->blocks_limit = device->limits.blocks_per_sm;
-    /* The sum has no branch, as which resource binds is too irregular to predict. */
-    uint32_t others = (uint32_t)(by_registers == blocks) +
-                      2 * ((uint32_t)(by_shared == blocks) + 2 * (uint32_t)(by_barriers == blocks));
+        rf_least(rf_least(size->slots, by_registers), by_shared);
+    /* The sum has no branch, as which resource is the limit is too irregular to predict. */
+    uint32_t others = (uint32_t)(by_registers == blocks) + 2 * (uint32_t)(by_shared == blocks);
     result->limiters =
         (uint32_t)(size->slots == blocks) * size->limiters + others * ROOF_LIMITER_REGISTERS;
     result->warps_per_sm = blocks * (int32_t)warps;
@@ -157,8 +154,7 @@ roof_status roof_occupancy_best_block_size(const roof_device *device, const roof
     const rf_everyday *sm = &device->tables.everyday;
     int32_t warps = rf_least(sm->registers[(uint32_t)launch->registers - 1].sm_warps,
                              device->limits.warps_per_sm);
-    if (RARELY(warps % 2 || warps > 2 * RF_SM_MAX_BLOCK_WARPS || device->limits.blocks_per_sm < 2 ||
-               device->tables.barrier_blocks[launch->barriers] < 2))
+    if (RARELY(warps % 2 || warps > 2 * RF_SM_MAX_BLOCK_WARPS || sm->sizes[0].slots < 2))
         return best_size_of_any(device, launch, threads, error);
     bool two = (warps > RF_SM_MAX_BLOCK_WARPS) &
                (2 * allocated_shared(sm, launch) <= (uint32_t)device->limits.shared_per_sm);

@@ -121,8 +121,10 @@ static void check_batch(const roof_device *device, uint64_t *seed, size_t count)
         roof_launch item = random_launch(seed);
         columns[0][i] = i % 50 == 7 ? INT32_MAX : item.threads;
         columns[1][i] = i % 50 == 8 ? INT32_MAX : item.registers - 1;
-        if (count % 2) /* the widest code takes only registers that a thread may have */
+        if (count % 2) { /* the widest code takes only the threads and registers that are allowed */
+            columns[0][i] = random_in(seed, 1, 1024);
             columns[1][i] = random_in(seed, 1, 255);
+        }
         columns[2][i] = i % 50 == 9 ? INT32_MAX : item.dynamic_shared;
     }
     roof_launch launch = random_launch(seed);
