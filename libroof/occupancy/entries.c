@@ -229,8 +229,12 @@ roof_status rf_entries_read(rf_entries *entries, const roof_occupancy_query *que
         return rf_fail_memory(error);
     if (query->kernel)
         RF_TRY(keep_kernels(entries, query->kernel, error));
-    for (size_t i = 0; i < entries->list.count; i++)
-        if (!entries->list.items[i].names.full)
-            rf_entry_name(&entries->list.items[i], entries->arena);
+    for (size_t i = 0; i < entries->list.count; i++) {
+        rf_entry *entry = &entries->list.items[i];
+        if (!entry->names.full)
+            rf_entry_name(entry, entries->arena);
+        if (query->kernel) /* what is left to tell them apart is their template arguments */
+            entry->names.brief = entry->names.full;
+    }
     return refuse_unused(entries, error);
 }

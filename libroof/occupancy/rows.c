@@ -21,7 +21,7 @@ void rf_occupancy_extremes(const rf_answer *answers, size_t count, const rf_answ
 typedef struct tally {
     size_t spilling, stuck, uncounted, chosen, stated, compiled;
     bool kernels, devices_differ, builds_differ, static_shared, dynamic_shared, solved, unsolved;
-    bool binary, stacks, compared;
+    bool binary, stacks, compared, shortened;
 } tally;
 
 static bool same_text(const char *a, const char *b) {
@@ -41,6 +41,7 @@ static tally tally_of(const rf_answer *answers, size_t count, bool compared) {
         all.stacks |=
             compared ? answer->changes & RF_LARGER_STACK : entry->from_binary && entry->stack != 0;
         all.compiled += entry->compiled;
+        all.shortened |= entry->names.brief != entry->names.full;
         all.kernels |= entry->kernel != NULL;
         all.devices_differ |= answer->device != answers->device;
         all.builds_differ |= entry->compiled && !same_text(entry->target, answers->entry->target);
@@ -127,6 +128,9 @@ static void note_defaults(roof_value *summary, const rf_entry *typed, const tall
                 "A %s does not show dynamic shared memory; give any with --dynamic-shared.",
                 all->binary ? "binary" : "log");
     rf_note_settings(summary, &typed->launch, !all->compiled);
+    if (all->shortened)
+        rf_note(summary, "Long template arguments are shown as <…>. They are given in full with "
+                         "--kernel NAME, or with --format csv.");
     if (all->kernels)
         rf_note(summary, "For one kernel's limits, cliffs and charts, add --kernel NAME%s%s.",
                 all->devices_differ ? " and one -d" : "",
