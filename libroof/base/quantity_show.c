@@ -48,6 +48,8 @@ static rf_short_text significant(double value, int digits) {
         rf_format(out.text, sizeof out.text, "%.*g", DIGITS, value);
     } else if (size >= 9999.5) {
         out = group_thousands(round(value));
+    } else if (value == floor(value)) { /* most cells of a long table, and far quicker to print */
+        rf_format(out.text, sizeof out.text, "%d", (int)value);
     } else {
         double scale = size == 0 ? 1 : fmax(1, pow(10, digits - 1 - floor(log10(size))));
         rf_format(out.text, sizeof out.text, "%.12g",

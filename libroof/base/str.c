@@ -13,7 +13,10 @@ rf_str rf_str_trim(rf_str text) {
 }
 
 bool rf_str_equals(rf_str text, const char *word) {
-    return rf_str_starts(text, word) && strlen(word) == text.length;
+    size_t i = 0;
+    while (i < text.length && word[i] && word[i] == text.data[i])
+        i++;
+    return i == text.length && !word[i];
 }
 
 bool rf_str_starts(rf_str text, const char *prefix) {
