@@ -17,7 +17,8 @@ typedef struct rf_layout_sample {
     double share; /* of its access's requests */
 } rf_layout_sample;
 
-int64_t rf_layout_column(const rf_layout *layout, int64_t row, int64_t column) {
+/* `row` is the subscript before the last. */
+static int64_t column_in(const rf_layout *layout, int64_t row, int64_t column) {
     int64_t moved = column;
     for (size_t i = 0; i < layout->swizzle_count; i++) {
         const rf_swizzle *swizzle = &layout->swizzles[i];
@@ -154,8 +155,7 @@ static double excess_of(const rf_layout_search *search, const rf_layout *layout,
         const rf_layout_sample *sample = &search->samples.items[at];
         uint64_t addresses[RF_WARP_SIZE];
         for (size_t lane = 0; lane < RF_WARP_SIZE; lane++) {
-            int64_t column =
-                rf_layout_column(layout, sample->subscript[lane], sample->column[lane]);
+            int64_t column = column_in(layout, sample->subscript[lane], sample->column[lane]);
             addresses[lane] = (uint64_t)((sample->row[lane] * layout->columns + column) * element +
                                          sample->within[lane]);
         }

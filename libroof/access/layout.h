@@ -23,9 +23,6 @@ typedef struct rf_layout {
     size_t swizzle_count;
 } rf_layout;
 
-/* `row` is the subscript before the last. */
-int64_t rf_layout_column(const rf_layout *layout, int64_t row, int64_t column);
-
 /* The distinct requests to one array. Start with {.array = ...}. */
 typedef struct rf_layout_search {
     const rf_c_array *array;

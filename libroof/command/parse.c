@@ -1,5 +1,6 @@
 /* From words to a command and its arguments. getopt_long would accept any unique start of a name,
  * which a new option in a later release could then break. */
+#include "base/names.h"
 #include "command/call.h"
 #include "command/commands.h"
 
@@ -49,9 +50,6 @@ static const struct {
     {&rf_model_command, "precision", "use --weights, or --kv for the KV cache"},
     {&rf_op_command, "weights", "write weights=FORMAT after the operator"},
     {&rf_op_command, "kv", "write kv_precision=FORMAT after the operator"},
-    {&rf_op_command, "batch", "write batch=N after the operator"},
-    {&rf_op_command, "gpus", "write gpus=N after the operator"},
-    {&rf_op_command, "tokens", "write tokens=N after the operator"},
 };
 
 static roof_status refuse_option(rf_cmd_call *call, const char *word) {
@@ -64,14 +62,22 @@ static roof_status refuse_option(rf_cmd_call *call, const char *word) {
             spells(word + 2, COUNTERPARTS[i].option))
             return rf_cmd_fail(call, "`roofcalc %s` has no %s; %s", call->command->name, typed,
                                COUNTERPARTS[i].instead);
+    rf_nearest nearest = {.typed = rf_str_of(typed)};
+    for (size_t i = 0; i < 2; i++)
+        for (const rf_cmd_option *option = tables[i]; option && option->name && count < MOST_NAMES;
+             option++) {
+            names[count] = rf_cmd_printf(call, "--%s", option->name);
+            rf_nearest_offer(&nearest, names[count++]);
+        }
+    if (call->command == &rf_op_command && word[1] == '-' && !nearest.best)
+        return rf_cmd_fail(call,
+                           "`roofcalc op` has no %s; write the shape after the operator, as in "
+                           "`gemm m=n=k=4096`. `roofcalc op OPERATOR` lists its parameters",
+                           typed);
     for (size_t i = 0; i < rf_command_count; i++)
         if (word[1] == '-' && find_in(rf_commands[i]->options, word))
             return rf_cmd_fail(call, "%s is an option of `roofcalc %s`, not of `roofcalc %s`",
                                typed, rf_commands[i]->name, call->command->name);
-    for (size_t i = 0; i < 2; i++)
-        for (const rf_cmd_option *option = tables[i]; option && option->name && count < MOST_NAMES;
-             option++)
-            names[count++] = rf_cmd_printf(call, "--%s", option->name);
     if (roof_name_parse(typed, "option", names, &index, rf_cmd_error(call)) != ROOF_OK)
         return rf_cmd_status(call);
     return rf_cmd_fail(call, "unknown option '%s'; did you mean '%s'?", typed, names[index]);

@@ -67,10 +67,6 @@ int32_t rf_best_block_size_up_to(const roof_device *device, const roof_launch *l
     return rf_least(best * RF_WARP_SIZE, most_threads);
 }
 
-int32_t rf_best_block_size(const roof_device *device, const roof_launch *launch) {
-    return rf_best_block_size_up_to(device, launch, INT32_MAX);
-}
-
 static OUT_OF_LINE roof_status compute_any(const roof_device *device, const roof_launch *theirs,
                                            roof_occupancy_result *result, roof_error *error) {
     roof_launch launch;
@@ -92,7 +88,7 @@ static OUT_OF_LINE roof_status best_size_of_any(const roof_device *device,
     launch.threads = -1;
     RF_TRY(rf_occupancy_need_device(device, error));
     RF_TRY(rf_launch_check(&launch, error));
-    *threads = rf_best_block_size(device, &launch);
+    *threads = rf_best_block_size_up_to(device, &launch, INT32_MAX);
     return ROOF_OK;
 }
 

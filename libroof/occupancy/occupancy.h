@@ -13,7 +13,6 @@
 bool rf_has_occupancy(const struct roof_device *device);
 
 roof_occupancy_result rf_occupancy_of(const struct roof_device *device, const roof_launch *launch);
-int32_t rf_best_block_size(const struct roof_device *device, const roof_launch *launch);
 int32_t rf_best_block_size_up_to(const struct roof_device *device, const roof_launch *launch,
                                  int32_t most_threads);
 

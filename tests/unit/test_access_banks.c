@@ -1,32 +1,7 @@
+#define ACCESS_REPORT roof_banks_report
+
 #include "access/banks.h"
-#include "support/access_query.h"
-#include "support/support.h"
-
-static roof_error error;
-static roof_device *h100;
-
-static int open_device(void **state) {
-    (void)state;
-    return roof_device_open("h100", &h100, NULL) != ROOF_OK;
-}
-
-static int close_device(void **state) {
-    (void)state;
-    roof_device_free(h100);
-    return 0;
-}
-
-static roof_status ask(const void *lines, roof_report **report, roof_error *failure) {
-    written_query written;
-    const roof_device *device = h100;
-    return roof_banks_report(&device, 1, write_query(&written, lines), report, failure);
-}
-
-static roof_report *answer(const char *lines) {
-    roof_report *report;
-    assert_ok(ask(lines, &report, &error));
-    return report;
-}
+#include "support/access_asking.h"
 
 static void assert_says(const roof_report *report, const char *words) {
     char *json = rendered(report, "json");

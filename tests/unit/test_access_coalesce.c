@@ -1,35 +1,8 @@
-#include <roof/device.h>
+#define ACCESS_REPORT roof_coalesce_report
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "support/access_query.h"
-#include "support/support.h"
-
-static roof_error error;
-static roof_device *h100;
-
-static int open_device(void **state) {
-    (void)state;
-    return roof_device_open("h100", &h100, NULL) != ROOF_OK;
-}
-
-static int close_device(void **state) {
-    (void)state;
-    roof_device_free(h100);
-    return 0;
-}
-
-static roof_status ask(const void *lines, roof_report **report, roof_error *failure) {
-    written_query written;
-    const roof_device *device = h100;
-    return roof_coalesce_report(&device, 1, write_query(&written, lines), report, failure);
-}
-
-static roof_report *answer(const char *lines) {
-    roof_report *report;
-    assert_ok(ask(lines, &report, &error));
-    return report;
-}
+#include "support/access_asking.h"
 
 static void a_statement_gives_each_of_its_accesses_robustly(void **state) {
     (void)state;
