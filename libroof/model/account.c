@@ -8,7 +8,8 @@ static const char IRRELEVANT_PARTS[] =
     "loss|softcap|multiplier|scale|scaling|scalar|_factor|summary_|time_step_|jitter|label|"
     "output_|return_|_in_fp32|fp32_|fusion|flash|_impl|cache_impl|"
     "topk_group|topk_method|norm_topk|_token|beam|penalty|logit|"
-    "_name|_version|tokenizer|unsloth|swiglu_limit|router_|clip_qkv|_act|activation|_dtype";
+    "_name|_version|tokenizer|unsloth|swiglu_limit|router_|clip_qkv|sink_bias|_act|activation|_"
+    "dtype";
 
 /* A key with one of these may size something, whatever else its name holds: "ffn_multiplier". */
 static const char SIZE_PARTS[] = "ffn_|expan|intermediate|_experts|_heads|_rank|_size|_gate|qkv_";
@@ -38,9 +39,8 @@ static const char IRRELEVANT_KEYS[] =
     "uniform_expert_assignment|_remove_final_layer_norm|_commit_hash|_from_model_config|"
     "inference_runner|validate_runner_input|pre_allocate_kv_cache|max_batch_size|pad_key_length|"
     "mla_use_nope|keys_to_ignore_at_inference|cross_attention_hidden_size|chat_template|"
-    "generation_config|no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|conv_"
-    "dim|conv_dim_out|kda_"
-    "layers|"
+    "generation_config|no_bias|mlp_expansion_factor|use_pos_enc|block_dim|block_use_swiglu|"
+    "conv_dim|conv_dim_out|kda_layers|"
     "quantization_config|compression_config|quantization|talker_config|code2wav_config";
 
 static bool is_read(const char *parent, const char *key) {
@@ -67,6 +67,10 @@ static bool is_irrelevant(const rf_config *config, const rf_json *member) {
         return true;
     if (rf_str_equals(name, "per_layer_config"))
         return RF_CFG(config, GLOBAL_HEAD_DIM) > 0;
+    /* A windowed layer's size that only repeats the other layers'. */
+    if (rf_str_starts(name, "swa_") &&
+        member->number == rf_json_number(config->text, member->key + strlen("swa_")))
+        return true;
     if (strcmp(member->text, "vision") == 0)
         return true;
     return holds_one_of(name, IRRELEVANT_PARTS) &&

@@ -134,7 +134,7 @@ roof_status rf_model_builtin(const char *name, rf_model *model, roof_error *erro
         roof_input *input;
         RF_TRY(roof_input_from_memory(known->name, known->config, strlen(known->config), &input,
                                       error));
-        roof_status status = rf_model_read(input, NULL, model, error);
+        roof_status status = rf_model_read(input, NULL, NULL, model, error);
         model->name = known->name;
         roof_input_free(input);
         return status;

@@ -165,6 +165,7 @@ static roof_status check_kind(const rf_config *config, roof_error *error) {
         {"weight_map", "this is a list of tensors; give the config.json beside it"},
         {"tokenizer_class", "this describes a tokenizer; give the config.json beside it"},
         {"do_sample|temperature", "this describes sampling; give the config.json beside it"},
+        {"dim", "this is a params.json; give the config.json of the Hugging Face checkpoint"},
         {"_diffusers_version", "this is a diffusion model, not a language model"},
     };
     const char *name = config->input->name;

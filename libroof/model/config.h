@@ -43,7 +43,7 @@ enum { RF_MAX_LAYERS = 1024 };
     ROW(OUT_BIAS, 0, 1, "attention_out_bias") \
     ROW(OUTPUT_GATE, 0, 1, "attn_output_gate") \
     ROW(QK_NORM, 0, 1, "use_qk_norm|qk_layernorm|qk_norm") \
-    ROW(WINDOW, 0, 1e10, "sliding_window|window_size") \
+    ROW(WINDOW, 0, 1e10, "sliding_window|window_size|sliding_window_size") \
     ROW(USES_WINDOW, 0, 1, "use_sliding_window") \
     ROW(FIRST_WINDOWED, 0, 1e6, "max_window_layers") \
     ROW(WINDOW_PERIOD, 1, 1e6, "sliding_window_pattern|_sliding_window_pattern|layer_switch|" \
@@ -163,7 +163,9 @@ extern const rf_model_family rf_families[]; /* ends in {0} */
 typedef struct rf_config {
     const roof_input *input;
     const rf_json *root, *text; /* `text` is the language model's part, often the root itself */
-    const char *type;           /* model_type, or NULL */
+    const roof_input *quantization_input; /* a file beside it, or NULL */
+    const rf_json *quantization;
+    const char *type; /* model_type, or NULL */
     bool known_family;
     double values[RF_CFG_COUNT]; /* unknown where nothing sets one */
 } rf_config;

@@ -30,13 +30,6 @@ roof_status rf_number_format_parse(const char *name, rf_number_format *format, r
     return ROOF_OK;
 }
 
-static bool has_any(const char *text, const char *const *words) {
-    while (*words && rf_str_find_nocase(rf_str_of(text), *words) == RF_NOT_FOUND)
-        words++;
-    return *words != NULL;
-}
-#define HAS(text, ...) has_any(text, (const char *const[]){__VA_ARGS__, NULL})
-
 /* Integers that are widened before they are multiplied. */
 static rf_number_format integers(double bits, double group) {
     static const char *const names[][2] = {{"int1", "INT1"}, {"int2", "INT2"}, {"int3", "INT3"},
@@ -55,7 +48,7 @@ static rf_number_format format_of_group(const rf_json *group) {
     const char *type = rf_json_string(weights, "type");
     double bits = rf_json_number(weights, "num_bits"), size = rf_json_number(weights, "group_size");
     rf_number_format format = integers(bits, size);
-    if (type && HAS(type, "float") && (bits == 4 || bits == 8))
+    if (type && RF_HAS(type, "float") && (bits == 4 || bits == 8))
         format = bits == 8 ? format_of(RF_FP8) : size == 32 ? MXFP4 : NVFP4;
     else if (bits == 8)
         format.arithmetic = RF_INT8;
@@ -64,16 +57,8 @@ static rf_number_format format_of_group(const rf_json *group) {
     return format;
 }
 
-/* Its name is NULL if the scheme is not understood. */
-static rf_number_format quantised_format(const rf_json *scheme) {
-    const rf_json *groups = rf_json_get(scheme, "config_groups");
-    if (groups && groups->first) {
-        rf_number_format format = format_of_group(groups->first);
-        for (const rf_json *group = groups->first->next; group; group = group->next)
-            if (format_of_group(group).bytes != format.bytes)
-                return (rf_number_format){0};
-        return format;
-    }
+/* Its name is NULL if the scheme is not understood. `outer` may give the size of a group. */
+static rf_number_format quantised_format(const rf_json *scheme, const rf_json *outer) {
     /* bitsandbytes scales blocks of 64 by an FP32, or by a byte with double quantisation. */
     if (rf_json_is_true(scheme, "load_in_4bit"))
         return (rf_number_format){
@@ -85,78 +70,106 @@ static rf_number_format quantised_format(const rf_json *scheme) {
     const char *method = rf_json_string(scheme, "quant_algo");
     method = method ? method : rf_json_string(scheme, "quant_method");
     method = method ? method : "";
-    if (HAS(method, "fp4"))
-        return HAS(method, "mxfp4") ? MXFP4 : NVFP4;
-    if (HAS(method, "int4", "w4a"))
-        bits = 4;
-    else if (HAS(method, "fp8", "int8", "w8a8"))
-        return format_of(HAS(method, "fp8") ? RF_FP8 : RF_INT8);
-    return integers(
-        bits, fmax(rf_json_number(scheme, "group_size"), rf_json_number(scheme, "q_group_size")));
-}
-
-static unsigned both(rf_weight_module module) {
-    return rf_spared_bit(module, false) | rf_spared_bit(module, true);
-}
-
-/* The matrices that a name, a glob or a regular expression stands for; false if that is not clear.
- * Matrices that run as one product go by the largest of them, so k_proj alone spares nothing. */
-static bool spared_by(const char *name, unsigned *bits) {
-    rf_str bare = rf_str_of(name);
-    while (bare.length && strchr(".*$\\", bare.data[bare.length - 1]))
-        bare.length--;
-    *bits = 0;
-    if (HAS(name, "vis", "audio", "multi_modal", "projector", "mtp", "embed", "norm", "router",
-            "conv1d", "index", "e_score", "eh_proj", "in_proj_a", "in_proj_b", "latent", "A_log") ||
-        HAS(name, "k_proj", "kv_a", "kv_b", "q_a_", "gate_proj", "dt_") ||
-        (HAS(name, "v_proj") && !HAS(name, "qkv")) || rf_str_ends(bare, "gate"))
-        return true;
-    unsigned mlps = both(RF_MODULE_MLP) | both(RF_MODULE_SHARED) | both(RF_MODULE_EXPERTS);
-    if (HAS(name, "lm_head", "output_layer"))
-        *bits = both(RF_MODULE_HEAD);
-    else if (HAS(name, "expert"))
-        *bits = both(HAS(name, "shared") ? RF_MODULE_SHARED : RF_MODULE_EXPERTS);
-    else if (HAS(name, "mlp", "feed_forward", "moe", "up_proj", "down_proj"))
-        *bits = HAS(name, "proj") ? both(RF_MODULE_MLP) : mlps;
-    else if (HAS(name, "attn", "attention", "mixer", "mamba", "q_proj", "o_proj"))
-        *bits = both(RF_MODULE_MIXER);
-    else if (HAS(name, "layers.") && bare.length && rf_is_digit(bare.data[bare.length - 1]))
-        *bits = both(RF_MODULE_MIXER) | mlps;
-    const unsigned ways_in = 0x5555, ways_out = 0xAAAA;
-    bool in = HAS(name, "q_proj", "q_b_proj", "qkv", "in_proj", "up_proj");
-    bool out = HAS(name, "o_proj", "out_proj", "down_proj");
-    *bits &= in == out ? ways_in | ways_out : in ? ways_in : ways_out;
-    return *bits != 0;
-}
-
-static void spare(rf_model_builder *builder, const char *name, rf_ledger *ledger) {
-    unsigned bits;
-    if (!spared_by(name, &bits))
-        rf_ledger_gap(ledger, builder->config->input, 0, rf_str_of(name),
-                      "modules that quantization_config spares are not recognised, and are counted "
-                      "as quantised");
-    const char *digits = strstr(name, "layers.");
-    digits = digits ? digits + strlen("layers.") : "";
-    size_t first = 0, end = RF_MAX_LAYERS;
-    for (; rf_is_digit(*digits) && first < RF_MAX_LAYERS; digits++) {
-        first = 10 * first + (size_t)(*digits - '0');
-        end = first + 1;
+    if (RF_HAS(method, "fp4")) {
+        rf_number_format format = RF_HAS(method, "mxfp4") ? MXFP4 : NVFP4;
+        format.arithmetic = RF_HAS(method, "a16") ? RF_BF16 : format.arithmetic;
+        return format;
     }
-    for (size_t i = first; i < end && (double)i < builder->model->layers; i++)
-        builder->spared[i] |= (uint16_t)bits;
+    if (RF_HAS(method, "int4", "w4a"))
+        bits = 4;
+    else if (RF_HAS(method, "fp8", "int8", "w8a8"))
+        return format_of(RF_HAS(method, "fp8") ? RF_FP8 : RF_INT8);
+    double size =
+        fmax(rf_json_number(scheme, "group_size"), rf_json_number(scheme, "q_group_size"));
+    return integers(bits, isnan(size) ? rf_json_number(outer, "group_size") : size);
 }
 
-/* The output matrix is quantised only where a scheme says so. */
-static void read_spared(rf_model_builder *builder, const rf_json *scheme, rf_ledger *ledger) {
+typedef struct job {
+    rf_model_builder *builder;
+    const rf_json *scheme;
+    const roof_input *input; /* that holds it */
+    rf_ledger *ledger;
+} job;
+
+/* Gives `format` to the matrices that `pattern` names. */
+static void store(const job *j, const char *pattern, rf_number_format format) {
+    rf_model_builder *builder = j->builder;
+    uint8_t index = 0;
+    while (index < RF_MAX_FORMATS && builder->formats[index].name &&
+           !rf_same_format(builder->formats[index], format))
+        index++;
+    if (format.name && index < RF_MAX_FORMATS) {
+        builder->formats[index] = format;
+        if (rf_modules_store(builder, pattern, index))
+            return;
+    }
+    rf_ledger_gap(j->ledger, j->input, 0, rf_str_of(pattern),
+                  "modules that the quantisation singles out are not recognised, or their format "
+                  "is not, so they are counted like the rest");
+}
+
+/* The groups of compressed-tensors. One for every Linear gives way to those that name modules. */
+static void read_groups(const job *j, const rf_json *groups, bool general) {
+    for (const rf_json *group = groups->first; group; group = group->next) {
+        const rf_json *targets = rf_json_get(group, "targets");
+        const rf_json every = {.text = "Linear"};
+        for (const rf_json *item = targets && targets->first ? targets->first : &every; item;
+             item = item->next)
+            if ((strcmp(item->text, every.text) == 0) == general)
+                store(j, item->text, format_of_group(group));
+    }
+}
+
+/* GPTQ, AutoRound and ModelOpt give modules a scheme of their own. GPTQ's "-:" spares one. */
+static void read_exceptions(const job *j) {
+    static const char *const keys[] = {"dynamic", "extra_config", "quantized_layers"};
+    for (size_t i = 0; i < RF_COUNT(keys); i++) {
+        const rf_json *list = rf_json_get(j->scheme, keys[i]);
+        for (const rf_json *item = list ? list->first : NULL; item; item = item->next)
+            if (rf_str_starts(rf_str_of(item->key), "-:") || rf_json_number(item, "bits") >= 16)
+                store(j, item->key, j->builder->model->plain);
+            else if (rf_json_get(item, "bits") || rf_json_get(item, "quant_algo"))
+                store(j, item->key, quantised_format(item, j->scheme));
+    }
+}
+
+static void read_spared(const job *j) {
     static const char *const keys[] = {"modules_to_not_convert", "ignore", "ignored_layers",
                                        "exclude_modules", "llm_int8_skip_modules"};
     for (size_t i = 0; i < RF_COUNT(keys); i++) {
-        const rf_json *list = rf_json_get(scheme, keys[i]);
+        const rf_json *list = rf_json_get(j->scheme, keys[i]);
         for (const rf_json *item = list ? list->first : NULL; item; item = item->next)
-            spare(builder, item->text, ledger);
+            store(j, item->text, j->builder->model->plain);
     }
-    if (!rf_json_is_true(scheme, "lm_head") || RF_CFG(builder->config, TIED) > 0)
-        builder->spared[0] |= (uint16_t)both(RF_MODULE_HEAD);
+}
+
+/* The output matrix is quantised only where a scheme says so. */
+static void read_weights(const job *j) {
+    const rf_json *groups = rf_json_get(j->scheme, "config_groups");
+    rf_number_format format = quantised_format(j->scheme, NULL);
+    if (groups && groups->first) {
+        read_groups(j, groups, true);
+        read_groups(j, groups, false);
+    } else if (format.name) {
+        store(j, rf_json_is_true(j->scheme, "lm_head") ? "Linear|lm_head" : "Linear", format);
+    } else if (!rf_json_get(j->scheme, "quantized_layers")) {
+        rf_ledger_gap(j->ledger, j->input, 0, RF_NO_ITEM,
+                      "%s is not understood, so the weights are counted as %s unless --weights "
+                      "says otherwise",
+                      j->scheme->key[0] ? j->scheme->key : "the quantisation",
+                      j->builder->model->plain.label);
+    }
+    read_exceptions(j);
+    read_spared(j);
+    if (RF_CFG(j->builder->config, TIED) > 0)
+        store(j, "lm_head", j->builder->model->plain);
+}
+
+static bool has_fp8_cache(const rf_json *scheme) {
+    const rf_json *cache = rf_json_get(scheme, "kv_cache_scheme");
+    const char *algorithm = rf_json_string(scheme, "kv_cache_quant_algo");
+    return rf_json_number(cache, "num_bits") == 8 || (cache && RF_HAS(cache->text, "fp8")) ||
+           (algorithm && RF_HAS(algorithm, "fp8"));
 }
 
 /* The language model's member, or else the whole model's. */
@@ -174,7 +187,7 @@ static roof_status read_dtype(const rf_config *config, const char *keys, rf_prec
     if (!dtype || strcmp(dtype->text, "auto") == 0)
         return ROOF_OK;
     const char *name = dtype->text + (rf_str_starts(rf_str_of(dtype->text), "torch.") ? 6 : 0);
-    if (rf_precision_parse(HAS(name, "float8") ? "fp8" : name, precision, NULL) == ROOF_OK)
+    if (rf_precision_parse(RF_HAS(name, "float8") ? "fp8" : name, precision, NULL) == ROOF_OK)
         return ROOF_OK;
     return rf_fail_at(error, config->input->name, 0,
                       "%s is '%.*s', which is not a type such as bfloat16", dtype->key,
@@ -190,24 +203,38 @@ roof_status rf_formats_read(rf_model_builder *builder, rf_ledger *ledger, roof_e
     model->state_bytes = rf_precisions[state].bytes;
     /* Nobody serves a model in the FP32 that its checkpoint was saved in. */
     model->kv = model->plain = format_of(stored == RF_FP16 ? RF_FP16 : RF_BF16);
-    model->weights = rf_precisions[stored].bytes < 2 ? format_of(stored) : model->plain;
-
-    const rf_json *scheme = find(config, "quantization_config|compression_config|quantization");
-    read_spared(builder, scheme, ledger);
-    if (!scheme || (scheme->kind == RF_JSON_OBJECT && !scheme->count))
-        return ROOF_OK;
-    rf_number_format format = quantised_format(scheme);
-    if (format.name)
-        model->weights = format;
-    else
-        rf_ledger_gap(ledger, config->input, 0, RF_NO_ITEM,
-                      "%s is not understood, so the weights are counted as %s unless --weights "
-                      "says otherwise",
-                      scheme->key, model->weights.label);
-    const rf_json *cache = rf_json_get(scheme, "kv_cache_scheme");
-    const char *algorithm = rf_json_string(scheme, "kv_cache_quant_algo");
-    if (rf_json_number(cache, "num_bits") == 8 || (cache && HAS(cache->text, "fp8")) ||
-        (algorithm && HAS(algorithm, "fp8")))
+    builder->formats[0] = model->plain;
+    job j = {builder, find(config, "quantization_config|compression_config|quantization"),
+             config->input, ledger};
+    if (rf_precisions[stored].bytes < 2)
+        store(&j, "Linear", format_of(stored));
+    if (!j.scheme && config->quantization) {
+        const rf_json *inner = rf_json_get(config->quantization, "quantization");
+        j.scheme = inner ? inner : config->quantization;
+        j.input = config->quantization_input;
+        model->quantization_file = j.input->name;
+    }
+    if (j.scheme && (j.scheme->kind != RF_JSON_OBJECT || j.scheme->count))
+        read_weights(&j);
+    const rf_json *experts = find(config, "expert_dtype");
+    if (experts && RF_HAS(experts->text, "fp4"))
+        store(&j, "experts", MXFP4);
+    if (has_fp8_cache(j.scheme))
         model->kv = format_of(RF_FP8);
     return ROOF_OK;
+}
+
+rf_number_format rf_main_format(const rf_model_builder *builder) {
+    const rf_model *model = builder->model;
+    rf_number_format best = model->plain;
+    double most = 0;
+    for (size_t i = 1; i < RF_MAX_FORMATS && builder->formats[i].name; i++) {
+        double elements = 0;
+        for (const rf_part *part = model->parts; part < model->parts + model->part_count; part++)
+            if (rf_same_format(part->stored, builder->formats[i]))
+                elements += part->count * rf_part_matrix(part);
+        best = elements > most ? builder->formats[i] : best;
+        most = fmax(most, elements);
+    }
+    return best;
 }

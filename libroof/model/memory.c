@@ -9,13 +9,15 @@ rf_deployment rf_deployment_of(const rf_model *model, const roof_device *device)
     return (rf_deployment){model, device, model->weights, model->kv, 1, 1, 1024, 256};
 }
 
-/* A checkpoint's own list of what it spares holds only for its own format. */
+/* What a checkpoint says of each matrix holds only while its main format is kept. */
 rf_number_format rf_part_format(const rf_deployment *deployment, const rf_part *part) {
     const rf_model *model = deployment->model;
-    bool own = deployment->weights.bytes == model->weights.bytes;
-    bool spared =
-        part->module == RF_MODULE_NEVER || (own ? part->spared : part->module == RF_MODULE_HEAD);
-    return spared && deployment->weights.bytes < 2 ? model->plain : deployment->weights;
+    rf_number_format weights = deployment->weights;
+    if (weights.bytes >= 2)
+        return weights;
+    if (weights.bytes == model->weights.bytes)
+        return part->stored.bytes == weights.bytes ? weights : part->stored;
+    return part->module <= RF_MODULE_HEAD ? model->plain : weights;
 }
 
 rf_part rf_part_shard(const rf_part *part, double gpus) {

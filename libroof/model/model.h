@@ -52,11 +52,11 @@ typedef struct rf_part {
     rf_part_kind kind;
     rf_weight_module module;
     rf_split split;
-    bool spared;     /* the checkpoint leaves it unquantised */
-    bool borrowed;   /* its matrix or its cache is another part's */
-    bool chunked;    /* the window restarts every `window` tokens */
-    bool last_token; /* only the last token of a prompt goes through it */
-    double count;    /* how many the model has */
+    rf_number_format stored; /* as the checkpoint has its matrix */
+    bool borrowed;           /* its matrix or its cache is another part's */
+    bool chunked;            /* the window restarts every `window` tokens */
+    bool last_token;         /* only the last token of a prompt goes through it */
+    double count;            /* how many the model has */
 } rf_part;
 
 enum { RF_MAX_PARTS = 128 };
@@ -71,13 +71,15 @@ typedef struct rf_model {
     double parameters, active_parameters;
     double lookup_parameters;            /* in tables that no product uses */
     rf_number_format weights, kv, plain; /* the config's; `plain` is of what is not quantised */
+    const char *quantization_file;       /* that gave them, if the config did not */
     double state_bytes;                  /* of a value of a recurrent state */
     bool has_other_towers;               /* vision or audio, which is not counted */
 } rf_model;
 
-/* What is left out or not understood goes in `ledger`, which may be NULL. */
-roof_status rf_model_read(const roof_input *input, rf_ledger *ledger, rf_model *model,
-                          roof_error *error);
+/* What is left out or not understood goes in `ledger`. `quantization` is the file in which some
+ * checkpoints keep their scheme. Both may be NULL. */
+roof_status rf_model_read(const roof_input *input, const roof_input *quantization,
+                          rf_ledger *ledger, rf_model *model, roof_error *error);
 
 typedef struct rf_builtin_model {
     const char *name, *config;

@@ -11,15 +11,15 @@ static const double MOST_PARAMETERS = 1e15;
 
 static bool same_part(const rf_part *a, const rf_part *b) {
     return a->n == b->n && a->k == b->k && a->vectors == b->vectors && a->kind == b->kind &&
-           a->module == b->module && a->split == b->split && a->spared == b->spared &&
+           a->module == b->module && a->split == b->split && rf_same_format(a->stored, b->stored) &&
            a->borrowed == b->borrowed && a->window == b->window && a->dim == b->dim &&
            a->kv_heads == b->kv_heads && a->saved == b->saved && strcmp(a->name, b->name) == 0;
 }
 
 void rf_part_add(rf_model_builder *builder, rf_part part) {
     rf_model *model = builder->model;
-    part.spared =
-        builder->spared[builder->layer] & rf_spared_bit(part.module, part.split == RF_SPLIT_K);
+    size_t slot = rf_matrix_slot(part.module, part.split == RF_SPLIT_K);
+    part.stored = builder->formats[builder->stored[builder->layer][slot]];
     size_t i = 0;
     while (i < model->part_count && !same_part(&model->parts[i], &part))
         i++;
@@ -211,6 +211,16 @@ static void count_parameters(rf_model *model) {
     }
 }
 
+/* YaRN is switched on by adding its keys, and leaves max_position_embeddings as it was. */
+static double longest_context(const rf_config *config) {
+    const rf_json *rope = rf_config_find(config, "rope_scaling|rope_parameters", NULL);
+    const char *type = rf_json_string(rope, rf_json_get(rope, "rope_type") ? "rope_type" : "type");
+    double stretched = floor(rf_json_number(rope, "factor") *
+                             rf_json_number(rope, "original_max_position_embeddings"));
+    double stated = config->values[RF_CFG_POSITIONS];
+    return type && strcmp(type, "yarn") == 0 && stretched > stated ? stretched : stated;
+}
+
 static void describe(const rf_config *config, size_t layers, rf_model *model) {
     model->name = config->input->name;
     rf_format(model->family, sizeof model->family, "%s",
@@ -219,7 +229,7 @@ static void describe(const rf_config *config, size_t layers, rf_model *model) {
     model->width = RF_CFG(config, WIDTH);
     model->vocabulary = RF_CFG(config, VOCABULARY);
     model->heads = config->values[RF_CFG_HEADS];
-    model->positions = config->values[RF_CFG_POSITIONS];
+    model->positions = longest_context(config);
     model->has_other_towers =
         config->text != config->root || rf_json_get(config->root, "vision_config");
 }
@@ -238,6 +248,7 @@ static roof_status build(const rf_config *config, rf_ledger *ledger, rf_model *m
     builder.layer = 0;
     add_head(&builder);
     count_parameters(model);
+    model->weights = rf_main_format(&builder);
     if (builder.overflowed)
         return rf_fail_limit(error, config->input->name, 0,
                              "the layers have more than %d different operators", RF_MAX_PARTS);
@@ -249,12 +260,16 @@ static roof_status build(const rf_config *config, rf_ledger *ledger, rf_model *m
     return ROOF_OK;
 }
 
-roof_status rf_model_read(const roof_input *input, rf_ledger *ledger, rf_model *model,
-                          roof_error *error) {
+roof_status rf_model_read(const roof_input *input, const roof_input *quantization,
+                          rf_ledger *ledger, rf_model *model, roof_error *error) {
     memset(model, 0, sizeof *model);
     rf_arena arena = {0};
     rf_config config;
     roof_status status = rf_config_read(input, &arena, ledger, &config, error);
+    config.quantization_input = quantization;
+    if (status == ROOF_OK && quantization)
+        status = rf_json_parse(quantization->name, quantization->text, &arena, &config.quantization,
+                               error);
     if (status == ROOF_OK)
         status = build(&config, ledger, model, error);
     rf_arena_free(&arena);

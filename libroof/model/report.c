@@ -99,6 +99,8 @@ roof_value *rf_model_front(const rf_model_job *job, roof_value *last_result) {
     roof_value *front = job->view == RF_VIEW_ALONE ? last_result : rf_summary(job->report);
     if (model->has_other_towers)
         rf_note(front, "Only the language model is counted, and no vision or audio encoder.");
+    if (model->quantization_file)
+        rf_note(front, "The checkpoint's quantisation is taken from %s.", model->quantization_file);
     double context = job->query->prompt + (job->query->train ? 0 : job->query->output);
     if (context > model->positions)
         rf_warn(job->report, "A context of %s tokens is longer than the %s that the config allows.",
@@ -147,7 +149,8 @@ static roof_status read_format(const char *option, const char *name, rf_number_f
 static roof_status build(rf_model_job *job, rf_model *model, roof_error *error) {
     const rf_model_query *query = job->query;
     if (query->config)
-        RF_TRY(rf_model_read(query->config, rf_report_ledger(job->report), model, error));
+        RF_TRY(rf_model_read(query->config, query->quantization, rf_report_ledger(job->report),
+                             model, error));
     else
         RF_TRY(rf_model_builtin(query->name, model, error));
     RF_TRY(check_query(job, error));

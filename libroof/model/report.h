@@ -23,6 +23,8 @@ typedef struct rf_model_query {
     bool recompute;
     double zero;
     double tokens, mfu; /* either may be unknown */
+
+    const roof_input *quantization; /* the scheme's own file beside the config, or NULL */
 } rf_model_query;
 
 /* A result for each device and batch. */

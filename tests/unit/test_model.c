@@ -13,6 +13,8 @@ static roof_error error;
 #define CONFIG(type, more) "{\"model_type\":\"" type "\"," SIZES more "}"
 #define LLAMA(more) CONFIG("llama", more)
 #define QUANTISED(scheme) LLAMA(",\"quantization_config\":{" scheme "}")
+#define SPARING(pattern) QUANTISED("\"quant_method\":\"fp8\",\"ignore\":[\"" pattern "\"]")
+#define GROUP(target, bits) "{\"targets\":[\"" target "\"],\"weights\":{\"num_bits\":" bits "}}"
 
 enum { MIXER = 128 + 64, MLP = 384, MATRICES = 2 * (MIXER + MLP), REST = 2 * 16 + 8 + 2 * 80 };
 
@@ -129,6 +131,28 @@ static void sizes_are_those_counted_by_hand(void **state) {
          "0.weight_bytes", MATRICES + 2 * MIXER + 2 * REST},
         {QUANTISED("\"quant_method\":\"fp8\",\"ignore\":[\"model.layers.1.mlp.down_proj\"]"),
          "0.weight_bytes", MATRICES + 128 + 2 * REST},
+        {SPARING("re:model\\\\.layers\\\\.(0|7)\\\\.mlp.*"), "0.weight_bytes",
+         MATRICES + MLP + 2 * REST},
+        {SPARING("re:.*layers.[1-5]?\\\\d.self_attn.(q|k|v)_proj"), "0.weight_bytes",
+         MATRICES + 2 * 128 + 2 * REST},
+        {SPARING("re:.*layers.[0-9]+.mlp.(gate|down)_proj|lm_head"), "0.weight_bytes",
+         MATRICES + 2 * 128 + 2 * REST},
+        {QUANTISED("\"bits\":8,\"dynamic\":{\"-:.*attn.*\":{},\"+:.*down_proj\":{\"bits\":4}}"),
+         "0.weight_bytes", MATRICES + 2 * MIXER - 128 + 2 * REST},
+        {QUANTISED("\"bits\":8,\"extra_config\":{\"model.layers.0.mlp\":{\"bits\":16}}"),
+         "0.weight_bytes", MATRICES + MLP + 2 * REST},
+        {QUANTISED("\"config_groups\":{\"a\":" GROUP("re:.*mlp.*", "8") "}"), "0.weight_bytes",
+         MATRICES + 2 * MIXER + 2 * REST},
+        {QUANTISED("\"config_groups\":{\"a\":" GROUP("re:.*mlp.*", "4") ",\"b\":" GROUP("Linear",
+                                                                                        "8") "}"),
+         "0.weight_bytes", MATRICES - MLP + 2 * REST},
+        {QUANTISED("\"quant_algo\":\"MIXED_PRECISION\",\"quantized_layers\":{"
+                   "\"model.layers.0.mlp.up_proj\":{\"quant_algo\":\"NVFP4\"},"
+                   "\"lm_head\":{\"quant_algo\":\"FP8\"}}"),
+         "0.weight_bytes", 2 * (MATRICES + REST) - 256 * (2 - 0.5625) - 80},
+        {LLAMA(",\"max_position_embeddings\":2000,\"rope_scaling\":{\"type\":\"yarn\",\"factor\":4,"
+               "\"original_max_position_embeddings\":2000}"),
+         "0.max_context", 8000},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
         double got = answer(query_for(cases[i].config), cases[i].path);
@@ -156,6 +180,7 @@ static void broken_configs_are_refused_by_key(void **state) {
          "sliding_window is missing"},
         {LLAMA(",\"dtype\":\"half-ish\""), "dtype is 'half-ish'"},
         {LLAMA(",\"is_encoder_decoder\":true"), "only decoders"},
+        {"{\"dim\":8,\"n_layers\":2}", "params.json"},
         {"{\"base_model_name_or_path\":\"x\"}", "adapter"},
         {"{\"model_type\":\"llama\",", "cut off"},
         {"llama-2-70b", "the nearest is llama-3-70b"},
@@ -180,6 +205,9 @@ static void nothing_is_ignored_in_silence(void **state) {
     assert_says(query_for(QUANTISED("\"quant_method\":\"aqlm\"")),
                 "quantization_config is not understood", true);
     assert_says(query_for(QUANTISED("\"bits\":4,\"ignore\":[\"odd\"]")), "'odd'", true);
+    assert_says(query_for(SPARING("re:(?!.*mlp).*")), "are not recognised", true);
+    assert_says(query_for(LLAMA(",\"swa_vocab_size\":10")), "understood", false);
+    assert_says(query_for(LLAMA(",\"swa_vocab_size\":11")), "'swa_vocab_size'", true);
 }
 
 static void the_limits_are_where_it_stops_fitting(void **state) {

@@ -2,6 +2,8 @@
 #include "command/commands.h"
 #include "model/report.h"
 
+static const char CONFIG[] = "config.json";
+
 static const rf_cmd_option options[] = {
     {"batch", "LIST", "sequences at once (default 1); a list such as 1,8,64 or 1..256 sweeps"},
     {"prompt", "N", "tokens in each prompt, or in each sequence for training (default 1024)"},
@@ -99,16 +101,32 @@ static void read_options(rf_cmd_call *call, rf_model_query *query) {
         query->mfu *= 100;
 }
 
+/* Some quantisers leave the config as it was, and write their scheme to a file beside it. */
+static const roof_input *quantization_beside(rf_cmd_call *call, const char *config) {
+    static const char *const starts[] = {"hf_quant_", "quantize_", "quant_"};
+    if (!rf_str_ends(rf_str_of(config), CONFIG))
+        return NULL;
+    for (size_t i = 0; i < RF_COUNT(starts); i++) {
+        const char *path = rf_cmd_printf(call, "%.*s%s%s", (int)(strlen(config) - strlen(CONFIG)),
+                                         config, starts[i], CONFIG);
+        if (rf_cmd_look(call, path) != ROOF_FILE_ABSENT)
+            return rf_cmd_input(call, path);
+    }
+    return NULL;
+}
+
 /* A checkpoint's folder stands for its config. What is neither a file nor named like one is the
  * name of a built-in model. */
-static const roof_input *config_at(rf_cmd_call *call, const char *path) {
+static void read_files(rf_cmd_call *call, const char *path, rf_model_query *query) {
     roof_file_kind kind = rf_cmd_look(call, path);
     if (kind == ROOF_FILE_FOLDER)
-        return rf_cmd_input(call, rf_cmd_printf(call, "%s%sconfig.json", path,
-                                                rf_str_ends(rf_str_of(path), "/") ? "" : "/"));
-    bool is_file =
-        kind != ROOF_FILE_ABSENT || strcmp(path, "-") == 0 || rf_str_ends(rf_str_of(path), ".json");
-    return is_file ? rf_cmd_input(call, path) : NULL;
+        path = rf_cmd_printf(call, "%s%s%s", path, rf_str_ends(rf_str_of(path), "/") ? "" : "/",
+                             CONFIG);
+    if (kind == ROOF_FILE_ABSENT && strcmp(path, "-") != 0 &&
+        !rf_str_ends(rf_str_of(path), ".json"))
+        return;
+    query->config = rf_cmd_input(call, path);
+    query->quantization = quantization_beside(call, path);
 }
 
 static roof_status run(rf_cmd_call *call, roof_report **report) {
@@ -121,7 +139,8 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (operands.count != 1)
         return rf_cmd_fail(call, "give one model: the path of a config.json, or a name that "
                                  "`roofcalc model` alone lists");
-    rf_model_query query = {config_at(call, operands.items[0]), operands.items[0]};
+    rf_model_query query = {.name = operands.items[0]};
+    read_files(call, query.name, &query);
     read_options(call, &query);
     rf_cmd_device_list devices = rf_cmd_devices(call, true);
     if (rf_cmd_status(call) != ROOF_OK)
