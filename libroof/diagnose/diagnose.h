@@ -22,6 +22,7 @@ typedef enum rf_cause {
     RF_SHALLOW_PIPELINE,
     RF_SMALL_GRID,
     RF_TAIL_EFFECT,
+    RF_IDLE_SMS,
     RF_LOW_OCCUPANCY,
     RF_LOW_REUSE,
     RF_CACHE_BOUND,

@@ -14,6 +14,7 @@ const rf_cause_words rf_causes[RF_CAUSE_COUNT] = {
     [RF_SHALLOW_PIPELINE] = {rf_word_shallow_pipeline, "deepening the pipeline of copies"},
     [RF_SMALL_GRID] = {rf_word_small_grid, "launching more blocks"},
     [RF_TAIL_EFFECT] = {rf_word_tail_effect, "filling the last wave of blocks"},
+    [RF_IDLE_SMS] = {rf_word_idle_sms, "spreading the work over all SMs"},
     [RF_LOW_OCCUPANCY] = {rf_word_low_occupancy, "raising the occupancy"},
     [RF_LOW_REUSE] = {rf_word_low_reuse, "reusing more of the loaded data"},
     [RF_CACHE_BOUND] = {rf_word_cache_bound, "reducing the traffic in the caches"},

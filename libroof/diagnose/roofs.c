@@ -107,7 +107,7 @@ double rf_needed_instructions(const rf_profile *profile) {
 
 rf_stall rf_main_stall(const rf_profile *profile) {
     rf_stall found = RF_STALL_COUNT;
-    double most = 0;
+    double most = 0.1;
     for (rf_stall stall = 0; stall < RF_STALL_NOT_SELECTED; stall++)
         if (profile->stalls[stall] > most) {
             most = profile->stalls[stall];

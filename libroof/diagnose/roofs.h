@@ -50,7 +50,7 @@ double rf_local_share(const rf_profile *profile);
 double rf_needed_instructions(const rf_profile *profile);
 
 /* The stall with the largest share, leaving out those that mean a warp is ready; RF_STALL_COUNT if
- * the profile has none. */
+ * none is above 10%, as when a profile lacks the ones that matter. */
 rf_stall rf_main_stall(const rf_profile *profile);
 
 #endif

@@ -36,7 +36,7 @@ rf_rule rf_test_uncoalesced_access, rf_test_bank_conflicts, rf_test_register_spi
     rf_test_accumulates_in_memory, rf_test_atomic_contention, rf_test_rereads_dram,
     rf_test_low_reuse, rf_test_cache_bound;
 rf_rule rf_test_short_kernel, rf_test_shallow_pipeline, rf_test_small_grid, rf_test_tail_effect,
-    rf_test_low_occupancy, rf_test_latency_stalls;
+    rf_test_idle_sms, rf_test_low_occupancy, rf_test_latency_stalls;
 rf_rule rf_test_fp64_use, rf_test_divergence, rf_test_instruction_overhead, rf_test_near_roof,
     rf_test_at_roof;
 

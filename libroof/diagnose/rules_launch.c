@@ -61,6 +61,22 @@ rf_sign rf_test_tail_effect(const rf_inquiry *now, rf_remains *after) {
     return rf_sign_of(has_tail && after->time < 0.85, now->busiest >= RF_ROOF ? 0 : FACT(WAVES));
 }
 
+/* SMs are without work for longer than the kernel's start, its end and its number of blocks
+ * explain.
+ */
+rf_sign rf_test_idle_sms(const rf_inquiry *now, rf_remains *after) {
+    static const double START_AND_END = 4e-6, ENOUGH = 0.7;
+    const rf_profile *profile = now->profile;
+    double balance = rf_grid_balance(profile);
+    if (FACT(TIME) < RF_SHORT_TIME || now->busiest >= ENOUGH)
+        return RF_ABSENT;
+    if (isnan(balance) && rf_diagnosis_has(now->found, RF_SMALL_GRID))
+        return RF_UNCHECKED;
+    after->time = FACT(SM_ACTIVE);
+    double kept_busy = FACT(SM_ACTIVE) / fmin(balance, 1) + START_AND_END / FACT(TIME);
+    return rf_sign_of(kept_busy < ENOUGH, kept_busy);
+}
+
 rf_sign rf_test_low_occupancy(const rf_inquiry *now, rf_remains *after) {
     const rf_profile *profile = now->profile;
     double allowed = FACT(THEORETICAL_OCCUPANCY), held = fmin(FACT(ACHIEVED_OCCUPANCY), allowed);
@@ -76,8 +92,9 @@ rf_sign rf_test_low_occupancy(const rf_inquiry *now, rf_remains *after) {
 
 rf_sign rf_test_latency_stalls(const rf_inquiry *now, rf_remains *after) {
     (void)after;
-    static const rf_cause explanations[] = {RF_SHORT_KERNEL, RF_ATOMIC_CONTENTION,
-                                            RF_SHALLOW_PIPELINE, RF_SMALL_GRID, RF_LOW_OCCUPANCY};
+    static const rf_cause explanations[] = {RF_SHORT_KERNEL,     RF_ATOMIC_CONTENTION,
+                                            RF_SHALLOW_PIPELINE, RF_SMALL_GRID,
+                                            RF_IDLE_SMS,         RF_LOW_OCCUPANCY};
     bool explained = false;
     for (size_t i = 0; i < RF_COUNT(explanations); i++)
         explained |= rf_diagnosis_has(now->found, explanations[i]);

@@ -21,7 +21,7 @@ rf_wording rf_word_uncoalesced_access, rf_word_bank_conflicts, rf_word_register_
     rf_word_accumulates_in_memory, rf_word_atomic_contention, rf_word_rereads_dram,
     rf_word_low_reuse, rf_word_cache_bound;
 rf_wording rf_word_short_kernel, rf_word_shallow_pipeline, rf_word_small_grid, rf_word_tail_effect,
-    rf_word_low_occupancy, rf_word_latency_stalls;
+    rf_word_idle_sms, rf_word_low_occupancy, rf_word_latency_stalls;
 rf_wording rf_word_fp64_use, rf_word_divergence, rf_word_instruction_overhead, rf_word_near_roof,
     rf_word_at_roof;
 

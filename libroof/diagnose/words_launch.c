@@ -82,6 +82,25 @@ void rf_word_tail_effect(rf_words *words) {
     rf_say(&words->advice, "Using many more and smaller blocks also shortens the tail.");
 }
 
+void rf_word_idle_sms(rf_words *words) {
+    const rf_profile *profile = words->profile;
+    double balance = rf_grid_balance(profile);
+    rf_say(&words->summary, "SMs sit idle while others still work.");
+    rf_say(&words->evidence, "The average SM has work for only %s of the time.",
+           RF_SHOW(FACT(SM_ACTIVE), SHARE));
+    if (!isnan(balance))
+        rf_say(&words->evidence, "Blocks of equal length would keep it working for %s or more.",
+               RF_SHOW(balance, SHARE));
+    else if (!isnan(FACT(BLOCKS)))
+        rf_say(&words->evidence, "The grid has %s blocks.", COUNTED(BLOCKS));
+    if (isnan(balance))
+        rf_say(&words->advice, "First check that the grid has several blocks for each SM.");
+    rf_say(&words->advice,
+           "Look for a few blocks that run much longer than the rest, such as those with the "
+           "longest rows. Split their work over several blocks, start the longest first, or let "
+           "blocks take small pieces from a shared counter.");
+}
+
 uint32_t rf_profile_limiters(const rf_profile *profile) {
     uint32_t limiters = 0;
     for (unsigned i = 0; i < RF_LIMITER_COUNT; i++)

@@ -200,6 +200,12 @@ static const struct {
     {LOAD(0.1, 0.1) "achieved_occupancy=0.2 theoretical_occupancy=1 waves=0.2", "latency",
      "small-grid", 5},
     {LOAD(0.1, 0.5) "theoretical_occupancy=0.5 waves=1.1", "latency", "tail-effect", 2 / 1.1},
+    /* 64 equal blocks would keep 80 SMs working for 0.8 of the time. */
+    {LOAD(0.02, 0.01) "time=1e-4 sm_active=0.1 blocks=64 sms=80 waves=0.8 theoretical_occupancy=1",
+     "latency", "idle-sms", 10},
+    {LOAD(0.5, 0.02) "time=1 sm_active=0.4 blocks=64", "latency", "idle-sms", 2},
+    {LOAD(0.5, 0.02) "time=1 sm_active=0.5 blocks=40 sms=80", "latency", "small-grid", 2},
+    {LOAD(0.5, 0.02) "time=1.2e-5 sm_active=0.6", "latency", "latency-stalls", 2},
     /* Wasted sectors cost only where DRAM fetches them. */
     {LOAD(0.9,
           0.1) "dram_throughput=0.9 global_sectors=300 global_ideal_sectors=100 dram_bytes=3200",
