@@ -8,6 +8,8 @@ static const rf_verdict UNCHECKED = {.unchecked = true};
 static const double PAGEABLE_LINK_SHARE = 0.4;
 /* A launch that takes longer on average was waiting for room in the queue. */
 static const double SLOWEST_LAUNCH = 50e-6;
+/* Copies that take longer on average are large, even at 2 GB/s. */
+static const double SLOWEST_SMALL_COPY = RF_SMALL_COPY / 2e9;
 
 static double repeated_time(const rf_usage *usage, rf_api_purpose purpose) {
     rf_time_tally calls = rf_usage_calls(usage, purpose);
@@ -36,6 +38,11 @@ static rf_activity_sum copies_sized(const rf_usage *usage, bool managed, double 
     return flow;
 }
 
+/* Of the copies that are large or of an unknown size. */
+static bool surely_large(rf_activity_sum copies) {
+    return copies.bytes > 0 || copies.time > copies.count * SLOWEST_SMALL_COPY;
+}
+
 static double asynchronous_copy_calls(const rf_usage *usage) {
     double time = 0;
     for (size_t i = 0; i < usage->api_count; i++)
@@ -50,12 +57,13 @@ static rf_verdict pageable_copies(const rf_run_case *facts) {
     double blocked = asynchronous_copy_calls(facts->usage), rate = copies.bytes / copies.time;
     rf_verdict verdict = {.saving = copies.time - fmax(0, copies.bytes / facts->link),
                           .unchecked = !facts->usage->has_copies || copies.count > 0};
-    if (copies.bytes > 0 && blocked >= RF_ROOF_SHARE * copies.time)
+    if (surely_large(copies) && blocked >= RF_ROOF_SHARE * copies.time)
         verdict.evidence =
             rf_phrase(facts->section,
                       "Probably so: asynchronous copy calls hold the host for %s, and "
-                      "the copies take %s, at %s. With pinned memory they return at once.",
-                      TIME(blocked), TIME(copies.time), RF_SHOW(rate, BYTES_PER_SECOND));
+                      "the copies take %s%s%s. With pinned memory they return at once.",
+                      TIME(blocked), TIME(copies.time), rate > 0 ? ", at " : "",
+                      rate > 0 ? RF_SHOW(rate, BYTES_PER_SECOND) : "");
     else if (rate < PAGEABLE_LINK_SHARE * facts->link)
         verdict.evidence =
             rf_phrase(facts->section,
@@ -80,7 +88,7 @@ static rf_verdict small_copies(const rf_run_case *facts) {
             rf_phrase(facts->section, "%s copies of %s on average cost about %s.",
                       RF_SHOW(small.count, COUNT), RF_SHOW(round(small.bytes / small.count), BYTES),
                       TIME(verdict.saving));
-    } else if (calls.calls >= RF_MANY * RF_MANY && !(large.bytes > 0)) {
+    } else if (calls.calls >= RF_MANY * RF_MANY && !surely_large(large)) {
         verdict.saving = in_calls;
         verdict.evidence = rf_phrase(
             facts->section,

@@ -113,6 +113,11 @@ static void totals_are_judged(void **state) {
         {API_HEADER "52,500000000,1000,900000,cudaMemcpy\n47,450000000,10,46000000,cudaMalloc\n"
                     "1,20000,10,3000,cudaFree\n",
          NULL, "small-copies"},
+        /* With no sizes, half a millisecond on the GPU still shows that a copy is large. */
+        {API_HEADER "100,510000000,1000,900000,cudaMemcpyAsync\n",
+         "Time (%),Total Time (ns),Count,Max (ns),Operation\n"
+         "100,500000000,1000,800000,[CUDA memcpy Host-to-Device]\n",
+         "pageable-copies"},
         /* A synchronise after each long kernel costs nothing. */
         {API_HEADER
          "99,1001000000,100,11000000,cudaDeviceSynchronize\n1,500000,100,9000,cudaLaunchKernel\n",
@@ -184,6 +189,8 @@ static void bad_text_is_refused(void **state) {
     assert_timeline_refused(input_of("Total Time (ns) Instances Name\n1 234 000 1 200 f\n"), NULL,
                             "test:2: this row does not fit");
     assert_timeline_refused(input_of("==12== Profiling result:\n"), NULL, "nsys nvprof");
+    assert_timeline_refused(input_of("Name  Self CPU %  CUDA total  # of Calls\n"), NULL,
+                            "export_chrome_trace");
     assert_timeline_refused(input_of("[{\"Num Calls\":1}]"), NULL, "--format csv");
     assert_timeline_refused(
         input_of("Start (ns),Duration (ns),CorrId,Strm,Name\n1,2,3,7,f\n\n5,2\n"), NULL,

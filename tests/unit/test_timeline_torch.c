@@ -44,6 +44,22 @@ static void reads_a_trace_of_rocm(void **state) {
     roof_report_free(report);
 }
 
+#define AS_KERNEL(name, start) \
+    "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"" name "\",\"ts\":" #start ",\"dur\":10},"
+
+static void older_rocm_calls_everything_a_kernel(void **state) {
+    (void)state;
+    roof_report *report = answer(
+        input_of("{\"traceEvents\":[" AS_KERNEL("CopyHostToDevice", 10) AS_KERNEL("Marker", 20)
+                     AS_KERNEL("CopyRows", 30) "{\"cat\":\"kernel\",\"args\":{\"stream\":1}}]}"),
+        NULL);
+    assert_at(report, "0.kernel_time", 10e-6);
+    assert_text_at(report, "0.copies.0.direction", "h2d");
+    assert_at(report, "0.idle", 10e-6);
+    assert_contains(first_warning(report), "unknown category or phase");
+    roof_report_free(report);
+}
+
 static void reads_a_recorded_trace(void **state) {
     (void)state;
     roof_report *report = answer(input_from("examples/timeline/head.json.gz"), NULL);
@@ -270,6 +286,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_a_trace_of_2021),
         cmocka_unit_test(reads_a_trace_of_rocm),
+        cmocka_unit_test(older_rocm_calls_everything_a_kernel),
         cmocka_unit_test(reads_a_recorded_trace),
         cmocka_unit_test(counts_the_work_of_each_kind_of_operator),
         cmocka_unit_test(autocast_counts_once_and_in_the_type_that_ran),

@@ -259,16 +259,25 @@ static roof_status scan_text(scanner *scan, roof_error *error) {
     return end_table(scan, error);
 }
 
+/* What other profilers print. */
+static const struct {
+    const char *sign, *reason;
+} OTHER_TABLES[] = {
+    {"== Profiling result:", "this is nvprof's output; 'nsys nvprof' takes the same command line, "
+                             "and prints what can be read here"},
+    {"Self CPU %", "this is PyTorch's table of averages, which has no order of events; give the "
+                   "file that the profiler's export_chrome_trace(\"trace.json.gz\") writes"},
+};
+
 static roof_status refuse(const scanner *scan, roof_error *error) {
     const roof_input *input = scan->input;
     bool ours = rf_input_is(input, "nsys");
     bool no_cuda = rf_str_contains(input->text, "does not contain CUDA");
     if (scan->broken_row)
         return rf_fail_at(error, input->name, scan->broken_row, "%s", MISFIT);
-    if (rf_str_contains(input->text, "== Profiling result:"))
-        return rf_fail_at(error, input->name, 0,
-                          "this is nvprof's output; 'nsys nvprof' takes the same command line, "
-                          "and prints what can be read here");
+    for (size_t i = 0; i < RF_COUNT(OTHER_TABLES); i++)
+        if (rf_str_contains(input->text, OTHER_TABLES[i].sign))
+            return rf_fail_at(error, input->name, 0, "%s", OTHER_TABLES[i].reason);
     if (ours && rf_str_contains(input->text, "[{\""))
         return rf_fail_at(error, input->name, 0,
                           "the JSON of 'nsys stats' is not read; run it with --format csv, or give "

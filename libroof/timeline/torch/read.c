@@ -1,6 +1,7 @@
 /* What the events of a PyTorch trace add to a run. */
 #include "timeline/read/read.h"
 #include "base/integer.h"
+#include "base/names.h"
 #include "base/warp.h"
 #include "timeline/read/memo.h"
 #include "timeline/torch/file.h"
@@ -105,8 +106,8 @@ static roof_status add_activity(reader *from, const rf_trace_parser *event, rf_a
     return rf_run_add_activity(from->run, activity, error);
 }
 
-static roof_status read_kernel(reader *from, const rf_trace_parser *event, rf_interval time,
-                               roof_error *error) {
+static roof_status read_launched(reader *from, const rf_trace_parser *event, rf_interval time,
+                                 roof_error *error) {
     rf_kernel_launch launch = {.grid = shape_in(event, RF_FIELD_GRID),
                                .block = shape_in(event, RF_FIELD_BLOCK),
                                .registers = whole_in(event, RF_FIELD_REGISTERS),
@@ -129,6 +130,18 @@ static roof_status read_copy(reader *from, const rf_trace_parser *event, rf_inte
     else if (rf_str_contains(name, "Pinned"))
         activity.host_memory = RF_HOST_PINNED;
     return add_activity(from, event, &activity, error);
+}
+
+/* Older ROCm files its copies as kernels, and also the markers of its queues, which do no work. */
+static roof_status read_kernel(reader *from, const rf_trace_parser *event, rf_interval time,
+                               roof_error *error) {
+    static const char *const copies[] = {"CopyHostToDevice", "CopyDeviceToHost",
+                                         "CopyDeviceToDevice", NULL};
+    rf_str name = name_in(event);
+    if (rf_str_equals(name, "Marker"))
+        return ROOF_OK;
+    bool copies_data = name.data[0] == 'C' && rf_name_index(name, copies) != RF_NOT_FOUND;
+    return (copies_data ? read_copy : read_launched)(from, event, time, error);
 }
 
 static roof_status read_call(reader *from, const rf_trace_parser *event, rf_interval time,
@@ -220,7 +233,8 @@ static roof_status read_event(reader *from, const rf_trace_parser *event, roof_e
     rf_str phase = rf_trace_text(event, RF_FIELD_PHASE);
     rf_str category = rf_trace_text(event, RF_FIELD_CATEGORY);
     /* These phases are arrows, instants, counters and the names of rows. */
-    if (phase.length == 0 || (phase.length == 1 && strchr("sftiICMRc", phase.data[0])))
+    if (phase.length + category.length == 0 ||
+        (phase.length == 1 && strchr("sftiICMRc", phase.data[0])))
         return ROOF_OK;
     size_t i = 0;
     while (i < RF_COUNT(categories) && !rf_str_equals(category, categories[i].name))
