@@ -121,7 +121,7 @@ static double draw_svg(const rf_figure *figure, rf_buffer *svg, double width) {
     for (size_t row = 0; row < count; row++)
         left = fmax(left, 8 + rf_svg_text_width(rf_address_show(rows[row]).text, label.size));
     double pitch = (width - left - (narrow ? -4 : 12)) / across;
-    rf_svg_text(svg, (rf_point){left - 6, TOP - 8}, label, narrow ? "Byte" : "Line at byte");
+    rf_svg_text(svg, (rf_point){left - 6, TOP - 8}, label, narrow ? "Byte" : "Address");
     for (uint32_t sector = 0; sector < across; sector++) {
         char text[32];
         rf_format(text, sizeof text, "sector at +%" PRIu32, sector * RF_SECTOR_BYTES);

@@ -10,20 +10,20 @@
 #define RF_CMD_ACCESS_OPTIONS \
     {"load", "EXPR", "an access that loads", .repeats = true}, \
     {"store", "EXPR", "an access that stores", .repeats = true}, \
-    {"array", "DECL", "as in the kernel: 'float t[32][33]', 'struct { float x, y; } p[]'", \
+    {"array", "DECL", "an array's declaration, such as 'float t[32][33]' or 'struct { float x, y; } p[]'", \
      .repeats = true}, \
-    {"define", "NAME=EXPR", "a name in the expressions: n=4096, 'row=by*32+ty', 'IDX(r,c)=r*n+c'", \
+    {"define", "NAME=EXPR", "define a name that an access uses, such as n=4096, 'row=by*32+ty' or 'IDX(r,c)=r*n+c'", \
      .letter = 'D', .repeats = true}, \
-    {"for", "RANGE", "a loop, with both ends: k=0..31, k=0..24:8, 'k = 0; k < n; k += 8'", \
+    {"for", "RANGE", "a loop around the accesses, such as 'k = 0; k < n; k += 8', or a range that includes both ends, such as k=0..31 or k=0..24:8", \
      .repeats = true}, \
-    {"if", "EXPR", "only the lanes where this holds take part", .repeats = true}, \
+    {"if", "EXPR", "a condition that a thread must meet to make the accesses", .repeats = true}, \
     {"block", "SHAPE", "the threads of a block, such as 32x8 (default 32)", .alias = "threads"}, \
     {"grid", "SHAPE", "the blocks of the grid (default 1)"}, \
-    {"stride", "N", "in place of an expression: the elements between neighbouring lanes"}, \
-    {"offset", "N", "the element of lane 0 (default 0)"}, \
-    {"addresses", "LIST", "in place of an expression: up to 32 byte addresses, - for an idle lane"}, \
-    {"type", "TYPE", "what a lane moves: char to double2, half, float4 (default float)"}, \
-    {"width", "BYTES", "the same in bytes: 1, 2, 4, 8 or 16"}
+    {"stride", "N", "the distance in elements from one lane to the next, in place of an expression"}, \
+    {"offset", "N", "the element that lane 0 accesses, with a stride (default 0)"}, \
+    {"addresses", "LIST", "each lane's address in bytes, in place of an expression; write - for an inactive lane"}, \
+    {"type", "TYPE", "the type that each lane accesses, such as char, half, double or float4 (default float)"}, \
+    {"width", "BYTES", "the bytes that each lane accesses, in place of a type: 1, 2, 4, 8 or 16"}
 /* clang-format on */
 
 /* The query of those options and of --access. It points into the call. */

@@ -10,16 +10,19 @@ const rf_command *const rf_commands[] = {
 const size_t rf_command_count = sizeof rf_commands / sizeof rf_commands[0];
 
 const rf_cmd_option rf_cmd_common_options[] = {
-    {"device", "DEVICE", "a name or a YAML file, or several with commas; see `roofcalc devices`",
+    {"device", "DEVICE",
+     "a GPU's name or YAML file, or several separated by commas; `roofcalc devices` lists the "
+     "names",
      .letter = 'd', .repeats = true},
-    {"peak-flops", "RATE", "override the device's peak, or stand in for a device: 19.5TFLOP/s"},
-    {"peak-bandwidth", "RATE", "the same for its memory bandwidth: 900GB/s"},
+    {"peak-flops", "RATE", "a peak FLOP rate to use in place of the GPU's, such as 19.5TFLOP/s"},
+    {"peak-bandwidth", "RATE", "a peak bandwidth to use in place of the GPU's, such as 900GB/s"},
     {"format", "FORMAT", "text, json, csv, markdown, html or svg; for a worksheet also gift"},
     {"json", NULL, "the same as --format json"},
-    {"output", "FILE", "write the answer there; the extension picks the format", .letter = 'o'},
+    {"output", "FILE", "write the answer to this file, in the format of its extension",
+     .letter = 'o'},
     {"plot", "FILE", "also save the answer's figure, as SVG"},
-    {"brief", NULL, "only the headline and the first finding, in at most 12 lines"},
-    {"explain", NULL, "add the worked steps"},
+    {"brief", NULL, "give only the headline and the first finding, in at most 12 lines"},
+    {"explain", NULL, "show each formula with its numbers put in"},
     {"require", "TEST", "exit with 1 unless every result passes, as in 'occupancy>=50%'",
      .repeats = true},
     {"accept-assumptions", NULL, "let --require pass a value that rests on an assumption"},

@@ -9,9 +9,9 @@
 /* clang-format off */
 #define RF_CMD_KERNEL_OPTIONS \
     {"precision", "NAME", "fp64, fp32 (default), tf32, fp16, bf16, fp8, fp4 or int8"}, \
-    {"cores", "tensor|cuda", "the cores whose peak is the roof"}, \
-    {"accumulate", "fp32|fp16", "on tensor cores; fp16 doubles a GeForce's peak (default fp32)"}, \
-    {"time", "TIME", "the measured time, with its unit, for the share of the roof"}
+    {"cores", "tensor|cuda", "whether tensor cores or CUDA cores do the arithmetic"}, \
+    {"accumulate", "fp32|fp16", "the type in which tensor cores add up; fp16 doubles a GeForce's peak (default fp32)"}, \
+    {"time", "TIME", "the measured time, such as 2ms, to see how near it is to the roof"}
 /* clang-format on */
 
 static inline roof_cores rf_cmd_cores(const rf_cmd_call *call) {

@@ -42,12 +42,16 @@ static const char *attached_value(const char *word) {
     return strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
 }
 
-/* What a command has in place of an option that users bring from another. */
+/* What a command (NULL for any) has in place of an option that users bring from elsewhere. */
 static const struct {
     const rf_command *command;
     const char *option, *instead;
 } COUNTERPARTS[] = {
     {&rf_model_command, "precision", "use --weights, or --kv for the KV cache"},
+    {NULL, "gpu", "name the GPU with --device, or -d"},
+    {&rf_roofline_command, "dtype", "use --precision"},
+    {&rf_op_command, "dtype", "use --precision"},
+    {&rf_occupancy_command, "smem", "use --static-shared or --dynamic-shared"},
     {&rf_op_command, "weights", "write weights=FORMAT after the operator"},
     {&rf_op_command, "kv", "write kv_precision=FORMAT after the operator"},
 };
@@ -58,8 +62,8 @@ static roof_status refuse_option(rf_cmd_call *call, const char *word) {
     const char *names[MOST_NAMES + 1] = {NULL};
     size_t count = 0, index = 0;
     for (size_t i = 0; i < sizeof COUNTERPARTS / sizeof COUNTERPARTS[0]; i++)
-        if (COUNTERPARTS[i].command == call->command && word[1] == '-' &&
-            spells(word + 2, COUNTERPARTS[i].option))
+        if ((!COUNTERPARTS[i].command || COUNTERPARTS[i].command == call->command) &&
+            word[1] == '-' && spells(word + 2, COUNTERPARTS[i].option))
             return rf_cmd_fail(call, "`roofcalc %s` has no %s; %s", call->command->name, typed,
                                COUNTERPARTS[i].instead);
     rf_nearest nearest = {.typed = rf_str_of(typed)};
@@ -124,7 +128,7 @@ static roof_status take_option(parser *p, const char *word) {
     if (value && !option->value)
         return rf_cmd_fail(call, "--%s takes no value", option->name);
     if (!value && option->value && (p->next == p->end || strncmp(*p->next, "--", 2) == 0))
-        return rf_cmd_fail(call, "--%s needs a value: %s", option->name, option->value);
+        return rf_cmd_fail(call, "--%s needs a value", option->name);
     bool hidden = rf_cmd_hides(call->command, option);
     const char *name = hidden ? rf_cmd_printf(call, "%c", option->letter) : option->name;
     if (option->value && !option->repeats && rf_cmd_has(call, name))

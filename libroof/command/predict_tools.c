@@ -55,11 +55,10 @@ const char *rf_nvcc_target(rf_cmd_call *call, const roof_device *device) {
 static const roof_input *compile(rf_cmd_call *call, const char *path, rf_cmd_words flags,
                                  rf_cmd_device_list devices, const char *tag) {
     if (strcmp(path, "-") == 0 || !rf_cmd_has_tool(call, "nvcc")) {
-        rf_cmd_fail(
-            call,
-            "%s is CUDA source, which needs a file and nvcc on the PATH; or give the output "
-            "of nvcc -ptx -lineinfo",
-            path);
+        rf_cmd_fail(call,
+                    "%s is CUDA source, which is compiled only from a file on disk, with nvcc on "
+                    "the PATH; compile it with `nvcc -ptx -lineinfo` and give the PTX instead",
+                    path);
         return NULL;
     }
     const char *output = rf_cmd_scratch_path(call, rf_cmd_printf(call, "kernel%s.ptx", tag));

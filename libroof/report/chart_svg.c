@@ -26,7 +26,8 @@ static void lay_out(rf_plot *plot) {
     plot->gutter = narrow ? 0 : rf_chart_gutter(plot->chart);
     area->x = ceil(fmin(widest, plot->width / 3)) + (narrow ? 11 : 42);
     area->width = plot->width - area->x - fmax(plot->gutter, narrow ? 8 : 28);
-    plot->legend = (rf_legend){narrow ? 0 : area->x, plot->width, area->y + area->height + 46};
+    plot->legend = (rf_legend){narrow ? 0 : area->x, plot->width - (narrow ? 8 : 0),
+                               area->y + area->height + 46};
 }
 
 static void draw_grid_line(const rf_plot *plot, bool is_x, double position, double width) {

@@ -21,7 +21,7 @@ static void write_left_out(rf_document *document, size_t count) {
     if (count)
         write_paragraph(
             document, RF_ROLE_ASIDE,
-            rf_arena_printf(&document->scratch, "and %zu more, which the JSON has", count));
+            rf_arena_printf(&document->scratch, "The JSON answer has %zu more.", count));
 }
 
 static void write_grid(rf_document *document, rf_grid grid) {

@@ -140,12 +140,12 @@ void rf_work_least_time(rf_question *q, const rf_place *place) {
 void rf_offer_bounds(rf_question *q, const rf_place *place) {
     static const rf_choice BOUNDS[] = {
         [ROOF_BOUND_MEMORY] = {"memory", "memory-bound",
-                               "Memory binds only where the intensity is below the ridge of the "
-                               "cores that do the work.",
+                               "A kernel is memory-bound only if the intensity is below the ridge "
+                               "of the cores that do the work.",
                                "mem|bandwidth|memory bandwidth|DRAM"},
         [ROOF_BOUND_COMPUTE] = {"compute", "compute-bound",
-                                "Arithmetic binds only where the intensity is above the ridge of "
-                                "the cores that do the work.",
+                                "A kernel is compute-bound only if the intensity is above the "
+                                "ridge of the cores that do the work.",
                                 "arithmetic|math|computation"},
     };
     rf_offer(q, BOUNDS, RF_COUNT(BOUNDS), place->roofline.bound);
@@ -171,7 +171,8 @@ static void draw_limits(rf_question *q, const roof_occupancy_result *result) {
     for (size_t i = 0; i < RF_COUNT(limits); i++) {
         bool binds = limits[i] == result->blocks_per_sm;
         if (limits[i] != ROOF_UNLIMITED && (i < 3 || result->allocated_shared > 1024 || binds))
-            rf_bar(bars, LABELS[i], limits[i], binds ? RF_ORANGE : RF_BLUE, binds ? "binds" : NULL);
+            rf_bar(bars, LABELS[i], limits[i], binds ? RF_ORANGE : RF_BLUE,
+                   binds ? "the limit" : NULL);
     }
 }
 

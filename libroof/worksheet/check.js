@@ -138,7 +138,7 @@ function markNumber(typed, scheme) {
     if (slip) return { outcome: "slip", feedback: slip[1] };
   }
   if (near(readings[0] * 1000, right) || near(readings[0] / 1000, right))
-    return { outcome: "slip", feedback: "Off by a factor of 1000: check the prefixes." };
+    return { outcome: "slip", feedback: "That is off by a factor of 1000, so check the prefixes of the units." };
   return { outcome: "wrong" };
 }
 

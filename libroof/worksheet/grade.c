@@ -12,7 +12,7 @@ static const char *const GROUPINGS[] = {"answer", "student", "topic", NULL};
 
 /* By rf_outcome. */
 static const char *const OUTCOMES[] = {"correct", "slip", "wrong", "blank", "unreadable", NULL};
-static const char *const USUAL_FEEDBACK[] = {"Correct.", "", "Not the expected answer.",
+static const char *const USUAL_FEEDBACK[] = {"Correct.", "", "That is not the expected answer.",
                                              "No answer.", ""};
 
 typedef struct grader {
@@ -119,7 +119,7 @@ static void add_unreadable(grader *g) {
 
 static void add_mistakes(grader *g) {
     roof_value *list =
-        rf_at_most(rf_optional(rf_list(g->summary, NULL, "Mistakes")), SHOWN_MISTAKES);
+        rf_at_most(rf_optional(rf_list(g->summary, NULL, "Wrong answers")), SHOWN_MISTAKES);
     for (size_t i = 0; i < g->responses.rows.count; i++) {
         const rf_response *row = &g->responses.rows.items[i];
         rf_outcome outcome = row->marking.outcome;
@@ -163,12 +163,12 @@ static void add_slips(grader *g) {
         rf_report_out_of_memory(g->report);
         return;
     }
-    const char *label = count && slips[0].count > 1 ? "The commonest slips" : NULL;
+    const char *label = count && slips[0].count > 1 ? "The most common mistakes" : NULL;
     roof_value *list = rf_at_most(rf_list(g->summary, "slips", label), SHOWN_SLIPS);
     for (size_t i = 0; i < count; i++) {
         roof_value *record = rf_record(list, NULL, NULL);
         rf_number(record, "count", "Times", ROOF_UNIT_COUNT, (double)slips[i].count);
-        rf_text(record, "feedback", "Slip", slips[i].feedback);
+        rf_text(record, "feedback", "Mistake", slips[i].feedback);
     }
 }
 

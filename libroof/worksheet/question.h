@@ -103,9 +103,9 @@ typedef struct rf_choice {
 /* Offers the right choice and up to three others, shuffled. `count` is at most 16. */
 void rf_offer(rf_question *q, const rf_choice *choices, size_t count, size_t right);
 
-#define RF_FORGOT_STORE "Forgot the store: bytes written count as well as bytes read."
-#define RF_GB_FOR_GIB "Took GB for GiB: a GiB is 1024^3 bytes, 7% more than a GB."
-#define RF_FMA_AS_ONE "Counted a fused multiply-add as one FLOP: it is two."
-#define RF_UPSIDE_DOWN "Divided the wrong way: it is FLOPs over bytes."
+#define RF_FORGOT_STORE "You forgot the store: bytes written count as well as bytes read."
+#define RF_GB_FOR_GIB "You took GB for GiB: a GiB is 1024^3 bytes, 7% more than a GB."
+#define RF_FMA_AS_ONE "You counted a fused multiply-add as one FLOP, but it is two."
+#define RF_UPSIDE_DOWN "You divided the wrong way round: it is FLOPs divided by bytes."
 
 #endif

@@ -153,7 +153,8 @@ static rf_marking mark_number(const rf_scheme *scheme, rf_str typed) {
                 return (rf_marking){RF_SLIP, readings[i], slip->feedback};
     if (is_near(readings[0] * 1000, right, tolerance) ||
         is_near(readings[0] / 1000, right, tolerance))
-        return (rf_marking){RF_SLIP, readings[0], "Off by a factor of 1000: check the prefixes."};
+        return (rf_marking){RF_SLIP, readings[0],
+                            "That is off by a factor of 1000, so check the prefixes of the units."};
     return (rf_marking){RF_WRONG, readings[0]};
 }
 

@@ -3,24 +3,29 @@
 
 static const rf_cmd_option options[] = {
     {"access", "load|store|ldmatrix",
-     "what the operands, the stride or the addresses do (default load)"},
-    {"ldmatrix", "EXPR", "the start of each lane's row; for .x2, 'if (lane < 16) s[...]'",
+     "the kind of any access that does not say which it is (default load)"},
+    {"ldmatrix", "EXPR",
+     "the first element of the row that each lane gives to ldmatrix; for .x2, write 'if (lane < "
+     "16) s[...]'",
      .repeats = true},
     RF_CMD_ACCESS_OPTIONS,
     {"fix", NULL, "search for a padding and a swizzle that suit all the accesses to an array"},
-    {"registers", "N", "per thread, for the cost of a fix in occupancy", "regs"},
-    {"other-shared", "SIZE", "the block's shared memory beside the declared arrays, likewise"},
+    {"registers", "N", "registers per thread, to work out what a fix costs in occupancy", "regs"},
+    {"other-shared", "SIZE",
+     "the block's shared memory besides the declared arrays, to work out what a fix costs in "
+     "occupancy"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc banks --stride 2", "every other float"},
-    {"roofcalc banks 't[tx][ty]' --array 'float t[32][32]' --block 32x8", "a column of a tile"},
+    {"roofcalc banks --stride 2", "load every other float"},
+    {"roofcalc banks 't[tx][ty]' --array 'float t[32][32]' --block 32x8",
+     "read a column of a tile"},
     {"roofcalc banks --array 'float t[32][32]' --store 't[ty][tx]' --load 't[tx][ty]' "
      "--block 32x32 --fix -d h100",
-     "a layout that suits both accesses"},
+     "find a layout that suits two accesses"},
     {"roofcalc banks --array 'half s[64][64]' --ldmatrix 's[lane % 16][lane / 16 * 8]' --fix",
-     "a swizzle for tensor cores"},
+     "find a swizzle for tensor cores"},
     {0},
 };
 
@@ -43,10 +48,11 @@ const rf_command rf_banks_command = {
     .name = "banks",
     .summary = "the bank conflicts of a shared memory access, and a layout without them",
     .operands = "[EXPR...]",
-    .description =
-        "Counts the wavefronts of each request, as Nsight Compute would. An expression is C over "
-        "threadIdx, blockIdx, blockDim and gridDim, or tx ty tz bx by bz lane warp for short. With "
-        "--fix, give every access to the array, since a layout that helps one can hurt another.",
+    .description = "Counts the passes (wavefronts) that shared memory needs for each request of a "
+                   "warp, as Nsight Compute would. Write an access in C, as the kernel has it. It "
+                   "may use threadIdx, blockIdx, blockDim and gridDim, and the short names tx, ty, "
+                   "tz, bx, by, bz, lane and warp. With --fix, give every access to the array, "
+                   "since a layout that helps one can hurt another.",
     .options = options,
     .examples = examples,
     .run = run,

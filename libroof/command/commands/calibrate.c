@@ -52,16 +52,18 @@ const rf_command rf_calibrate_command = {
         "a table, --device names the GPU that it was timed on.",
     .options =
         (const rf_cmd_option[]){
-            {"save", "FILE", "write the calibrated device there, as YAML"},
+            {"save", "FILE", "write the calibrated device to this YAML file"},
             {"name", "TEXT", "the name of the saved device"},
-            {"precision", "TYPE", "of the kernels whose row does not say; fp32 by default"},
+            {"precision", "TYPE",
+             "the precision of kernels whose row does not give one (default fp32)"},
             {0},
         },
     .examples =
         (const rf_cmd_example[]){
             {"roofcalc calibrate examples/probe-h100.csv --save my-gpu.yaml",
-             "From the probe's output; then use --device my-gpu.yaml."},
-            {"roofcalc calibrate examples/timings.csv --device h100", "From your own kernels."},
+             "calibrate from the probe's output, to use as --device my-gpu.yaml"},
+            {"roofcalc calibrate examples/timings.csv --device h100",
+             "calibrate from the times of your own kernels"},
             {0},
         },
     .run = run,

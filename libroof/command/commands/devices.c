@@ -120,7 +120,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
 
 const rf_command rf_devices_command = {
     .name = "devices",
-    .summary = "the GPUs that are known, with their ridge points; add yours",
+    .summary = "the built-in GPUs with their peak rates, and a way to add your own",
     .operands = "[NAME...]",
     .description =
         "Lists the built-in GPUs and those in the folders of ROOFCALC_DEVICE_PATH. With a name, "
@@ -136,11 +136,11 @@ const rf_command rf_devices_command = {
         },
     .examples =
         (const rf_cmd_example[]){
-            {"roofcalc devices", "Every GPU, with its ridge points."},
-            {"roofcalc devices h100", "All about one."},
-            {"roofcalc devices a100 h100 b200", "Several, side by side."},
+            {"roofcalc devices", "list every GPU, with its ridge points"},
+            {"roofcalc devices h100", "see all the figures of one GPU"},
+            {"roofcalc devices a100 h100 b200", "compare several GPUs side by side"},
             {"roofcalc devices --import examples/devicequery.txt --save my-gpu.yaml",
-             "Add a GPU that is not built in; then use --device my-gpu.yaml."},
+             "add a GPU that is not built in, to use as --device my-gpu.yaml"},
             {0},
         },
     .run = run,

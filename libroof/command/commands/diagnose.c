@@ -20,11 +20,12 @@ static const rf_cmd_option options[] = {
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc diagnose examples/transpose_tiled.ncu.txt", "What to fix first"},
+    {"roofcalc diagnose examples/transpose_tiled.ncu.txt", "find what to fix first"},
     {"roofcalc diagnose examples/transpose_padded.ncu.txt --baseline "
      "examples/transpose_tiled.ncu.txt",
-     "What the fix gained"},
-    {"roofcalc diagnose --memory 15 --compute 12 --occupancy 20", "From percentages alone"},
+     "see what the fix gained"},
+    {"roofcalc diagnose --memory 15 --compute 12 --occupancy 20",
+     "diagnose from percentages alone"},
     {0},
 };
 

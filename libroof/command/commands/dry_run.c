@@ -21,7 +21,8 @@ static const rf_cmd_example examples[] = {
      "build app.cu, and profile its run with the argument 4096"},
     {"roofcalc dry-run -d t4,a100,h100 main.cu kernels.cu --nvcc '-O3 -Iinclude'",
      "compare three GPUs"},
-    {"roofcalc dry-run -d a100 ./app", "a program that was built with -cudart shared -lineinfo"},
+    {"roofcalc dry-run -d a100 ./app",
+     "profile a program that was built with -cudart shared -lineinfo"},
     {0},
 };
 

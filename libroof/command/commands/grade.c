@@ -3,18 +3,19 @@
 #include "command/commands.h"
 
 static const rf_cmd_option options[] = {
-    {"by", "answer|student|topic", "what each result, or row of a CSV, is for (default: answer)"},
+    {"by", "answer|student|topic",
+     "whether CSV and JSON have a row for each answer, student or topic (default: answer)"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
     {"roofcalc grade examples/worksheet/key.csv examples/worksheet/answers.csv",
-     "totals, slips and what could not be read"},
+     "see the totals and the common mistakes"},
     {"roofcalc grade examples/worksheet/key.csv examples/worksheet/answers.csv -o feedback.csv",
-     "a row of feedback for each answer"},
+     "write a row of feedback for each answer"},
     {"roofcalc grade examples/worksheet/key.csv examples/worksheet/answers.csv --by student "
      "--format csv",
-     "marks for the gradebook"},
+     "list the marks for a gradebook"},
     {0},
 };
 
@@ -41,10 +42,9 @@ const rf_command rf_grade_command = {
     .operands = "KEY.csv ANSWERS.csv",
     .description =
         "Marks answers as people type them (25%, 0,25, 5.1 ms, Memory bound) against the key that "
-        "`roofcalc worksheet` wrote, names the usual slips, and totals by student and by topic. "
-        "The answers have the columns student, variant, number and answer; or student, variant and "
-        "Q1, "
-        "Q2 and so on. What cannot be read is listed.",
+        "`roofcalc worksheet` wrote, explains common mistakes, and gives totals by student and by "
+        "topic. The answers have the columns student, variant, number and answer; or student, "
+        "variant and Q1, Q2 and so on. What cannot be read is listed.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -28,7 +28,7 @@ const rf_command rf_help_command = {
         },
     .examples =
         (const rf_cmd_example[]){
-            {"roofcalc help occupancy", "The same as `roofcalc occupancy --help`."},
+            {"roofcalc help occupancy", "show the same help as `roofcalc occupancy --help`"},
             {0},
         },
     .run = run,

@@ -5,28 +5,34 @@
 static const char CONFIG[] = "config.json";
 
 static const rf_cmd_option options[] = {
-    {"batch", "LIST", "sequences at once (default 1); a list such as 1,8,64 or 1..256 sweeps"},
+    {"batch", "LIST",
+     "sequences that run at once (default 1); to compare several sizes, give 1,8,64 or 1..256"},
     {"prompt", "N", "tokens in each prompt, or in each sequence for training (default 1024)"},
     {"output", "N", "tokens generated for each prompt (default 256); -o names the answer's file"},
-    {"weights", "FORMAT", "a precision, int4 or mxfp4 (default: the config's)"},
-    {"kv", "FORMAT", "the same for the KV cache"},
-    {"gpus", "N", "tensor parallel for inference, data parallel for training (default 1)"},
+    {"weights", "FORMAT",
+     "how the weights are stored, such as bf16, fp8, int4 or mxfp4 (default: as config.json says)"},
+    {"kv", "FORMAT", "how the KV cache is stored, such as bf16 or fp8"},
+    {"gpus", "N",
+     "the number of GPUs, which are tensor parallel for inference and data parallel for training "
+     "(default 1)"},
     {"tokens-per-second", "N", "a measured rate of generated or trained tokens, over all GPUs"},
-    {"train", NULL, "answer for training, with --batch sequences on each GPU"},
+    {"train", NULL, "answer for training, where each GPU takes a batch of its own"},
     {"zero", "0|1|2|3", "the stage of ZeRO; 3 (default) is fully sharded, as in FSDP"},
     {"recompute", NULL, "keep only each layer's input for the backward pass"},
-    {"tokens", "N", "tokens to train on, for the GPU-hours: 300B, 15T or 2e12"},
-    {"mfu", "PERCENT", "the share of the peak that training reaches: 40% (default) or 0.4"},
+    {"tokens", "N", "tokens to train on, such as 300B, 15T or 2e12, to work out the GPU-hours"},
+    {"mfu", "PERCENT",
+     "model FLOPs utilisation: the share of the peak FLOP rate that training reaches (default "
+     "40%)"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
     {"roofcalc model", "list the built-in models"},
-    {"roofcalc model llama-3.1-8b -d rtx4090", "whether it fits, and how fast it runs"},
+    {"roofcalc model llama-3.1-8b -d rtx4090", "see whether a model fits, and how fast it runs"},
     {"roofcalc model llama-3.1-70b -d h100,h200,b200 --gpus 2 --weights fp8", "compare GPUs"},
-    {"roofcalc model qwen3-30b-a3b -d h100 --batch 1..256", "throughput against latency"},
+    {"roofcalc model qwen3-30b-a3b -d h100 --batch 1..256", "weigh throughput against latency"},
     {"roofcalc model llama-2-7b -d h100 --train --gpus 8 --prompt 4096 --tokens 2e12",
-     "the memory and GPU-hours of training"},
+     "find the memory and GPU-hours of training"},
     {0},
 };
 

@@ -3,32 +3,38 @@
 #include <roof/occupancy.h>
 
 static const rf_cmd_option options[] = {
-    {"block", "SHAPE", "threads per block, as 256 or 32x8 (default: its bounds, or the best)",
+    {"block", "SHAPE",
+     "threads per block, such as 256 or 32x8 (default: the kernel's launch bounds, or else the "
+     "best size)",
      "threads"},
     {"registers", "N", "registers per thread (default: not counted)", "regs"},
-    {"static-shared", "BYTES", "static shared memory per block; 48KB is 48 KiB", "shared"},
+    {"static-shared", "BYTES", "static shared memory per block; here a KB is 1024 bytes", "shared"},
     {"dynamic-shared", "BYTES", "dynamic shared memory per block"},
     {"barriers", "N", "named barriers per block (default: 1)"},
-    {"carveout", "PERCENT", "the preferred share of shared memory in L1 (default: none)"},
+    {"carveout", "PERCENT",
+     "the preferred shared memory carveout, as a percentage (default: no preference)"},
     {"no-opt-in", NULL, "keep the limit of 48 KiB of shared memory per block"},
-    {"grid", "SHAPE", "blocks in the grid, for the waves and the tail"},
-    {"rules", "hardware|textbook", "textbook ignores allocation units and reserved memory"},
-    {"kernel", "NAME", "only the kernels of FILE whose name holds this"},
-    {"baseline", "FILE", "an earlier build; shows the kernels whose occupancy or spills changed"},
+    {"grid", "SHAPE", "blocks in the grid, to count the waves and show the tail effect"},
+    {"rules", "hardware|textbook",
+     "the textbook's rules do not round allocations up or reserve any shared memory (default "
+     "hardware)"},
+    {"kernel", "NAME", "show only the kernels whose names contain this"},
+    {"baseline", "FILE", "an earlier build, to show the kernels whose occupancy or spills changed"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc occupancy -d a100 --block 256 --registers 64",
-     "what limits a launch, and the cliffs"},
+    {"roofcalc occupancy -d a100 --block 256 --registers 64", "find what limits a launch"},
     {"roofcalc occupancy -d h100 --block 32x8 --registers 40 --shared 32KB --grid 1000",
-     "with its waves and tail"},
-    {"roofcalc occupancy -d sm_75,sm_86,sm_90 --registers 96", "the best block size on each"},
-    {"roofcalc occupancy examples/compiled/after.fatbin", "each kernel of a binary, worst first"},
+     "count a grid's waves, and see its tail"},
+    {"roofcalc occupancy -d sm_75,sm_86,sm_90 --registers 96",
+     "find the best block size on three architectures"},
+    {"roofcalc occupancy examples/compiled/after.fatbin",
+     "list a binary's kernels, the worst first"},
     {"roofcalc occupancy examples/compiled/after.fatbin --baseline examples/compiled/before.fatbin",
-     "the kernels that crossed a cliff or began to spill"},
-    {"roofcalc occupancy examples/ptxas.log --block 256", "each kernel of nvcc -Xptxas -v"},
-    {"roofcalc occupancy -d h100 examples/launches.csv", "each row of a table"},
+     "see which kernels a new build made worse"},
+    {"roofcalc occupancy examples/ptxas.log --block 256", "check every kernel in a compiler's log"},
+    {"roofcalc occupancy -d h100 examples/launches.csv", "check a table of launches"},
     {0},
 };
 
@@ -102,15 +108,15 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
 
 const rf_command rf_occupancy_command = {
     .name = "occupancy",
-    .summary = "blocks and warps per SM, what limits them, and the nearest cliffs",
+    .summary = "how many blocks and warps fit on an SM, and what limits them",
     .operands = "[FILE...]",
     .description =
-        "Counts the blocks of a kernel that one SM holds, as the CUDA runtime does. Type the "
-        "launch, or give compiled code (a program, library, archive, object, fatbin or cubin), the "
-        "output of `nvcc -Xptxas -v` or `cuobjdump -res-usage`, or a table whose columns are named "
-        "like the options. Options fill in what a file does not say. Without --device, each kernel "
-        "uses the architecture that it was built for. For a check in CI, add --baseline OLD "
-        "--require regressed=false.",
+        "Counts the blocks of a kernel that one SM holds, as the CUDA runtime does. Give the block "
+        "size, registers and shared memory as options, or give compiled code (a program, library, "
+        "archive, object, fatbin or cubin), the output of `nvcc -Xptxas -v` or `cuobjdump "
+        "-res-usage`, or a table whose columns are named like the options. Options fill in what a "
+        "file does not say. Without --device, each kernel uses the architecture that it was built "
+        "for. For a check in CI, add --baseline OLD --require regressed=false.",
     .options = options,
     .examples = examples,
     .run = run,

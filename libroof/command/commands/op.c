@@ -7,13 +7,15 @@ static const rf_cmd_option options[] = {RF_CMD_KERNEL_OPTIONS, {0}};
 
 static const rf_cmd_example examples[] = {
     {"roofcalc op", "list the operators"},
-    {"roofcalc op attention", "one operator's parameters and formulas"},
-    {"roofcalc op gemm m=16 n=8192 k=8192 --precision bf16 -d h100", "a small batch of tokens"},
+    {"roofcalc op attention", "see an operator's parameters and formulas"},
+    {"roofcalc op gemm m=16 n=8192 k=8192 --precision bf16 -d h100",
+     "time a matrix product for a small batch"},
     {"roofcalc op gemm m=1..4096 n=k=8192 weights=int4 --precision bf16 -d h100",
-     "the batch at which the bound flips"},
+     "find the batch that makes it compute-bound"},
     {"roofcalc op attention heads=32 kv_heads=8 seq=1 cache=32768 dim=128 --precision bf16 -d h100",
-     "decoding against a cache"},
-    {"roofcalc op allreduce n=1e8 gpus=8 --precision bf16 -d h100", "a collective over NVLink"},
+     "time attention over a KV cache"},
+    {"roofcalc op allreduce n=1e8 gpus=8 --precision bf16 -d h100",
+     "time an all-reduce over NVLink"},
     {0},
 };
 
@@ -64,10 +66,11 @@ const rf_command rf_op_command = {
     .summary = "the roofline and likely time of an operator, from its shape",
     .operands = "[OPERATOR [NAME=VALUE...]]",
     .description =
-        "Works out an operator's FLOPs and compulsory bytes, its floor, and the time that a "
-        "library is likely to take. A range sweeps: m=1..4096 doubles, m=128..1024:128 steps, and "
-        "m=n=k=256..8192 moves several together. Matrix products use tensor cores where the device "
-        "has them for the precision (FP32 only as tf32), and the rest CUDA cores.",
+        "Works out an operator's FLOPs, the bytes that it must move, its least time, and the time "
+        "that a library is likely to take. Give a range to try many sizes: m=1..4096 doubles m "
+        "each time, m=128..1024:128 goes in steps of 128, and m=n=k=256..8192 changes all three "
+        "together. Matrix products use tensor cores if the GPU has them for the precision; for "
+        "FP32, choose tf32 to use them. Other operators use CUDA cores.",
     .options = options,
     .examples = examples,
     .run = run,

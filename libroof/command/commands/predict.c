@@ -5,38 +5,43 @@
 #include "predict/tuning.h"
 
 static const rf_cmd_option options[] = {
-    {"kernel", "NAME", "a plain, mangled or demangled name; not needed for a single kernel"},
-    {"grid", "SHAPE", "blocks in the grid, as 4096 or 128x128; without it the kernels are listed"},
-    {"block", "SHAPE", "threads per block, as 256 or 32x8", "threads"},
+    {"kernel", "NAME", "the kernel's name, mangled or not, if the file has more than one"},
+    {"grid", "SHAPE",
+     "blocks in the grid, such as 4096 or 128x128; without a grid, the kernels are listed"},
+    {"block", "SHAPE", "threads per block, such as 256 or 32x8", "threads"},
     {"args", "LIST",
-     "the arguments, in order or as name=value: numbers, buffers (_, f32[N], index[N]), {structs}, "
-     "tensormap(bf16[4096x4096],box=128x64)"},
+     "the kernel's arguments, in order or as name=value. For a pointer write _, or f32[N] to have "
+     "its bounds checked, or index[N] if it holds indices. A struct goes in braces, and a tensor "
+     "map is written as tensormap(bf16[4096x4096],box=128x64)"},
     {"registers", "N", "registers per thread (default: from ptxas, or else an estimate)", "regs"},
-    {"spill-stores", "BYTES", "what a thread spills, as ptxas -v prints it (default: from ptxas)"},
-    {"spill-loads", "BYTES", "the same for its loads of spilled registers"},
-    {"dynamic-shared", "BYTES", "dynamic shared memory per block; 48KB is 48 KiB"},
+    {"spill-stores", "BYTES",
+     "the bytes of spill stores that ptxas -v reports (default: from ptxas)"},
+    {"spill-loads", "BYTES",
+     "the bytes of spill loads that ptxas -v reports (default: from ptxas)"},
+    {"dynamic-shared", "BYTES", "dynamic shared memory per block; here a KB is 1024 bytes"},
     {"source", "FILE", "the kernel's source, to quote its lines (default: the one beside the PTX)"},
     {"baseline", "FILE",
      "compare with an earlier PTX, source or binary at the same launch, or with a saved JSON "
      "answer"},
     {"sweep", "TABLE",
-     "predict a launch for each row and rank them; columns are these flags, ptx, and -DNAME for "
-     "nvcc"},
+     "a table of launches to predict and rank; a column is named after an option, or is ptx for a "
+     "file, or -DNAME for a macro"},
     {"nvcc", "FLAGS", "flags for compiling CUDA source, as in '-DTILE=32'; they may also follow --",
      .repeats = true},
-    {"headers", NULL, "count code from headers at the headers' own lines"},
+    {"headers", NULL,
+     "show inlined code from headers at its own lines, not at the line that calls it"},
     {"budget", "STEPS", "the most work to spend on running the kernel (default: 25M)"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc predict examples/transpose.ptx", "the kernels, and the line to type for each"},
+    {"roofcalc predict examples/transpose.ptx", "list the kernels, with a command for each"},
     {"roofcalc predict examples/transpose.ptx -d h100 --kernel transpose_naive --grid 128x512 "
      "--block 32x8 --args _,_,4096",
-     "counts by line, a likely time, findings"},
+     "predict one launch"},
     {"roofcalc predict examples/transpose.ptx -d t4,a100,h100 --kernel transpose_padded "
      "--grid 128x128 --block 32x8 --args 'f32[4096^2],f32[4096^2],4096'",
-     "on several GPUs, with the buffers' bounds checked"},
+     "compare GPUs, and check the buffers' bounds"},
     {"roofcalc predict examples/transpose.ptx -d h100 --args _,_,n=4096 --sweep "
      "examples/transpose-sweep.csv",
      "rank several launches"},

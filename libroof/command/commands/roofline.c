@@ -4,23 +4,26 @@
 #include "command/kernel.h"
 
 static const rf_cmd_option options[] = {
-    {"flops", "N", "floating-point operations; a fused multiply-add is 2"},
+    {"flops", "N", "floating-point operations; a fused multiply-add counts as two"},
     {"bytes", "SIZE", "bytes read from and written to DRAM"},
     RF_CMD_KERNEL_OPTIONS,
-    {"l2-bytes", "SIZE", "bytes through L2, which adds that level's roof"},
-    {"l1-bytes", "SIZE", "bytes through L1, likewise"},
+    {"l2-bytes", "SIZE", "bytes that pass through the L2 cache, to add its roof"},
+    {"l1-bytes", "SIZE", "bytes that pass through the L1 cache, to add its roof"},
     {"name", "TEXT", "what to call the kernel in the answer and on the chart", "kernel"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc --device a100 --flops 2e9 --bytes 8e9", "what bounds a kernel, and its least time"},
-    {"roofcalc -d a100 --flops 2G --bytes 8GB --time 10ms", "how much is left to gain"},
-    {"roofcalc -d a100,h100 --precision bf16 --flops '2*4096^3' --bytes 100MB", "two devices"},
+    {"roofcalc --device a100 --flops 2e9 --bytes 8e9",
+     "find what limits a kernel, and its least time"},
+    {"roofcalc -d a100 --flops 2G --bytes 8GB --time 10ms",
+     "see how much a timed kernel can still gain"},
+    {"roofcalc -d a100,h100 --precision bf16 --flops '2*4096^3' --bytes 100MB", "compare two GPUs"},
     {"roofcalc -d h100 --flops 17G --bytes 48MB --l2-bytes 2.1GB --l1-bytes 43GB",
-     "which level of memory binds"},
-    {"roofcalc -d h100 examples/kernels.csv --plot kernels.svg", "many kernels on one chart"},
-    {"roofcalc --peak-flops 200G --peak-bandwidth 100GB/s --flops 36 --bytes 28", "any machine"},
+     "find which level of memory is the limit"},
+    {"roofcalc -d h100 examples/kernels.csv --plot kernels.svg", "draw many kernels on one chart"},
+    {"roofcalc --peak-flops 200G --peak-bandwidth 100GB/s --flops 36 --bytes 28",
+     "use any machine's peak rates"},
     {0},
 };
 
@@ -67,13 +70,13 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
 
 const rf_command rf_roofline_command = {
     .name = "roofline",
-    .summary = "whether memory or arithmetic bounds a kernel, and its least time",
+    .summary = "whether a kernel is memory-bound or compute-bound, and its least time",
     .operands = "[KERNELS.csv]",
-    .description =
-        "Places a kernel under a device's roof, from its FLOPs and its bytes. It is the default "
-        "command. FP32 and FP64 use the peak of the CUDA cores, and other precisions the dense "
-        "peak of the tensor cores. A table has the columns flops and bytes, and any of name, time, "
-        "precision, cores, accumulate, l2_bytes, l1_bytes and calls.",
+    .description = "Places a kernel on a GPU's roofline, from the FLOPs that it does and the bytes "
+                   "that it moves. It is the default command. FP32 and FP64 use the peak of the "
+                   "CUDA cores, and other precisions the dense peak of the tensor cores. A table "
+                   "of kernels has the columns flops and bytes, and may also have name, time, "
+                   "precision, cores, accumulate, l2_bytes, l1_bytes and calls.",
     .options = options,
     .examples = examples,
     .run = run,

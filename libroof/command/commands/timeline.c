@@ -110,8 +110,8 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
 
 static const rf_cmd_option options[] = {
     {"baseline", "FILE", "a file of an earlier run, to compare with", .repeats = true},
-    {"from", "TIME", "leave out what starts earlier, such as a warm-up"},
-    {"to", "TIME", "leave out what starts later"},
+    {"from", "TIME", "leave out what starts before this time, such as a warm-up"},
+    {"to", "TIME", "leave out what starts after this time"},
     {"top", "N", "the rows to show of each table (default 5)"},
     {0},
 };
@@ -122,7 +122,8 @@ static const rf_cmd_example examples[] = {
     {"roofcalc timeline examples/timeline/head_padded.json.gz --baseline "
      "examples/timeline/head.json.gz",
      "see what a change did"},
-    {"roofcalc timeline examples/timeline/serial_*.csv --plot serial.svg", "draw it by stream"},
+    {"roofcalc timeline examples/timeline/serial_*.csv --plot serial.svg",
+     "draw the timeline of each stream"},
     {"roofcalc timeline examples/timeline/overlapped_*.csv --require 'busy_share>=90%'",
      "fail if the GPU sits idle"},
     {0},

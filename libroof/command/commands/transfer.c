@@ -5,22 +5,26 @@
 
 static const rf_cmd_option options[] = {
     {"bytes", "SIZE", "the size of each copy"},
-    {"direction", "h2d|d2h", "host to device (default), or back"},
+    {"direction", "h2d|d2h",
+     "h2d (default) is from host to device, and d2h is from device to host"},
     {"count", "N", "the number of such copies (default 1)"},
     {"pageable", NULL, "the host's memory is from malloc or new, not pinned"},
     {"time", "TIME", "the measured time of all the copies together"},
     {"kernel-time", "TIME",
      "the time of the work on the data, which might overlap with the copies"},
-    {"chunks", "N", "the pieces to overlap in (default: the best number)"},
+    {"chunks", "N",
+     "how many chunks to split the data into, so that copies overlap with the kernel (default: the "
+     "best number)"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc transfer -d h100 --bytes 256MB", "how long a copy takes"},
-    {"roofcalc transfer -d v100 --bytes 1MB --time 500us", "why a copy is slow"},
-    {"roofcalc transfer -d h100 --bytes 4KiB --count 1000 --pageable", "what batching would save"},
+    {"roofcalc transfer -d h100 --bytes 256MB", "see how long a copy takes"},
+    {"roofcalc transfer -d v100 --bytes 1MB --time 500us", "find out why a copy is slow"},
+    {"roofcalc transfer -d h100 --bytes 4KiB --count 1000 --pageable",
+     "see what batching would save"},
     {"roofcalc transfer -d h100 --bytes 1GB --kernel-time 20ms --chunks 8",
-     "what overlapping would save"},
+     "see what overlapping would save"},
     {0},
 };
 
@@ -65,9 +69,10 @@ const rf_command rf_transfer_command = {
     .name = "transfer",
     .summary = "the time of copies between host and device, and how to shorten it",
     .description =
-        "Models each blocking copy as a latency plus its size over a bandwidth. With --time, gives "
-        "the share of the link and, under 50%, the likely cause. Here --peak-bandwidth is the "
-        "link's, one way, for a slot that is narrower or older than the device's own.",
+        "Models each blocking copy as a latency plus its size over a bandwidth. With --time, it "
+        "says what share of the link's bandwidth the copies reached, and gives the likely cause if "
+        "that is under 50%. If the PCIe slot is narrower or older than the GPU's own link, give "
+        "its bandwidth in one direction as --peak-bandwidth.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -6,22 +6,28 @@
 #include "worksheet/key.h"
 
 static const rf_cmd_option options[] = {
-    {"topics", "LIST", "topics from above, with commas, or all (default: the first twelve)"},
+    {"topics", "LIST", "the topics, separated by commas, or all (default: the first twelve)"},
     {"questions", "N", "questions on each sheet (default: 12)"},
-    {"students", "N", "a variant for each; a file each if --output names a folder"},
-    {"key", NULL, "add the answers and worked solutions; HTML then checks answers too"},
-    {"seed", "N", "gives the same sheets again (default: drawn, and shown to you alone)"},
-    {"rules", "hardware|textbook", "for occupancy; textbook ignores rounding and reserved memory"},
+    {"students", "N", "the number of students, each of whom gets a different variant (default: 1)"},
+    {"key", NULL,
+     "add the answers and worked solutions; an HTML sheet then checks what is typed into it"},
+    {"seed", "N",
+     "the same seed gives the same sheets again (default: a random one, which is kept off the "
+     "students' sheets)"},
+    {"rules", "hardware|textbook",
+     "the textbook's rules for occupancy do not round allocations up or reserve any shared memory "
+     "(default hardware)"},
     {"title", "TEXT", "the heading of each sheet"},
     {0},
 };
 
 static const rf_cmd_example examples[] = {
-    {"roofcalc worksheet --key -o practice.html", "a page that checks your answers as you go"},
+    {"roofcalc worksheet --key -o practice.html", "make a page that checks your answers as you go"},
     {"roofcalc worksheet --students 120 --topics occupancy,waves -d h100 -o week3",
-     "a sheet for each student in week3/, and week3-key.csv"},
-    {"roofcalc worksheet --seed 7 --questions 3 --topics banks --key", "worked solutions"},
-    {"roofcalc worksheet --students 20 --key -o quiz.gift", "a question bank for Moodle"},
+     "write a sheet for each student into week3/, and the key to week3-key.csv"},
+    {"roofcalc worksheet --seed 7 --questions 3 --topics banks --key",
+     "see three questions with worked solutions"},
+    {"roofcalc worksheet --students 20 --key -o quiz.gift", "make a question bank for Moodle"},
     {0},
 };
 
@@ -232,13 +238,13 @@ const rf_command rf_worksheet_command = {
     .name = "worksheet",
     .summary = "exercises for a GPU course, with a variant for each student",
     .description =
-        "Draws questions whose answers the other commands compute. The topics are intensity, "
-        "roofline, precision, tiling, occupancy, waves, sectors, banks, speed-of-light, stalls, "
-        "timeline and tools; and, only if you name them, divergence, reductions, inference, "
-        "kernels "
-        "and profiles. The device is an A100 unless you name one. A folder gets HTML unless "
-        "--format says otherwise; the key for `roofcalc grade` goes beside it, and with --key so "
-        "do the solutions.",
+        "Makes exercises with random figures, whose answers the other commands compute. The topics "
+        "are intensity, roofline, precision, tiling, occupancy, waves, sectors, banks, "
+        "speed-of-light, stalls, timeline and tools; and, only if you name them, divergence, "
+        "reductions, inference, kernels and profiles. The device is an A100 unless you name one. "
+        "For a class, name a folder with --output. It gets a sheet for each student, in HTML "
+        "unless --format says otherwise. The key for `roofcalc grade` is written beside the "
+        "folder, and with --key so are the solutions.",
     .options = options,
     .examples = examples,
     .run = run,

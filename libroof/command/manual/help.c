@@ -8,16 +8,17 @@ const char rf_cmd_tagline[] =
     "what limits a GPU kernel, what to do about it, and how much it can gain";
 
 const rf_cmd_topic rf_cmd_topics[] = {
-    {"Numbers", "Type them as you would say them: 2e9, 2G, 2,000,000, 8GB, 48KiB, 1.5TFLOP, "
-                "142.5us, 85%, 2*4096^3. kB is 1000 and KiB 1024, but for shared memory both mean "
-                "KiB. A time needs its unit. A shape is 256 or 32x8."},
-    {"Files", "A file's kind is told from its content, and - is standard input."},
+    {"Numbers",
+     "Type them as you would say them: 2e9, 2G, 2,000,000, 8GB, 48KiB, 1.5TFLOP, 142.5us, 85%, "
+     "2*4096^3. A kB is 1000 bytes and a KiB is 1024, but for shared memory both mean 1024. A time "
+     "needs its unit. The shape of a block or a grid is written as 256 or 32x8."},
+    {"Files",
+     "A file is recognised by its content, whatever its name. Give - to read standard input."},
     {"Environment", "ROOFCALC_DEVICE is the device when none is given. ROOFCALC_DEVICE_PATH lists "
                     "folders of your own device files, with colons between them. NO_COLOR turns "
                     "colour off."},
-    {"Exit status",
-     "0: answered. 1: a --require failed. 2: bad usage or input, with one message on "
-     "standard error."},
+    {"Exit status", "The status is 0 after an answer, and 1 if a test of --require failed. It is 2 "
+                    "after bad usage or input, with one message on standard error."},
     {0},
 };
 
@@ -107,10 +108,10 @@ void rf_cmd_write_command_help(rf_buffer *out, const rf_command *command) {
 }
 
 void rf_cmd_write_overview(rf_buffer *out) {
-    rf_buffer_printf(
-        out,
-        "roofcalc: %s\n\nUsage: roofcalc [COMMAND] [OPTION]...\n\nWith no command, roofline:\n",
-        rf_cmd_tagline);
+    rf_buffer_printf(out,
+                     "roofcalc: %s\n\nUsage: roofcalc [COMMAND] [OPTION]...\n\nWith no command, it "
+                     "runs roofline:\n",
+                     rf_cmd_tagline);
     write_example(out, rf_roofline_command.examples);
     rf_buffer_puts(out, "\nCommands:\n");
     for (size_t i = 0; i < rf_command_count; i++)

@@ -33,8 +33,9 @@ static bool bank_stride(rf_question *q) {
             stride, stride, reached);
     rf_work(q, "ways = different words in one bank = 32 / %d = %g", reached, result.ways);
     rf_expect(q, result.ways);
-    rf_expect_slip(q, stride, "Took the stride, but only its common factor with 32 matters.");
-    rf_expect_slip(q, reached, "That is the number of banks in use, not of words in each.");
+    rf_expect_slip(q, stride, "You took the stride, but only its common factor with 32 matters.");
+    rf_expect_slip(q, reached,
+                   "That is the number of banks in use, not the number of words in each bank.");
     return true;
 }
 
@@ -55,9 +56,11 @@ static bool broadcast(rf_question *q) {
             reached);
     rf_work(q, "ways = different words in one bank = %d / %d = %g", words, reached, result.ways);
     rf_expect(q, result.ways);
-    rf_expect_slip(q, result.ways * group,
-                   "Counted a broadcast as a conflict: threads that read one word share a pass.");
-    rf_expect_slip(q, reached, "That is the number of banks in use, not of words in each.");
+    rf_expect_slip(
+        q, result.ways * group,
+        "You counted a broadcast as a conflict: threads that read one word share a pass.");
+    rf_expect_slip(q, reached,
+                   "That is the number of banks in use, not the number of words in each bank.");
     return true;
 }
 
@@ -93,7 +96,7 @@ static bool tile_column(rf_question *q) {
             reached, result.ways);
     rf_expect(q, result.ways);
     rf_expect_slip(q, rf_ways_of(column_read(RF_WARP_SIZE, width)),
-                   "Took 32 values of threadIdx.x, but the warp spans several values of y.");
+                   "You took 32 values of threadIdx.x, but the warp spans several values of y.");
     rf_expect_slip(q, 1, "Reading by rows would be free of conflict, but this reads by columns.");
     return true;
 }

@@ -28,9 +28,10 @@ static bool split_warps(rf_question *q) {
             period, bound);
     rf_work(q, "divergent warps = %d / %d = %d", threads, period, periods);
     rf_expect(q, periods);
-    rf_expect_slip(q, warps, "Counted every warp, but one whose lanes all agree does not diverge.");
+    rf_expect_slip(q, warps,
+                   "You counted every warp, but one whose lanes all agree does not diverge.");
     rf_expect_slip(q, periods * ceil((double)bound / RF_WARP_SIZE),
-                   "Counted the warps that take the branch, but a full warp does not diverge.");
+                   "You counted the warps that take the branch, but a full warp does not diverge.");
     return true;
 }
 
@@ -54,8 +55,10 @@ static bool image_edge(rf_question *q) {
             x);
     rf_work(q, "divergent warps = %d / %d = %g", height, rows, warps);
     rf_expect(q, warps);
-    rf_expect_slip(q, height, "Counted a warp for each row, but a warp covers several rows here.");
-    rf_expect_slip(q, ceil((double)height / y), "Counted blocks: each has several such warps.");
+    rf_expect_slip(q, height,
+                   "You counted a warp for each row, but a warp covers several rows here.");
+    rf_expect_slip(q, ceil((double)height / y),
+                   "You counted blocks, but each block has several such warps.");
     return true;
 }
 
@@ -78,9 +81,9 @@ static bool both_paths(rf_question *q) {
             usual, rare + usual, RF_SHOW(useful / issued, SHARE));
     draw_lanes(q, "fast()", RF_WARP_SIZE - taken, "slow()", taken);
     rf_expect(q, useful / issued);
-    rf_expect_slip(q, 0.5, "Weighed the two paths alike: the longer one counts for more.");
+    rf_expect_slip(q, 0.5, "You weighed the two paths alike: the longer one counts for more.");
     rf_expect_slip(q, useful / (RF_WARP_SIZE * rare),
-                   "Took the longer path's time, but the two paths do not run at once.");
+                   "You took the longer path's time, but the two paths do not run at once.");
     rf_expect_slip(q, 1 - useful / issued, "That is the share of idle lanes.");
     return true;
 }
@@ -99,8 +102,9 @@ static bool uneven_loop(rf_question *q) {
             usual, most, RF_SHOW(mean / most, SHARE));
     draw_lanes(q, "first trips", RF_WARP_SIZE, "later trips", slow);
     rf_expect(q, mean / most);
-    rf_expect_slip(q, (double)slow / RF_WARP_SIZE, "Forgot the first trips, when all lanes work.");
-    rf_expect_slip(q, (double)usual / most, "Forgot the work of the long rows' lanes.");
+    rf_expect_slip(q, (double)slow / RF_WARP_SIZE,
+                   "You forgot the first trips, when all lanes work.");
+    rf_expect_slip(q, (double)usual / most, "You forgot the work of the long rows' lanes.");
     rf_expect_slip(q, 1 - mean / most, "That is the share of idle lanes.");
     return true;
 }

@@ -66,9 +66,9 @@ static bool kv_cache(rf_question *q) {
             RF_SHOW(need.kv, BYTES));
     draw_memory(q, need.weights, need.kv);
     rf_expect(q, need.kv);
-    rf_expect_slip(q, need.kv / 2, "Counted the keys alone: the values take as much again.");
+    rf_expect_slip(q, need.kv / 2, "You counted the keys alone: the values take as much again.");
     rf_expect_slip(q, need.kv * attention->heads / attention->kv_heads,
-                   "Counted the query heads, but groups of them share their keys and values.");
+                   "You counted the query heads, but groups of them share their keys and values.");
     rf_expect_slip(q, need.kv / d->batch, "That is for one sequence; each has a cache of its own.");
     q->command = rf_words(
         q, "roofcalc model %s -d %s --weights fp16 --kv fp16 --batch %g --prompt %g --output %g",
@@ -99,8 +99,9 @@ static bool batch_fits(rf_question *q) {
             RF_SHOW(weights, BYTES), RF_SHOW(tokens * per_token, BYTES), batch);
     draw_memory(q, weights, batch * tokens * per_token);
     rf_expect(q, batch);
-    rf_expect_slip(q, batch + 1, "Rounded up, but the last sequence would not fit.");
-    rf_expect_slip(q, floor(memory / (tokens * per_token)), "Forgot the memory of the weights.");
+    rf_expect_slip(q, batch + 1, "You rounded up, but the last sequence would not fit.");
+    rf_expect_slip(q, floor(memory / (tokens * per_token)),
+                   "You forgot the memory of the weights.");
     return true;
 }
 
@@ -132,9 +133,9 @@ static bool decode_step(rf_question *q) {
     draw_memory(q, weights, batch * cache);
     rf_expect(q, time);
     rf_expect_slip(q, batch * (weights + cache) / bandwidth,
-                   "Read the weights for each sequence, but the batch shares one reading.");
-    rf_expect_slip(q, weights / bandwidth, "Forgot the KV cache, which every step reads too.");
-    rf_expect_slip(q, (weights + cache) / bandwidth, "Counted the cache of only one sequence.");
+                   "You read the weights for each sequence, but the batch shares one reading.");
+    rf_expect_slip(q, weights / bandwidth, "You forgot the KV cache, which every step reads too.");
+    rf_expect_slip(q, (weights + cache) / bandwidth, "You counted the cache of only one sequence.");
     return true;
 }
 
@@ -157,11 +158,11 @@ static bool prefill(rf_question *q) {
     rf_work(q, "Reading the weights once takes only %s, so the prompt is compute-bound.",
             RF_SHOW(reading, SECONDS));
     rf_expect(q, time);
-    rf_expect_slip(q, time / 2, "Counted one FLOP for a parameter, or took the sparse peak.");
+    rf_expect_slip(q, time / 2, "You counted one FLOP for a parameter, or took the sparse peak.");
     rf_expect_slip(q, reading,
                    "That is the time to read the weights; the arithmetic takes longer.");
     rf_expect_slip(q, reading * tokens,
-                   "Read the weights for each token, but a prompt shares them.");
+                   "You read the weights for each token, but a prompt shares them.");
     return true;
 }
 

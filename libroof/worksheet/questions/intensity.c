@@ -19,7 +19,8 @@ static void expect_intensity(rf_question *q, const rf_place *place, const rf_ele
     rf_work(q, "intensity = %d / %d = %s", flops, bytes, RF_SHOW(intensity, FLOPS_PER_BYTE));
     rf_expect(q, intensity);
     rf_expect_slip(q, intensity * (inputs + 1) / inputs, RF_FORGOT_STORE);
-    rf_expect_slip(q, intensity * type->size, "Divided by elements: it is FLOPs over bytes.");
+    rf_expect_slip(q, intensity * type->size,
+                   "You divided by elements, but intensity is FLOPs divided by bytes.");
 }
 
 static bool traffic(rf_question *q) {
@@ -44,9 +45,9 @@ static bool traffic(rf_question *q) {
     rf_work(q, "bytes = %d × %s = %s MB", others + 2, RF_SHOW(array, BYTES),
             RF_SHOW(bytes / 1e6, NUMBER));
     rf_expect(q, bytes);
-    rf_expect_slip(q, bytes - array, "Forgot the store, or the load of y: += does both.");
-    rf_expect_slip(q, bytes / type->size, "Counted elements, not bytes.");
-    rf_expect_slip(q, bytes * 1e6 / 0x1p20, "Gave MiB for MB: an MB is 1000^2 bytes.");
+    rf_expect_slip(q, bytes - array, "You forgot the store, or the load of y: += does both.");
+    rf_expect_slip(q, bytes / type->size, "You counted elements, not bytes.");
+    rf_expect_slip(q, bytes * 1e6 / 0x1p20, "You gave MiB for MB: an MB is 1000^2 bytes.");
     return true;
 }
 
@@ -125,7 +126,8 @@ static bool matrix_product(rf_question *q) {
     rf_expect(q, intensity);
     rf_expect_slip(q, flops / (k * (m + n) * type->size), RF_FORGOT_STORE);
     rf_expect_slip(q, intensity / 2, RF_FMA_AS_ONE);
-    rf_expect_slip(q, intensity * type->size, "Divided by elements: it is FLOPs over bytes.");
+    rf_expect_slip(q, intensity * type->size,
+                   "You divided by elements, but intensity is FLOPs divided by bytes.");
     return true;
 }
 

@@ -157,7 +157,7 @@ static bool kernel_access(rf_question *q) {
     rf_ask(q, "Which array's access wastes bandwidth?");
     rf_work(q, "In %s[%s], neighbouring lanes are %d floats apart.", ARRAYS[right], index[right],
             fields ? fields : n);
-    rf_work(q, "A warp so takes %s sectors for 128 bytes, which fit in 4.",
+    rf_work(q, "So a warp takes %s sectors for 128 bytes, which fit in 4.",
             RF_SHOW(result.sectors, COUNT));
     rf_offer(q, choices, COUNT, right);
     return true;

@@ -3,9 +3,10 @@
 #include "worksheet/topics.h"
 
 #define SKIPPED_ROUNDING \
-    "Skipped register rounding: each warp's share is rounded up, and comes from one part of the " \
-    "file."
-#define PART_OF_A_BLOCK "Counted part of a block: an SM holds only whole ones."
+    "You skipped register rounding: each warp's share is rounded up, and comes from one part of " \
+    "the " \
+    "register file."
+#define PART_OF_A_BLOCK "You counted part of a block: an SM holds only whole ones."
 
 /* What the launch would give under the rules that the sheet does not follow. */
 static roof_occupancy_result under_other_rules(const rf_question *q, roof_launch launch) {
@@ -16,7 +17,7 @@ static roof_occupancy_result under_other_rules(const rf_question *q, roof_launch
 static const char *rules_slip(const rf_question *q, const char *under_hardware) {
     return q->course->rules == ROOF_RULES_HARDWARE
                ? under_hardware
-               : "Rounded as the hardware does, but this sheet follows the textbook's rules.";
+               : "You rounded as the hardware does, but this sheet follows the textbook's rules.";
 }
 
 static bool whole_warps(rf_question *q) {
@@ -35,7 +36,8 @@ static bool whole_warps(rf_question *q) {
     rf_work_limits(q, &launch, &result);
     rf_work(q, "warps = %d × %d = %d", result.blocks_per_sm, warps, result.warps_per_sm);
     rf_expect(q, result.warps_per_sm);
-    rf_expect_slip(q, by_threads * warps, "Divided threads, but a block takes whole warps.");
+    rf_expect_slip(q, by_threads * warps,
+                   "You divided by the number of threads, but a block takes whole warps.");
     rf_expect_slip(q, slots, PART_OF_A_BLOCK);
     rf_expect_slip(q, result.blocks_per_sm, "That is the number of blocks, not of warps.");
     return result.limiters == ROOF_LIMITER_WARPS && result.warps_per_sm < slots;
@@ -62,7 +64,7 @@ static bool by_registers(rf_question *q) {
     rf_expect_slip(q, sm->registers_per_sm / (32.0 * launch.registers) / sm->warps_per_sm,
                    PART_OF_A_BLOCK);
     rf_expect_slip(q, (double)result.warps_limit * rf_block_warps(threads) / sm->warps_per_sm,
-                   "Counted only warp slots, but registers run out first.");
+                   "You counted only warp slots, but registers run out first.");
     return result.limiters == ROOF_LIMITER_REGISTERS && rules_matter;
 }
 
@@ -81,11 +83,11 @@ static bool by_shared(rf_question *q) {
     rf_work_limits(q, &launch, &result);
     rf_expect(q, result.blocks_per_sm);
     rf_expect_slip(q, under_other_rules(q, launch).blocks_per_sm,
-                   rules_slip(q, "Skipped the reserved shared memory, or its rounding."));
-    rf_expect_slip(q, in_kilobytes, "Took kB for KiB: a KiB is 1024 bytes.");
-    rf_expect_slip(q, result.blocks_per_sm + 1, "Rounded up: an SM holds only whole blocks.");
+                   rules_slip(q, "You skipped the reserved shared memory, or its rounding."));
+    rf_expect_slip(q, in_kilobytes, "You took kB for KiB: a KiB is 1024 bytes.");
+    rf_expect_slip(q, result.blocks_per_sm + 1, "You rounded up: an SM holds only whole blocks.");
     rf_expect_slip(q, result.warps_limit,
-                   "Counted only warp slots, but shared memory binds first.");
+                   "You counted only warp slots, but shared memory runs out first.");
     return result.limiters == ROOF_LIMITER_SHARED;
 }
 

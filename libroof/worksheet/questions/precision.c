@@ -1,8 +1,8 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-#define SPARSE_PEAK "Took the sparse peak: it holds only where half of a matrix is zeros."
-#define PLAIN_PEAK "Took the FP32 peak, but this work runs on the tensor cores."
+#define SPARSE_PEAK "You took the sparse peak: it holds only where half of a matrix is zeros."
+#define PLAIN_PEAK "You took the FP32 peak, but this work runs on the tensor cores."
 
 enum { NEEDS = RF_GIVEN_ROOFS | RF_GIVEN_COUNTING | RF_GIVEN_SIZES };
 
@@ -52,7 +52,7 @@ static bool narrower(rf_question *q) {
             RF_SHOW(place.roofline.peak_bandwidth, BYTES_PER_SECOND), RF_SHOW(time, SECONDS));
     rf_work(q, "Half the bytes take half the time, whatever the peak of the narrower type.");
     rf_expect(q, time);
-    rf_expect_slip(q, 2 * time, "Kept the old size of an element: the bytes have halved.");
+    rf_expect_slip(q, 2 * time, "You kept the old size of an element: the bytes have halved.");
     rf_expect_slip(q, time * 2 / 3, RF_FORGOT_STORE);
     return place.roofline.bound == ROOF_BOUND_MEMORY;
 }
@@ -96,12 +96,14 @@ static bool tensor_time(rf_question *q) {
     rf_ask(q, "What is the least time that the product can take, in ms?");
     rf_work_least_time(q, &place);
     rf_expect(q, time);
-    rf_expect_slip(q, time / 2,
-                   rf_has_sparsity(q->device)
-                       ? "Took the sparse peak for dense matrices, or a multiply-add for one FLOP."
-                       : RF_FMA_AS_ONE);
+    rf_expect_slip(
+        q, time / 2,
+        rf_has_sparsity(q->device)
+            ? "You took the sparse peak for dense matrices, or a multiply-add for one FLOP."
+            : RF_FMA_AS_ONE);
     rf_expect_slip(q, place.kernel.flops / rf_given_peak(q->device, RF_FP32), PLAIN_PEAK);
-    rf_expect_slip(q, place.roofline.memory_time, "Took the memory time, but arithmetic binds.");
+    rf_expect_slip(q, place.roofline.memory_time,
+                   "You took the memory time, but the arithmetic takes longer.");
     return place.roofline.bound == ROOF_BOUND_COMPUTE;
 }
 

@@ -102,7 +102,8 @@ static bool worth_fixing(rf_question *q) {
     rf_expect(q, r->max_speedup);
     rf_expect_slip(q, ways,
                    "Only shared memory gets that much faster; DRAM becomes the limit first.");
-    rf_expect_slip(q, r->roof_share, "That is the share of DRAM's peak; the speedup is 1 over it.");
+    rf_expect_slip(q, r->roof_share,
+                   "That is the share of DRAM's peak; the speedup is its reciprocal.");
     return true;
 }
 

@@ -16,7 +16,7 @@ static bool sum_time(rf_question *q) {
     rf_work_least_time(q, &place);
     rf_expect(q, r->min_time);
     rf_expect_slip(q, 2 * r->min_time,
-                   "Counted a store for each element, but only a sum is stored.");
+                   "You counted a store for each element, but only a sum is stored.");
     rf_expect_slip(q, r->compute_time, "That is the time of the adds; the loads take longer.");
     return true;
 }
@@ -76,7 +76,7 @@ static bool tree_conflict(rf_question *q) {
     rf_work(q, "ways = 32 lanes / banks reached = %g", result.ways);
     rf_work(q, "Halving s from the top, with x[t] += x[t + s] for t < s, has no conflict.");
     rf_expect(q, result.ways);
-    rf_expect_slip(q, step, "Took s for the stride, which is 2 × s.");
+    rf_expect_slip(q, step, "You took s for the stride, which is 2 × s.");
     rf_expect_slip(q, RF_WARP_SIZE / result.ways, "That is the number of banks in use.");
     return true;
 }
@@ -102,10 +102,10 @@ static bool atomic_time(rf_question *q) {
     rf_work(q, "time = %s × %d ns = %s", RF_SHOW(atomics, NUMBER), nanoseconds,
             RF_SHOW(time, SECONDS));
     rf_expect(q, time);
-    rf_expect_slip(q, time * each, "Forgot that each thread first adds several elements.");
-    rf_expect_slip(q, time * group, "Counted an atomic for each thread.");
+    rf_expect_slip(q, time * each, "You forgot that each thread first adds several elements.");
+    rf_expect_slip(q, time * group, "You counted an atomic for each thread.");
     rf_expect_slip(q, time * group / (by_warp ? threads : RF_WARP_SIZE),
-                   "Mixed up warps and blocks: see which of them makes the atomic.");
+                   "You mixed up warps and blocks: see which of them makes the atomic.");
     return true;
 }
 
@@ -125,8 +125,9 @@ static bool private_histogram(rf_question *q) {
     rf_work(q, "factor = %d million / %d = %s", millions, blocks * bins, RF_SHOW(factor, FACTOR));
     rf_expect(q, factor);
     rf_expect_slip(q, values / blocks,
-                   "Counted one atomic for a block, but it has one for each bin.");
-    rf_expect_slip(q, values / bins, "Counted one atomic for a bin, but every block makes one.");
+                   "You counted one atomic for a block, but it has one for each bin.");
+    rf_expect_slip(q, values / bins,
+                   "You counted one atomic for a bin, but every block makes one.");
     return true;
 }
 

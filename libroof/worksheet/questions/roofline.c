@@ -1,8 +1,8 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-#define ADDED_TIMES "Added the two times: they overlap, so the longer one counts."
-#define SHORTER_TIME "Took the shorter of the two times: the longer one binds."
+#define ADDED_TIMES "You added the two times: they overlap, so the longer one counts."
+#define SHORTER_TIME "You took the shorter of the two times, but the longer one is the limit."
 
 /* The FLOPs that put `bytes` at about `percent` of the way to the ridge. */
 static double flops_at(const rf_question *q, double bytes, int percent) {
@@ -64,7 +64,7 @@ static bool attainable(rf_question *q) {
             RF_SHOW(r->peak_bandwidth, BYTES_PER_SECOND),
             RF_SHOW(r->attainable_flops, FLOPS_PER_SECOND));
     rf_expect(q, r->attainable_flops);
-    rf_expect_slip(q, r->peak_flops, "Took the peak, but below the ridge DRAM sets the roof.");
+    rf_expect_slip(q, r->peak_flops, "You took the peak, but below the ridge DRAM sets the roof.");
     rf_expect_slip(q, r->peak_bandwidth / r->intensity, RF_UPSIDE_DOWN);
     return r->bound == ROOF_BOUND_MEMORY && rf_is_clear_of_ridge(&place);
 }
@@ -113,7 +113,8 @@ static bool headroom(rf_question *q) {
     rf_expect(q, r->max_speedup);
     rf_expect_slip(q, time / fmin(r->compute_time, r->memory_time), SHORTER_TIME);
     rf_expect_slip(q, time / (r->compute_time + r->memory_time), ADDED_TIMES);
-    rf_expect_slip(q, r->roof_share, "That is the share of the roof; the speedup is 1 over it.");
+    rf_expect_slip(q, r->roof_share,
+                   "That is the share of the roof; the speedup is its reciprocal.");
     return true;
 }
 

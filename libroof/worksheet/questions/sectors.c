@@ -6,11 +6,12 @@ enum { SECTOR = 32, NEEDS = RF_GIVEN_SECTORS | RF_GIVEN_SIZES };
 static void expect_sectors(rf_question *q, const roof_coalesce_result *result, int aligned) {
     rf_expect(q, result->sectors);
     rf_expect_slip(q, aligned,
-                   "Ignored alignment: bytes that start inside a sector take all of it.");
+                   "You ignored alignment: bytes that start inside a sector take all of it.");
     rf_expect_slip(q, result->ideal_sectors,
-                   "Counted only the bytes used, but a sector is fetched whole.");
-    rf_expect_slip(q, result->cache_lines, "Counted 128-byte cache lines, not 32-byte sectors.");
-    rf_expect_slip(q, RF_WARP_SIZE, "Gave each thread a sector, but neighbours share them.");
+                   "You counted only the bytes used, but a sector is fetched whole.");
+    rf_expect_slip(q, result->cache_lines,
+                   "You counted 128-byte cache lines, not 32-byte sectors.");
+    rf_expect_slip(q, RF_WARP_SIZE, "You gave each thread a sector, but neighbours share them.");
 }
 
 /* Strides short enough to leave no sector out between the first and the last. */
@@ -59,9 +60,11 @@ static bool structure(rf_question *q) {
             RF_SHOW(result.efficiency, SHARE));
     rf_work(q, "A structure of arrays would use 100%%.");
     rf_expect(q, result.efficiency);
-    rf_expect_slip(q, 1.0 / fields, "Counted whole structures, but untouched sectors stay behind.");
+    rf_expect_slip(
+        q, 1.0 / fields,
+        "You counted whole structures, but sectors that no thread touches are not fetched.");
     rf_expect_slip(q, (double)type->size / SECTOR,
-                   "Gave each thread a sector, but neighbours share.");
+                   "You gave each thread a sector, but neighbours share them.");
     rf_expect_slip(q, 1 - result.efficiency, "That is the share that is wasted.");
     return true;
 }

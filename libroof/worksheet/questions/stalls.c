@@ -92,9 +92,9 @@ static bool ask_in_flight(rf_question *q, int *loads, rf_place *place) {
     return place->roofline.roof_share < 0.7 && warps <= q->device->limits.warps_per_sm;
 }
 
-#define ONE_LOAD "Counted one load per thread, but several are in flight together."
+#define ONE_LOAD "You counted one load per thread, but several are in flight together."
 #define ONE_SM "That is for one SM, and all of them load at once."
-#define ONE_LANE "Counted one thread per warp: a warp has 32."
+#define ONE_LANE "You counted one thread per warp: a warp has 32."
 
 static bool in_flight(rf_question *q) {
     int loads = 0;
@@ -127,7 +127,8 @@ static bool hide_latency(rf_question *q) {
     rf_expect_slip(q, r->max_speedup * loads, ONE_LOAD);
     rf_expect_slip(q, r->max_speedup * q->device->sms, ONE_SM);
     rf_expect_slip(q, r->max_speedup * 32, ONE_LANE);
-    rf_expect_slip(q, r->roof_share, "That is the share of the peak; the factor is 1 over it.");
+    rf_expect_slip(q, r->roof_share,
+                   "That is the share of the peak; the factor is its reciprocal.");
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-#define ONE_MATRIX "Counted the tiles of one matrix: both A and B are loaded."
+#define ONE_MATRIX "You counted the tiles of one matrix: both A and B are loaded."
 
 enum { NEEDS = RF_GIVEN_COUNTING | RF_GIVEN_SIZES };
 
@@ -39,8 +39,9 @@ static bool tile_traffic(rf_question *q) {
     rf_ask(q, "How many GB move to and from DRAM?");
     rf_expect(q, bytes);
     rf_expect_slip(q, (bytes + matrix) / 2, ONE_MATRIX);
-    rf_expect_slip(q, bytes * 1e9 / 0x1p30, "Gave GiB for GB: a GB is 1000^3 bytes.");
-    rf_expect_slip(q, 3 * matrix, "Counted each matrix once, but many blocks load each element.");
+    rf_expect_slip(q, bytes * 1e9 / 0x1p30, "You gave GiB for GB: a GB is 1000^3 bytes.");
+    rf_expect_slip(q, 3 * matrix,
+                   "You counted each matrix once, but many blocks load each element.");
     rf_expect_slip(q, 2 * matrix * t.n, "That is the traffic with no tiling at all.");
     return true;
 }
@@ -71,9 +72,9 @@ static bool tile_time(rf_question *q) {
     rf_work_least_time(q, &t.place);
     rf_expect(q, r->min_time);
     rf_expect_slip(q, r->compute_time,
-                   "Took the compute time, but these tiles leave DRAM binding.");
+                   "You took the compute time, but with these tiles DRAM takes longer.");
     rf_expect_slip(q, r->min_time / 2, ONE_MATRIX);
-    rf_expect_slip(q, r->compute_time + r->memory_time, "Added the two times, which overlap.");
+    rf_expect_slip(q, r->compute_time + r->memory_time, "You added the two times, which overlap.");
     return r->bound == ROOF_BOUND_MEMORY && rf_is_clear_of_ridge(&t.place);
 }
 
@@ -97,9 +98,10 @@ static bool tile_cost(rf_question *q) {
     rf_work_limits(q, &launch, &result);
     rf_expect(q, result.blocks_per_sm);
     int unreserved = q->device->limits.shared_per_sm / shared;
-    rf_expect_slip(q, unreserved, "Forgot the shared memory that the driver reserves per block.");
+    rf_expect_slip(q, unreserved,
+                   "You forgot the shared memory that the driver reserves per block.");
     rf_expect_slip(q, result.warps_limit,
-                   "Counted only warp slots, but shared memory binds first.");
+                   "You counted only warp slots, but shared memory runs out first.");
     return result.limiters == ROOF_LIMITER_SHARED;
 }
 

@@ -2,7 +2,7 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-#define BOTH_WAYS "Added both directions of the link, but a copy uses only one."
+#define BOTH_WAYS "You added both directions of the link, but a copy uses only one."
 
 static bool copy_time(rf_question *q) {
     double gibibytes = rf_between(q, 2, 24, 1) / 4.0;
@@ -24,7 +24,7 @@ static bool copy_time(rf_question *q) {
     rf_expect_slip(q, time * 1e9 / 0x1p30, RF_GB_FOR_GIB);
     rf_expect_slip(q, time / 2, BOTH_WAYS);
     rf_expect_slip(q, transfer.bytes / q->device->peak_bandwidth,
-                   "Took the bandwidth of DRAM, but the copy crosses the host link.");
+                   "You took the bandwidth of DRAM, but the copy crosses the host link.");
     return true;
 }
 
@@ -52,7 +52,8 @@ static bool link_share(rf_question *q) {
     rf_work(q, "Fewer and larger copies, from pinned memory, would raise it.");
     rf_expect(q, cost->link_share);
     rf_expect_slip(q, cost->link_share / 2, BOTH_WAYS);
-    rf_expect_slip(q, cost->link_share / transfer.count, "Divided one copy by the time of all.");
+    rf_expect_slip(q, cost->link_share / transfer.count,
+                   "You divided the size of one copy by the time of all the copies.");
     return true;
 }
 
@@ -89,8 +90,8 @@ static bool overlap(rf_question *q) {
             RF_SHOW(slower, SECONDS), RF_SHOW(kernel, SECONDS), RF_SHOW(time, SECONDS));
     draw_overlap(q, copies.cost.serial_time, time);
     rf_expect(q, time);
-    rf_expect_slip(q, chunks * (copy + kernel), "That is with no overlap at all.");
-    rf_expect_slip(q, chunks * slower, "Forgot that the first copy and last kernel run alone.");
+    rf_expect_slip(q, chunks * (copy + kernel), "That would be the time with no overlap at all.");
+    rf_expect_slip(q, chunks * slower, "You forgot that the first copy and last kernel run alone.");
     return q->scheme.slip_count == 2;
 }
 

@@ -115,8 +115,9 @@ static bool which_kernel(rf_question *q) {
     for (size_t i = 0; i < KERNELS; i++) {
         clear &= i == best || 1.2 * savings[i] < savings[best];
         rf_bar(bars, NAMES[i], savings[i] / 1e3, i == best ? RF_ORANGE : RF_BLUE, NULL);
-        choices[i] = (rf_choice){NAMES[i], NAMES[i],
-                                 "Weigh both columns: the gain is the time × the share left."};
+        choices[i] = (rf_choice){
+            NAMES[i], NAMES[i],
+            "Use both columns: a kernel can save its time × (100% - its share of the roof)."};
     }
     rf_offer(q, choices, KERNELS, best);
     return clear;

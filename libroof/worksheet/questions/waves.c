@@ -2,7 +2,7 @@
 #include "worksheet/calculate.h"
 #include "worksheet/topics.h"
 
-#define ONE_BLOCK_EACH "Gave each SM one block at a time: it holds several."
+#define ONE_BLOCK_EACH "You gave each SM one block at a time: it holds several."
 
 typedef struct grid {
     int threads, blocks_per_sm, blocks;
@@ -48,7 +48,8 @@ static bool wave_count(rf_question *q) {
     work_waves(q, &g);
     rf_expect(q, g.waves.waves);
     rf_expect_slip(q, g.blocks / q->device->sms, ONE_BLOCK_EACH);
-    rf_expect_slip(q, ceil(g.waves.waves), "Rounded up, but the question asks for the fraction.");
+    rf_expect_slip(q, ceil(g.waves.waves),
+                   "You rounded up, but the question asks for the fraction.");
     return true;
 }
 
