@@ -12,7 +12,7 @@ Record = dict[str, Any]
 LEFT_OUT = {"json", "help", "version"}
 TYPES = {
     "flag": "bool", "file": "File", "device": "File | Iterable[File]", "shape": "Shape", "list": "Items",
-    "quantity": "Quantity | Items", "time": "Quantity", "percent": "Quantity", "text": "Text",
+    "quantity": "Quantity", "time": "Quantity", "percent": "Quantity", "text": "Text",
 }
 HEAD = '''"""One function for each command. python/generate.py writes this file from the library's option tables."""
 from __future__ import annotations

@@ -62,6 +62,21 @@ class Calls(unittest.TestCase):
         config = {"model_type": "gpt2", "n_embd": 768, "n_layer": 12, "n_head": 12, "vocab_size": 50257, "n_positions": 1024}
         self.assertEqual(roofcalc.model(config, device="h100", prompt=100)["parameters"], 124_439_808)
 
+    def test_text_of_several_lines_is_a_files_content(self):
+        self.assertEqual(roofcalc.roofline("flops,bytes\n1,4\n", device="extends: a100\nname: Mine\n").intensity, 0.25)
+        self.assertEqual(roofcalc.coalesce("a[2 *\n tx]").efficiency, 0.5)
+
+    def test_an_answer_serves_as_a_key_or_a_baseline(self):
+        sheet = roofcalc.worksheet(questions=1, topics="banks", seed=1, key=True)
+        self.assertTrue(roofcalc.grade(sheet, f"student,Q1\nA,{sheet.answer}\n").correct)
+        launch = {"args": "_,_,2048", **TRANSPOSE}
+        before = roofcalc.predict("examples/transpose.ptx", **launch)
+        after = roofcalc.predict("examples/transpose.ptx", baseline=before, **launch | {"kernel": "transpose_padded"})
+        self.assertIn("faster", str(after))
+
+    def test_a_parameter_of_none_is_left_out(self):
+        self.assertEqual(roofcalc.op("gemm", m=2, n=2, k=2, batch=None, device="h100").flops, 16)
+
     def test_a_device_file_is_read_anew(self):
         with tempfile.TemporaryDirectory() as folder:
             for terabytes in (1, 2):
@@ -75,6 +90,7 @@ class Calls(unittest.TestCase):
                             ("NUL", lambda: roofcalc.devices("a100\0")),
                             ("--block", lambda: roofcalc.occupancy(device="a100", block=(0, 8))),
                             ("rising range", lambda: roofcalc.op("gemm", m=[128, 256], n=64, k=64, device="h100")),
+                            ("dynamic_shared takes one value", lambda: roofcalc.occupancy(device="a100", dynamic_shared=[16, 128])),
                             ("no figure", lambda: roofcalc.op().render("svg"))):
             with self.subTest(words), self.assertRaisesRegex(roofcalc.Error, words):
                 call()

@@ -47,6 +47,16 @@ class Examples(unittest.TestCase):
         tracemalloc.stop()
         self.assertEqual((blocks.dtype, set(blocks.tolist())), (numpy.int32, {3}))
 
+    @needs("numpy", "pandas")
+    def test_a_frames_times_are_in_seconds_and_a_dtype_is_a_precision(self):
+        import numpy
+        import pandas
+        for time in (0.002, "2ms"):
+            frame = pandas.DataFrame({"flops": [1e9], "bytes": [1e9], "time": [time]})
+            answer = roofcalc.roofline(frame, device="a100", precision=numpy.float16)
+            self.assertEqual((answer.time, answer.precision), (0.002, "fp16"))
+        self.assertEqual(roofcalc.roofline(pandas.DataFrame(answer), device="h100").time, 0.002)
+
 
 @needs("triton", "numpy")
 class Triton(unittest.TestCase):
@@ -67,6 +77,10 @@ class Triton(unittest.TestCase):
             answer = rt.predict(kernels.scale, device)[lambda meta: (n // meta["BLOCK"],)](x, x, 0.5, n, stride=1, BLOCK=1024)
             self.assertEqual((answer.global_load_sectors, answer.global_store_sectors), (n * 2 // 32,) * 2)
             self.assertIn("tl.load", str(answer))
+
+    def test_a_tensor_has_the_sizes_that_a_wrapper_asks_for(self):
+        x = rt.Tensor((8, 4), triton.language.bfloat16)
+        self.assertEqual((x.size(), x.size(-1), x.stride(0), x.element_size()), ((8, 4), 4, 4, 2))
 
     def test_a_tensor_that_is_too_small_is_reported(self):
         answer = rt.predict(kernels.scale, "h100")[(4,)](rt.Tensor(4096), rt.Tensor(100), 2.0, 4096, 1, BLOCK=1024)
@@ -109,6 +123,8 @@ class Triton(unittest.TestCase):
     def test_mistakes(self):
         for words, call in (("NVIDIA", lambda: rt.predict(kernels.scale, "mi300x")), ("autotuned", lambda: rt.predict(autotune.matmul, "h100")),
                             ("not a @triton.jit", lambda: rt.predict(print, "h100")), ("above", lambda: rt.prune()(kernels.scale)),
+                            ("no type 'f16'", lambda: rt.Tensor(8, "f16")), ("the grid", lambda: rt.predict(kernels.scale, "h100")(1)),
+                            ("one NVIDIA GPU", lambda: rt.predict(kernels.scale, ["a100", "h100"])),
                             ("BLOCK", lambda: rt.predict(kernels.normalise, "h100")[(1,)](rt.Tensor(8)))):
             with self.subTest(words), self.assertRaisesRegex(roofcalc.Error, words):
                 call()

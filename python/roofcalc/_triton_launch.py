@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import triton
+from triton._utils import type_canonicalisation_dict
 from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.compiler import get_ptxas, sm_arch_from_capability
 from triton.compiler import make_backend
@@ -22,6 +23,7 @@ from triton.runtime.jit import create_function_from_signature
 from . import _commands
 from ._answer import Answer
 from ._native import Error
+from ._words import type_name
 
 WARP_SIZE = 32
 # Triton's element types, as `predict` spells them. It needs only the width of the rest.
@@ -55,7 +57,9 @@ class Tensor:
 
     def __init__(self, shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None):
         self.shape = (shape,) if isinstance(shape, int) else tuple(shape)
-        self.dtype = _DataType(getattr(dtype, "__name__", str(dtype)).rpartition(".")[2])
+        self.dtype = _DataType(type_name(dtype))
+        if self.dtype.spelling not in type_canonicalisation_dict:
+            raise Error(f"Triton has no type {self.dtype.spelling!r}; give one such as 'float16', 'bfloat16' or 'int32'")
         self._strides = tuple(strides or (math.prod(self.shape[axis + 1:]) for axis in range(len(self.shape))))
 
     def data_ptr(self) -> int:
@@ -64,6 +68,12 @@ class Tensor:
 
     def stride(self, axis: int | None = None) -> Any:
         return self._strides if axis is None else self._strides[axis]
+
+    def size(self, axis: int | None = None) -> Any:
+        return self.shape if axis is None else self.shape[axis]
+
+    def element_size(self) -> int:
+        return self.dtype.itemsize
 
     def numel(self) -> int:
         return math.prod(self.shape)
@@ -78,7 +88,7 @@ class Target:
     def __init__(self, device: str | os.PathLike[str]) -> None:
         facts = _commands.devices(device)
         if len(facts) != 1 or not (facts.architecture or "").startswith("sm_"):
-            raise Error(f"a Triton kernel is predicted for one NVIDIA GPU, and {os.fspath(device)!r} is not that")
+            raise Error(f"a Triton kernel is predicted for one NVIDIA GPU, and {device!r} is not that")
         self.device = device
         self.gpu = GPUTarget("cuda", int(facts.architecture[3:]), WARP_SIZE)
         self.backend = make_backend(self.gpu)

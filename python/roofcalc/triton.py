@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from triton import Config
 from triton.compiler.errors import CompilationError
@@ -37,6 +37,9 @@ class _Launcher(Generic[T]):
 
     def __getitem__(self, grid: Any) -> Callable[..., T]:
         return lambda *args, **kwargs: self._run(grid, args, kwargs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise Error("give the grid before the arguments, as in predict(kernel, device)[grid](x, y, n)")
 
 
 @dataclass(frozen=True)
