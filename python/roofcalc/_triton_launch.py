@@ -59,7 +59,7 @@ class Tensor:
         self.shape = (shape,) if isinstance(shape, int) else tuple(shape)
         self.dtype = _DataType(type_name(dtype))
         if self.dtype.spelling not in type_canonicalisation_dict:
-            raise Error(f"Triton has no type {self.dtype.spelling!r}; give one such as 'float16', 'bfloat16' or 'int32'")
+            raise Error(f"Triton has no type {self.dtype.spelling!r}; give one such as 'float16' or 'int32'")
         self._strides = tuple(strides or (math.prod(self.shape[axis + 1:]) for axis in range(len(self.shape))))
 
     def data_ptr(self) -> int:

@@ -27,7 +27,7 @@ def _setting(name: str, value: Any) -> str:
     """The command line's ranges include both ends."""
     if isinstance(value, range) and value and value.step > 0:
         return f"{name}={value[0]}..{value[-1]}:{value.step}"
-    if isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0):
+    if isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0:
         raise _native.Error(f"{name} takes one value or a rising range, such as range(128, 1025, 128) or '1..4096'")
     return f"{name}={value}"
 
