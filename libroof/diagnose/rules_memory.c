@@ -119,9 +119,11 @@ rf_sign rf_test_rereads_dram(const rf_inquiry *now, rf_remains *after) {
 static bool caches_bind(const rf_inquiry *now) {
     const rf_profile *profile = now->profile;
     rf_fact unit = now->found->busiest;
-    bool cache = unit == RF_L1_THROUGHPUT || unit == RF_L2_THROUGHPUT ||
-                 unit == RF_LSU_THROUGHPUT ||
-                 (unit == RF_MEMORY_THROUGHPUT && !isnan(FACT(DRAM_THROUGHPUT)));
+    /* DRAM's traffic loads L2 too, so L2 is to blame only beside DRAM's figure. A Jetson has none.
+     */
+    bool cache = unit == RF_L1_THROUGHPUT || unit == RF_LSU_THROUGHPUT ||
+                 ((unit == RF_L2_THROUGHPUT || unit == RF_MEMORY_THROUGHPUT) &&
+                  !isnan(FACT(DRAM_THROUGHPUT)));
     return cache && now->busiest > RF_BUSY && now->best < RF_WORTH_LEADING &&
            !(FACT(DRAM_THROUGHPUT) >= RF_ROOF * now->busiest) &&
            !(FACT(ISSUE_THROUGHPUT) >= RF_ROOF);

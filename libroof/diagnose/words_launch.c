@@ -99,6 +99,9 @@ void rf_word_idle_sms(rf_words *words) {
            "Look for a few blocks that run much longer than the rest, such as those with the "
            "longest rows. Split their work over several blocks, start the longest first, or let "
            "blocks take small pieces from a shared counter.");
+    if (isnan(FACT(BLOCKS)))
+        rf_say(&words->advice, "In a range or a graph, SMs also idle between kernels, which "
+                               "`roofcalc timeline` explains.");
 }
 
 uint32_t rf_profile_limiters(const rf_profile *profile) {

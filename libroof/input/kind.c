@@ -70,7 +70,7 @@ static const rf_input_kind KINDS[] = {
      "Nsight Systems output",
      "timeline",
      {"Num Calls", "[CUDA memcpy ", "Total Time\tInstances", "CorrId\tStart", "CorrID\tStart",
-      "stats report", "CUDA API Statistics", "Total (MB)\tOperation"}},
+      "stats report", "API Name\tKernel Name", "CUDA API Statistics", "Total (MB)\tOperation"}},
     {"ncu", "Nsight Compute output", "diagnose", {"==PROF==", "ERR_NVGPUCTRPERM"}},
     {"compiler-log",
      "a compiler's log",

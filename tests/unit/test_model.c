@@ -92,11 +92,21 @@ static void built_in_models_have_their_published_sizes(void **state) {
         assert_says(query_for(known->config), "understood", false);
 }
 
+typedef struct size_case {
+    const char *config, *path;
+    double value;
+} size_case;
+
+static void assert_sizes(const size_case *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double got = answer(query_for(cases[i].config), cases[i].path);
+        if (got != cases[i].value)
+            fail_msg("%s of %s is %g, not %g", cases[i].path, cases[i].config, got, cases[i].value);
+    }
+}
+
 static void sizes_are_those_counted_by_hand(void **state) {
-    static const struct {
-        const char *config, *path;
-        double value;
-    } cases[] = {
+    static const size_case cases[] = {
         {LLAMA(""), "0.parameters", MATRICES + REST},
         {LLAMA(",\"torch_dtype\":\"float32\""), "0.weight_bytes", 2 * (MATRICES + REST)},
         {LLAMA(",\"tie_word_embeddings\":true"), "0.parameters", MATRICES + REST - 80},
@@ -122,6 +132,15 @@ static void sizes_are_those_counted_by_hand(void **state) {
          "0.kv_bytes_per_token", 2 * 6 * 2},
         {CONFIG("jamba", ",\"attn_layer_period\":2,\"attn_layer_offset\":1"), "0.state_bytes",
          2 * 16 * (16 + 3)},
+        {LLAMA(",\"max_position_embeddings\":2000,\"rope_scaling\":{\"type\":\"yarn\",\"factor\":4,"
+               "\"original_max_position_embeddings\":2000}"),
+         "0.max_context", 8000},
+    };
+    assert_sizes(cases, RF_COUNT(cases));
+}
+
+static void each_matrix_has_the_format_that_its_scheme_gives(void **state) {
+    static const size_case cases[] = {
         {QUANTISED("\"quant_method\":\"fp8\""), "0.weight_bytes", MATRICES + 2 * REST},
         {QUANTISED("\"quant_method\":\"awq\",\"bits\":4,\"group_size\":20"), "0.weight_bytes",
          MATRICES * 0.625 + 2 * REST},
@@ -150,15 +169,8 @@ static void sizes_are_those_counted_by_hand(void **state) {
                    "\"model.layers.0.mlp.up_proj\":{\"quant_algo\":\"NVFP4\"},"
                    "\"lm_head\":{\"quant_algo\":\"FP8\"}}"),
          "0.weight_bytes", 2 * (MATRICES + REST) - 256 * (2 - 0.5625) - 80},
-        {LLAMA(",\"max_position_embeddings\":2000,\"rope_scaling\":{\"type\":\"yarn\",\"factor\":4,"
-               "\"original_max_position_embeddings\":2000}"),
-         "0.max_context", 8000},
     };
-    for (size_t i = 0; i < RF_COUNT(cases); i++) {
-        double got = answer(query_for(cases[i].config), cases[i].path);
-        if (got != cases[i].value)
-            fail_msg("%s of %s is %g, not %g", cases[i].path, cases[i].config, got, cases[i].value);
-    }
+    assert_sizes(cases, RF_COUNT(cases));
 }
 
 static void broken_configs_are_refused_by_key(void **state) {
@@ -323,6 +335,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(built_in_models_have_their_published_sizes),
         cmocka_unit_test(sizes_are_those_counted_by_hand),
+        cmocka_unit_test(each_matrix_has_the_format_that_its_scheme_gives),
         cmocka_unit_test(broken_configs_are_refused_by_key),
         cmocka_unit_test(nothing_is_ignored_in_silence),
         cmocka_unit_test(the_limits_are_where_it_stops_fitting),

@@ -189,6 +189,8 @@ static void bad_text_is_refused(void **state) {
     assert_timeline_refused(input_of("Total Time (ns) Instances Name\n1 234 000 1 200 f\n"), NULL,
                             "test:2: this row does not fit");
     assert_timeline_refused(input_of("==12== Profiling result:\n"), NULL, "nsys nvprof");
+    assert_timeline_refused(input_of("PID,Count,KAvg (ns),API Name,Kernel Name\n"), NULL,
+                            "default reports");
     assert_timeline_refused(input_of("Name  Self CPU %  CUDA total  # of Calls\n"), NULL,
                             "export_chrome_trace");
     assert_timeline_refused(input_of("[{\"Num Calls\":1}]"), NULL, "--format csv");

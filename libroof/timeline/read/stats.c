@@ -290,8 +290,8 @@ static roof_status refuse(const scanner *scan, roof_error *error) {
     if (scan->saw_table || ours || no_cuda)
         return rf_fail_at(error, input->name, 0,
                           "no CUDA activity in these reports; record with 'nsys profile "
-                          "--trace=cuda,nvtx' and give the SQLite export or the output of "
-                          "'nsys stats'");
+                          "--trace=cuda,nvtx' and give the SQLite export, or the default "
+                          "reports of 'nsys stats'");
     return rf_input_refuse(
         input, "timeline",
         "a SQLite database from 'nsys export', the output of 'nsys stats' or a PyTorch trace",
