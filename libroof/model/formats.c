@@ -216,6 +216,10 @@ roof_status rf_formats_read(rf_model_builder *builder, rf_ledger *ledger, roof_e
     }
     if (j.scheme && (j.scheme->kind != RF_JSON_OBJECT || j.scheme->count))
         read_weights(&j);
+    if (rf_json_get(find(config, "quantization"), "bits"))
+        rf_ledger_gap(ledger, config->input, 0, RF_NO_ITEM,
+                      "quantization is MLX's, whose embeddings and mixed widths are not followed, "
+                      "so the weights may take less than is counted");
     const rf_json *experts = find(config, "expert_dtype");
     if (experts && RF_HAS(experts->text, "fp4"))
         store(&j, "experts", MXFP4);

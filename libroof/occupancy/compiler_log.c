@@ -2,10 +2,12 @@
  *
  * Only the first lines about a function name it. The rest go to a function that is still open in
  * the same job of the build. */
+#include "base/demangle.h"
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
 #include "occupancy/log_line.h"
 
+enum { LONGEST_LOSS = 300 };
 enum { MOST_OPEN = 64, LONGEST_NAME = 65536, MOST_LINES = 10 * RF_OCCUPANCY_MAX_RESULTS };
 
 typedef struct open_function {
@@ -197,6 +199,12 @@ static roof_status read_line(reader *log, const rf_log_line *line, roof_error *e
     case RF_LOG_FAILURE:
         rf_ledger_gap(rf_report_ledger(log->entries->report), log->input, log->line, RF_NO_ITEM,
                       "the build failed here, so the log may lack kernels");
+        return ROOF_OK;
+    case RF_LOG_LOSS:
+        rf_ledger_skip(rf_report_ledger(log->entries->report), log->input, log->line,
+                       rf_function_name(rf_str_of(rf_kernel_name(log->entries->arena, line->name))),
+                       "ptxas warns of a loss of performance: %.*s",
+                       RF_STR_ARGS(rf_str_fit(line->loss, LONGEST_LOSS)));
         return ROOF_OK;
     case RF_LOG_DUMP_FUNCTION:
         log->dumped.name = line->name;

@@ -144,6 +144,14 @@ static rf_log_line_kind read_kind(rf_str text, rf_log_line *line) {
         line->name = unquote(rest);
         return RF_LOG_PROPERTIES;
     }
+    if (skip_past(&rest, "Potential Performance Loss: ")) {
+        line->loss = rest;
+        if (skip_past(&rest, " function '")) {
+            line->loss.length -= rest.length + strlen(" '");
+            line->name = unquote(rest);
+        }
+        return RF_LOG_LOSS;
+    }
     if (read_used(text, line))
         return RF_LOG_USED;
     if (read_frame(text, line))

@@ -16,6 +16,7 @@ typedef enum rf_log_line_kind {
     RF_LOG_DUMP_FUNCTION, /* Function NAME: */
     RF_LOG_DUMP_USAGE,    /* REG:32 STACK:0 SHARED:4096 */
     RF_LOG_FAILURE,       /* ptxas error   : Entry function uses too much shared data */
+    RF_LOG_LOSS,          /* Potential Performance Loss: WHAT in the function 'NAME' */
     RF_LOG_KIND_COUNT,
 } rf_log_line_kind;
 
@@ -27,6 +28,7 @@ typedef struct rf_log_line {
     double registers, barriers, shared, stack, spill_stores, spill_loads;
     bool linker;          /* nvlink wrote it */
     bool device_function; /* cuobjdump lists these beside the kernels */
+    rf_str loss;          /* ptxas's words, up to the function's name */
 } rf_log_line;
 
 rf_log_line rf_log_line_read(rf_str text);
