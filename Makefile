@@ -220,21 +220,28 @@ $(BUILD)/roofcalc.bash: $(BUILD)/roofcalc
 space := $() $()
 pc_path = $(subst $(space),\\$(space),$(subst &,\&,$(1)))
 
+# yajl's archive has a name of its own.
+STATIC_LIBS := $(if $(ARCHIVES),$(LIBS:-lyajl=-lyajl_s),$(LIBS))
+
+# The installed libroof.a is a linker script, as glibc's libm.a is. It adds the libraries that 1.0
+# did not need, so that link lines written for 1.0 still work.
 install: all $(BUILD)/roofcalc.1 $(BUILD)/roofcalc.bash
 	install -d '$(bin)' '$(lib)/pkgconfig' '$(include)' '$(man)' '$(completions)'
 	install -m 755 $(BUILD)/roofcalc '$(bin)'
 	install -m 644 $(HEADERS) '$(include)'
-	install -m 644 $(BUILD)/libroof.a $(BUILD)/$(SONAME) '$(lib)'
+	install -m 644 $(BUILD)/$(SONAME) '$(lib)'
+	install -m 644 $(BUILD)/libroof.a '$(lib)/libroof-objects.a'
+	echo 'GROUP(libroof-objects.a AS_NEEDED($(filter -lyajl% -lz -lzstd -llz4,$(STATIC_LIBS))))' > '$(lib)/libroof.a'
 	ln -sf $(SONAME) '$(lib)/libroof.so'
 	sed -e 's|@LIBDIR@|$(call pc_path,$(LIBDIR))|; s|@INCLUDEDIR@|$(call pc_path,$(INCLUDEDIR))|' \
-		-e 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
+		-e 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(STATIC_LIBS)|' \
 		libroof/roof.pc.in > '$(lib)/pkgconfig/roof.pc'
 	install -m 644 $(BUILD)/roofcalc.1 '$(man)'
 	install -m 644 $(BUILD)/roofcalc.bash '$(completions)/roofcalc'
 
 uninstall:
 	rm -f '$(bin)/roofcalc' '$(man)/roofcalc.1' '$(completions)/roofcalc' \
-		$(foreach f,libroof.a libroof.so $(SONAME) pkgconfig/roof.pc,'$(lib)/$f') \
+		$(foreach f,libroof.a libroof-objects.a libroof.so $(SONAME) pkgconfig/roof.pc,'$(lib)/$f') \
 		$(foreach f,$(notdir $(HEADERS)),'$(include)/$f')
 	[ ! -d '$(include)' ] || rmdir '$(include)'
 
