@@ -105,6 +105,8 @@ class Jobs(PageTest):
         self.go("coalesce")
         self.retype("operands", BACKSPACE)
         self.assertIn("Give an access", self.shown("[data-key=''] .error"))
+        self.retype("operands", "a[i]")
+        self.assertIn("i=VALUE under “Definitions”", self.shown("[data-key=''] .error"))
 
     def test_the_example_gives_way_to_what_cannot_go_with_it(self):
         mine = self.folder / "own.ptx"
@@ -232,6 +234,48 @@ class Jobs(PageTest):
         self.assertTrue(self.evaluate("return window.printed"))
         self.browser.devtools("Emulation.setEmulatedMedia", media="print")
         self.assertNotIn("987654", self.shown("body"))
+
+    def test_an_empty_seed_still_gives_one_key_and_new_questions_are_one_click(self):
+        self.go("worksheet --questions 2 --seed 1")
+        self.retype("seed", BACKSPACE)
+        key = self.download("Key for marking")
+        self.download("Sheets")
+        self.assertEqual(self.download("Key for marking"), key)
+        self.click("button", "Make new questions")
+        self.assertNotEqual(self.download("Key for marking"), key)
+
+    def test_files_and_half_filled_forms_are_not_met_with_an_error(self):
+        self.choose("examples/launches.csv")
+        self.assertIn("occupancy", self.headline())
+        self.choose("examples/transpose.cu", "examples/transpose.ptx")
+        self.click(".tiles a", "transpose_naive")
+        self.type("[aria-label^='Argument 3']", "4096")
+        self.assertIn("Give the grid", self.shown(".status"))
+        self.assertIsNone(self.evaluate("return document.querySelector('.error:not(:empty)')"))
+
+    def test_the_headline_stays_in_sight_of_a_field_far_down_the_form(self):
+        self.go("banks")
+        self.click(".more summary")
+        self.assertFalse(self.evaluate("return document.querySelector('.glance').checkVisibility()"))
+        self.retype("grid", "2")
+        self.browser.wait("return document.querySelector('.glance').checkVisibility()")
+        self.assertEqual(self.shown(".glance"), self.headline())
+
+    def test_a_headline_keeps_each_unit_with_its_number(self):
+        self.go("roofline")
+        self.assertEqual(self.evaluate("return [...document.querySelectorAll('.quantity')].map((each) => each.textContent)"), ["5 FLOP/B", "1.19 ms", "16.8 TFLOP/s"])
+
+    def test_a_phone_shows_three_devices_side_by_side(self):
+        self.browser.emulate(390)
+        self.go("devices a100 h100 b200")
+        self.assertEqual(self.evaluate("""return Math.max(...[...document.querySelectorAll(".wide tr")].map((row) =>
+            new Set([...row.querySelectorAll("td:not(:first-child, :empty)")].map((cell) => cell.offsetTop)).size))"""), 1)
+
+    def test_a_phone_cuts_off_no_legend(self):
+        self.browser.emulate(390)
+        self.go("op gemm m=1..4096 n=k=8192 --precision bf16 -d h100")
+        self.assertEqual(self.evaluate("""const svg = document.querySelector("figure svg + svg");
+            return [...svg.querySelectorAll("text")].filter((text) => text.getBoundingClientRect().right > svg.getBoundingClientRect().right).length"""), 0)
 
     def test_a_phone_breaks_no_number(self):
         self.browser.emulate(390)

@@ -17,6 +17,14 @@ function linkCommands(report) {
   }
 }
 
+/** @param {Element} headline in which no line then ends between a number and its unit */
+function keepUnitsTogether(headline) {
+  for (const text of [...headline.childNodes].filter((node) => node instanceof Text)) {
+    const parts = (text.textContent ?? "").split(/(\d[\d.,]* (?:[nµm]?s|[kKMGTP]?i?(?:B|FLOP)(?:\/[sB])?)\b)/);
+    text.replaceWith(...parts.map((part, index) => (index % 2 ? h("span", { class: "quantity" }, part) : part)));
+  }
+}
+
 /**
  * One figure at a time, with a button for each.
  * @param {HTMLElement[]} figures
@@ -55,6 +63,7 @@ export function reportView(html, tries, view) {
   const figures = [...report.querySelectorAll("figure")];
   figures.forEach(makePointable);
   linkCommands(report);
+  report.querySelectorAll(".headline").forEach(keepUnitsTogether);
   for (const table of report.querySelectorAll(".scroll:has(.wide)")) table.setAttribute("tabindex", "0");
   const opening = [...report.children].find((child) => !child.matches("h2:first-child, .headline, .warning"));
   const rest = h("div");

@@ -202,12 +202,18 @@ export function devicesField(form, key, look) {
 /** @type {Record<string, FieldMaker>} */
 const BY_KIND = { flag: flagField, choice: choiceField, device: devicesField };
 
+/** @type {Record<string, string>} for options whose names make poor labels */
+const LABELS = { device: "GPU", explain: "Show the working", "peak-flops": "Peak FLOP rate", "other-shared": "Other shared memory",
+  "no-opt-in": "No opt-in", dram: "DRAM throughput" };
+
 /** @type {FieldMaker} */
 export function optionField(form, key, look) {
   const option = form.question.option(key);
   if (!option) return (look.code ? linesField : filesField)(form, key, { label: "Files", ...look });
-  const whole = { label: option.kind === "device" ? "GPU" : capitalized(key.replaceAll("-", " ")), help: option.help.replace(/; -o .*/, ""),
-    placeholder: /\(default:? (\d[^ )]*)\)/.exec(option.help)?.[1], ...look };
+  const whole = { label: LABELS[key] ?? capitalized(key.replaceAll("-", " ")), help: option.help.replace(/; -o .*/, ""),
+    placeholder: /\(default:? ([^ )]+)\)/.exec(option.help)?.[1], ...look };
+  // An empty field shows its default, so the help need not.
+  if (whole.placeholder && option.kind !== "choice" && !lists[key]) whole.help = whole.help.replace(/ \(default[^)]*\)/, "");
   if (BY_KIND[option.kind]) return BY_KIND[option.kind](form, key, whole);
   if (look.list) return severalField(form, key, whole);
   if (lists[key]) return choiceField(form, key, whole);

@@ -106,5 +106,7 @@ export async function questionFor(paths) {
   const source = question.option("source") && others.find(({ isSource }) => isSource);
   question.set(option ?? OPERANDS, [first, ...others].filter((file) => file !== source).map(({ path }) => path));
   if (source) question.set("source", [source.path]);
-  return devices.length || NEEDS_DEVICE.includes(name) ? question.set("device", [devices.join() || lastDevice()]) : question;
+  // A binary or a compiler's log names its architecture, but a table of launches does not.
+  const needsDevice = NEEDS_DEVICE.includes(name) || first.refusal.includes("a table of launches");
+  return devices.length || needsDevice ? question.set("device", [devices.join() || lastDevice()]) : question;
 }

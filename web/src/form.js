@@ -3,8 +3,8 @@ import { capitalized, fill, h, marked } from "./dom.js";
 import { optionField, textField } from "./fields.js";
 import { OPERANDS, joinWords, splitLine } from "./question.js";
 
-/** These say how to deliver an answer, which the page does with its own buttons. */
-const DELIVERY = ["format", "json", "output", "plot", "brief", "help", "version"];
+/** These are for scripts, or say how to deliver an answer, which the page does with its own buttons. */
+const DELIVERY = ["format", "json", "output", "plot", "brief", "require", "accept-assumptions", "help", "version"];
 
 /** @param {import("./fields.js").Form} form */
 function tailField(form) {
@@ -32,7 +32,7 @@ export function formFields(form, screen, unfolded) {
   for (const key of [...chosen, ...others.map(({ name }) => name)]) {
     const look = screen.fields[key] ?? { folded: true };
     const made = look.own?.(form) ?? { main: [optionField(form, key, look)] };
-    if ((look.folded || (look.unlessFile && isGiven(OPERANDS))) && !isGiven(key)) more.push(...made.main);
+    if ((look.folded || (look.unlessFile && isGiven(OPERANDS))) && !isGiven(key)) more[key === "explain" ? "unshift" : "push"](...made.main);
     else if (look.folded && key === OPERANDS) main.unshift(...made.main);
     else main.push(...made.main);
     more.push(...(made.more ?? []));
@@ -58,14 +58,17 @@ function fieldAtFault(fields, message, edited) {
     ?? keyed(named.find(isInView)) ?? keyed(edited) ?? keyed(named[0]);
 }
 
+/** Code, quotes and excerpts; or an option, with the value that follows it if that is plainly one. */
+const MENTION = /`[^`]*`|(?<!\w)'[^']*'|\n.*|(?<![\w-])(?:--([a-z][a-z\d-]*)|-D\b)(?: ('[^']*'|\w+=[\w.]*\w|[a-z_]*\d\w*))?/g;
+
 /**
  * Calls options by the labels of their fields, except in code and in what the user typed.
  * @param {string} message
  * @param {HTMLElement[]} fields
  */
-const withLabels = (message, fields) => capitalized(message.replace(/`[^`]*`|(?<!\w)'[^']*'|\n.*|(?<![\w-])(?:--([a-z][a-z\d-]*)|-D\b)/g, (all, name) => {
+const withLabels = (message, fields) => capitalized(message.replace(MENTION, (all, name, value) => {
   const label = all[0] === "-" && fields.find((each) => each.dataset.key === (name ?? "define"))?.querySelector("label")?.textContent;
-  return label ? `“${label}”` : all;
+  return !label ? all : value ? `${value} under “${label}”` : `“${label}”`;
 }));
 
 /**

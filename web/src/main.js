@@ -5,6 +5,7 @@ import { addFiles, addPasted } from "./files.js";
 import { learnScreen } from "./learn.js";
 import { commandNamed, files, runner } from "./library.js";
 import { openFiles, openScreen } from "./open.js";
+import { randomSeed } from "./operands.js";
 import { pointAt } from "./pointing.js";
 import { Question, addressOf, splitLine } from "./question.js";
 import { SCREENS } from "./screens.js";
@@ -79,9 +80,8 @@ function recordEdit(line, key) {
 function showQuestion(line) {
   const question = new Question(line);
   let words = splitLine(line.replace(/^roofcalc\s/, ""));
-  // A sheet's key is drawn again for its download, so the seed must stay.
   if (question.command.name === "worksheet" && !question.values("seed").length) {
-    words = question.set("seed", [String(crypto.getRandomValues(new Uint32Array(1))[0])]).words;
+    words = question.set("seed", [randomSeed()]).words;
     history.replaceState(null, "", addressOf(question.line));
   }
   const workbench = new Workbench(question, screenOf(question), recordEdit);

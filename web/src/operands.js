@@ -1,5 +1,5 @@
 // Fields for commands whose operands have a shape of their own: an operator, a model, a launch.
-import { fill, h } from "./dom.js";
+import { button, fill, h } from "./dom.js";
 import { field, fieldId, pickerField, textField } from "./fields.js";
 import { fileButton, fileRows, isOwn } from "./files.js";
 import { lookUp, runner } from "./library.js";
@@ -65,6 +65,25 @@ export function modelFields(form) {
   return { main: [chooser] };
 }
 
+export const randomSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0]);
+
+/**
+ * The sheets and their key are made anew for each download, so even an empty field must stand for one seed.
+ * @type {Fields}
+ */
+export function seedFields(form) {
+  const look = { label: "Seed", placeholder: "Random", help: "The same seed gives the same sheets and their key, so keep it from students" };
+  const made = textField("seed", look, form.question.values("seed")[0] ?? "", (typed) => {
+    form.question.set("seed", [typed || randomSeed()]);
+    form.edited("seed");
+  });
+  const redraw = button("Make new questions", () => {
+    form.question.set("seed", [randomSeed()]);
+    form.reshape("seed", "redraw");
+  });
+  return { main: [made, Object.assign(redraw, { id: "redraw" })] };
+}
+
 /** @type {Fields} */
 export function gradeFields(form) {
   const paths = form.question.values(OPERANDS);
@@ -125,7 +144,8 @@ function argumentFields(form, kernel) {
   const storeAll = () => store(inputs.map((input) => input.value.trim()).join());
   // What the form shows is what is asked, even if no argument is typed.
   if (!given.length && inputs.every((input) => input.value)) form.question.set("args", [inputs.map((input) => input.value).join()]);
-  return field("args", look, h("div", { class: "arguments", oninput: storeAll }, ...inputs.flatMap((input, index) => [h("span", {}, types[index]), input])));
+  const help = "For a pointer, _ is enough. Write f32[N] to have its bounds checked, or index[N] if it holds indices.";
+  return field("args", { ...look, help }, h("div", { class: "arguments", oninput: storeAll }, ...inputs.flatMap((input, index) => [h("span", {}, types[index]), input])));
 }
 
 /** The kernels of the last file, so that its form comes back at once. */
@@ -151,6 +171,12 @@ export function launchPrompt(question, kernels) {
       : h("div", { class: "tiles" }, ...kernels.map((kernel) =>
         h("a", { class: "card", href: addressOf(question.copy().set("kernel", [nameAmong(kernel, kernels)]).line) },
           h("strong", {}, kernel.kernel), h("span", {}, kernel.parameters)))));
+}
+
+/** @param {Question} question which is no mistake while the form is only partly filled in */
+export function launchLacks(question) {
+  const has = (/** @type {string} */ name) => question.values(name).length > 0;
+  return (has("args") || has("block")) && !has("grid") && !has("sweep") ? "Give the grid of the launch, and the answer appears here." : null;
 }
 
 /** @type {Fields} */

@@ -1,6 +1,6 @@
 // What each command's screen opens on, and which of its options come first. The rest are folded away.
 import { devicesField } from "./fields.js";
-import { gradeFields, gradeLacks, launchFields, launchPrompt, modelFields, operatorFields } from "./operands.js";
+import { gradeFields, gradeLacks, launchFields, launchLacks, launchPrompt, modelFields, operatorFields, seedFields } from "./operands.js";
 import { OPERANDS } from "./question.js";
 import { advisedTries, banksTries, coalesceTries, occupancyTries } from "./tries.js";
 
@@ -37,10 +37,10 @@ const doubling = (first, last) => evenly(Math.log2(first), Math.log2(last), 1).m
 /** @param {string[]} units each a thousand times the last */
 const decades = (...units) => units.flatMap((unit) => [1, 10, 100].flatMap((ten) => [1, 1.5, 2, 3, 4, 6, 8].map((digit) => `${digit * ten}${unit}`)));
 
-const ACCESS = { label: "Access", code: true, help: "An index as the kernel has it; tx and ty are short for threadIdx.x and .y" };
+const ACCESS = { label: "Access", code: true, help: "Write it as the kernel does; tx and ty are short for threadIdx.x and .y" };
 const BLOCK = { label: "Block", placeholder: "32" };
-const NAMES = { label: "Names", help: "What the index uses, such as n=4096 or row=by*32+ty" };
-const DECLARATION = { label: "Declaration", help: "As in the kernel, such as float t[32][33]" };
+const NAMES = { label: "Definitions", help: "The names that the access uses, such as n=4096 or row=by*32+ty" };
+const DECLARATION = { label: "Declaration", help: "The array as the kernel declares it, such as float t[32][33]" };
 const INSTEAD_OF_INDEX = { folded: true, replaces: [OPERANDS, "array", "define", "block", "fix"] };
 /** The folded fields that coalescing and banks share. */
 const PATTERN = {
@@ -101,9 +101,9 @@ export const SCREENS = {
       batch: { stops: doubling(1, 1024) },
       prompt: { label: "Prompt tokens", stops: doubling(16, 131072) },
       output: { label: "Output tokens", stops: doubling(16, 32768) },
-      weights: { placeholder: "As the model has them" },
+      weights: { placeholder: "As config.json says" },
       gpus: { label: "Number of GPUs", stops: doubling(1, 64), folded: true },
-      kv: { label: "KV cache", help: "The precision in which it is stored", folded: true },
+      kv: { label: "KV cache", folded: true },
       train: { folded: true, replaces: ["output"] },
       zero: { label: "ZeRO stage", folded: true },
       mfu: { label: "MFU", folded: true },
@@ -132,22 +132,22 @@ export const SCREENS = {
       device: { ...FROM_FILE, folded: true } },
   },
   predict: {
-    section: "open", tab: "PTX", title: "How would this launch run?", findingsFirst: true, instead: launchPrompt,
+    section: "open", tab: "PTX", title: "How would this launch run?", findingsFirst: true, instead: launchPrompt, lacks: launchLacks,
     start: "predict examples/transpose.ptx -d h100 --kernel transpose_naive --grid 128x512 --block 32x8 --args _,_,4096",
     fields: { [OPERANDS]: { label: "File", help: "PTX, or a binary that holds it", replaces: ["kernel", "args", "grid", "block"] },
       device: {}, kernel: { own: launchFields },
-      grid: { placeholder: "Such as 128x128" }, block: { placeholder: "Such as 32x8" } }, covers: ["args"],
+      grid: { placeholder: "Such as 128x128", help: "Blocks in the grid" }, block: { placeholder: "Such as 32x8", help: "Threads per block" } }, covers: ["args"],
   },
   calibrate: {
     section: "open", tab: "Calibration", title: "What does this GPU really reach?", start: "calibrate examples/probe-h100.csv",
-    fields: { [OPERANDS]: { help: "The probe's output, or a table of timed kernels" }, device: FROM_FILE, save: { label: "Save as", placeholder: "my-gpu.yaml" } },
+    fields: { [OPERANDS]: { help: "The probe's output, or a table of timed kernels" }, device: FROM_FILE, save: { label: "Save as", placeholder: "my-gpu.yaml", help: "Name a file, and the calibrated GPU is offered as a download under the answer" } },
   },
   worksheet: {
     section: "teach", tab: "Make sheets", title: "Make a worksheet", start: "worksheet -d a100 --questions 6 --topics roofline,occupancy,banks",
     answersBare: true,
-    fields: { title: {}, topics: { list: "topic", help: "With none ticked, the sheet draws on the first twelve" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each gets a variant", placeholder: "1" },
-      key: { label: "Answers and solutions", help: "The sheet then checks what is typed into it" }, device: { list: "one" },
-      seed: { help: "The same seed gives the same sheets and their key, so keep it from students" } },
+    fields: { title: {}, topics: { list: "topic", help: "If you tick none, the sheet uses the first twelve" }, questions: { stops: evenly(1, 40, 1) }, students: { help: "Each student gets the same kinds of question, with different figures", placeholder: "1" },
+      key: { label: "Answers and solutions", help: "The sheet then checks what is typed into it" },
+      device: { list: "one", placeholder: "A100 (default)" }, seed: { own: seedFields } },
   },
   grade: {
     section: "teach", tab: "Mark answers", title: "Mark a class's answers", start: "grade examples/worksheet/key.csv examples/worksheet/answers.csv",

@@ -61,6 +61,9 @@ export class Workbench {
       this.#glance);
     new IntersectionObserver((entries) => this.#glance.classList.toggle("needed", entries[0].boundingClientRect.top > 0 && !entries[0].isIntersecting),
       { rootMargin: "0px 0px -160px 0px" }).observe(this.#answer);
+    // The status is at the top of the answer, and the margin takes in all that is further down the page.
+    new IntersectionObserver((entries) => this.#glance.classList.toggle("passed", !entries[entries.length - 1].isIntersecting),
+      { rootMargin: "60px 0px 100000px 0px" }).observe(this.#status);
   }
 
   #buildForm() {

@@ -49,9 +49,9 @@ static const rf_cmd_example examples[] = {
 };
 
 static roof_predict_query read_query(rf_cmd_call *call) {
-    static const char *const of_a_launch[] = {
-        "block",  "args",         "registers",   "dynamic-shared", "source",
-        "budget", "spill-stores", "spill-loads", "headers",        "baseline"};
+    static const char *const of_a_launch[] = {"block",          "args",    "registers",
+                                              "dynamic-shared", "budget",  "spill-stores",
+                                              "spill-loads",    "headers", "baseline"};
     for (size_t i = 0; i < RF_COUNT(of_a_launch) && !rf_cmd_has(call, "sweep"); i++)
         rf_cmd_needs(call, of_a_launch[i], "grid");
     roof_predict_query query = roof_predict_query_init();
