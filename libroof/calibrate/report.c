@@ -107,9 +107,9 @@ static void fill(roof_report *report, const rf_calibration *c) {
         rf_note(summary,
                 "Left out: %zu kernel%s of about the size of L2, which hides part of the traffic.",
                 c->cached, c->cached == 1 ? "" : "s");
-    rf_headline(summary, "%zu ceiling%s%s%s, fitted to %zu measurements.", count,
+    rf_headline(summary, "%zu ceiling%s%s%s %s fitted to %zu measurements.", count,
                 count == 1 ? "" : "s", c->has_base ? " of " : "", c->has_base ? c->base.name : "",
-                c->measurements);
+                count == 1 ? "was" : "were", c->measurements);
     add_shares(summary, c);
     rf_layout_rows(report, c->has_base ? "name value low high peak_share points outliers"
                                        : "name value low high points outliers");

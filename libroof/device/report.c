@@ -217,7 +217,7 @@ static void add_headline(roof_value *result, const roof_device *device) {
     double fp32 = peak_of(device, RF_FP32, ROOF_CORES_CUDA), ridge = fp32 / device->peak_bandwidth;
     if (!isnan(ridge))
         rf_headline(
-            result, "With %s in FP32 and %s of bandwidth, a kernel under %s is memory-bound.",
+            result, "With %s in FP32 and %s of bandwidth, a kernel is memory-bound below %s.",
             RF_SHOW(fp32, FLOPS_PER_SECOND), RF_SHOW(device->peak_bandwidth, BYTES_PER_SECOND),
             RF_SHOW(ridge, FLOPS_PER_BYTE));
 }
@@ -340,7 +340,8 @@ roof_status roof_catalogue_report(const char *search_path, roof_report **report,
     free(products.items);
     rf_device_files_free(&files);
     rf_headline(rf_summary(made),
-                "%zu GPUs are built in. A kernel under a GPU's ridge is memory-bound on it.",
+                "%zu GPUs are built in. A kernel is memory-bound if its intensity is below the "
+                "GPU's ridge.",
                 products.count);
     add_listing_notes(rf_summary(made));
     rf_layout_rows(made, ROW_KEYS);

@@ -89,7 +89,8 @@ static void advise_on_registers(roof_value *section, const rf_answer *answer) {
         rf_note(section, "%s.", cliffs.text);
     else if (blocks_to_ask_for(answer) > answer->result.blocks_per_sm)
         rf_advice(section,
-                  "%s. Ask the compiler for the gain, and check that it does not spill:\n    %s",
+                  "%s. To make the compiler use fewer, add this to the kernel, and check that it "
+                  "does not spill:\n    %s",
                   cliffs.text, bounds.text);
     else if (has_gain(answer, ROOF_LIMITER_REGISTERS))
         rf_advice(section,

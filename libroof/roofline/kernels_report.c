@@ -58,9 +58,12 @@ static void headline_of_one(roof_value *summary, const totals *sum, size_t count
         focus = rf_phrase(summary, "\nThe largest part is %s, with %s.", sum->longest->kernel.name,
                           RF_SHOW(sum->longest_time / sum->min_time, SHARE));
     rf_title(summary, "%zu kernel%s on %s", count, count == 1 ? "" : "s", sum->device->name);
-    rf_headline(summary, "%zu memory-bound and %zu compute-bound. All calls take at least %s%s.%s",
-                sum->memory_bound, count - sum->memory_bound, RF_SHOW(sum->min_time, SECONDS),
-                measured, focus);
+    rf_headline(
+        summary,
+        "%zu %s memory-bound and %zu %s compute-bound. Together their calls take at least %s%s.%s",
+        sum->memory_bound, sum->memory_bound == 1 ? "is" : "are", count - sum->memory_bound,
+        count - sum->memory_bound == 1 ? "is" : "are", RF_SHOW(sum->min_time, SECONDS), measured,
+        focus);
 }
 
 static void add_summary(roof_value *summary, const rf_kernel_table *kernels, size_t device_count) {

@@ -93,7 +93,7 @@ void rf_exchange_fields(roof_value *result, const rf_place *place, const rf_exch
     rf_number(result, "sent_bytes", "Sent by each GPU", ROOF_UNIT_BYTES, exchange->sent);
     static const char *const bounds[] = {"link", NULL};
     rf_vocabulary(rf_text(result, "bound", NULL, bounds[0]), bounds);
-    rf_number(result, "min_time", "Floor", ROOF_UNIT_SECONDS, r->min_time);
+    rf_number(result, "min_time", "Least time", ROOF_UNIT_SECONDS, r->min_time);
     rf_assumed(rf_number(result, "likely_time", "Likely time", ROOF_UNIT_SECONDS, r->likely_time),
                "the links were not measured on this machine");
     rf_optional(rf_number(result, "time", "Measured", ROOF_UNIT_SECONDS, time));

@@ -119,7 +119,7 @@ static void add_fields(roof_value *result, const rf_copies *copies) {
     rf_optional(rf_text(result, "link", "Link", link[0] ? link : NULL));
     rf_number(result, "peak_bandwidth", "Peak, one way", ROOF_UNIT_BYTES_PER_SECOND,
               cost->peak_bandwidth);
-    rf_number(result, "min_time", "Floor", ROOF_UNIT_SECONDS, cost->min_time);
+    rf_number(result, "min_time", "Least time", ROOF_UNIT_SECONDS, cost->min_time);
     rf_remark(modelled(result, "likely_time", "Likely time", cost->likely_time, assumed),
               "from %s rates", assumed ? "assumed" : "measured");
     rf_boolean(result, "ceilings_assumed", NULL, assumed);
