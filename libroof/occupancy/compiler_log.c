@@ -7,7 +7,6 @@
 #include "occupancy/launch.h"
 #include "occupancy/log_line.h"
 
-enum { LONGEST_LOSS = 300 };
 enum { MOST_OPEN = 64, LONGEST_NAME = 65536, MOST_LINES = 10 * RF_OCCUPANCY_MAX_RESULTS };
 
 typedef struct open_function {
@@ -177,6 +176,13 @@ static roof_status read_dump_usage(reader *log, const rf_log_line *line, roof_er
     return set_usage(log, entry_of(log, index), line, error);
 }
 
+static void pass_on_loss(const reader *log, const rf_log_line *line) {
+    if (!log->entries->omits_losses)
+        rf_ledger_skip(rf_report_ledger(log->entries->report), log->input, log->line,
+                       rf_function_name(rf_str_of(rf_kernel_name(log->entries->arena, line->name))),
+                       "ptxas warns of a loss of performance: %.*s", RF_STR_ARGS(line->loss));
+}
+
 static roof_status read_line(reader *log, const rf_log_line *line, roof_error *error) {
     open_function function = {.named = *line};
     switch (line->kind) {
@@ -201,10 +207,7 @@ static roof_status read_line(reader *log, const rf_log_line *line, roof_error *e
                       "the build failed here, so the log may lack kernels");
         return ROOF_OK;
     case RF_LOG_LOSS:
-        rf_ledger_skip(rf_report_ledger(log->entries->report), log->input, log->line,
-                       rf_function_name(rf_str_of(rf_kernel_name(log->entries->arena, line->name))),
-                       "ptxas warns of a loss of performance: %.*s",
-                       RF_STR_ARGS(rf_str_fit(line->loss, LONGEST_LOSS)));
+        pass_on_loss(log, line);
         return ROOF_OK;
     case RF_LOG_DUMP_FUNCTION:
         log->dumped.name = line->name;

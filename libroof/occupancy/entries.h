@@ -65,6 +65,7 @@ typedef struct rf_entries {
     rf_arena *arena;
     const roof_device *const *devices; /* a binary gives only the code that these would run */
     size_t device_count;
+    bool omits_losses; /* the caller passes on ptxas's performance warnings itself */
     /* The two spellings of --kernel, or NULL; and the nearest name among those that lack both. */
     const char *wanted[2];
     rf_nearest nearest;

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+enum { LONGEST_LOSS = 300 };
+
 /* Moves `*text` past the first `phrase`, if there is one. */
 static bool skip_past(rf_str *text, const char *phrase) {
     size_t at = rf_str_find_nocase(*text, phrase);
@@ -150,6 +152,7 @@ static rf_log_line_kind read_kind(rf_str text, rf_log_line *line) {
             line->loss.length -= rest.length + strlen(" '");
             line->name = unquote(rest);
         }
+        line->loss = rf_str_fit(line->loss, LONGEST_LOSS);
         return RF_LOG_LOSS;
     }
     if (read_used(text, line))

@@ -1,9 +1,10 @@
 /* Whether a launch can run on a device, and how many of its blocks at once. */
 #include "occupancy/entries.h"
 #include "occupancy/launch.h"
+#include "occupancy/log_line.h"
 #include "predict/predict.h"
 
-enum { MOST_THREADS = 1024, MOST_BARRIERS = 16, MOST_WARNING = 300 };
+enum { MOST_THREADS = 1024, MOST_BARRIERS = 16 };
 
 roof_status rf_check_shapes(rf_prediction *prediction, roof_error *error) {
     const rf_function *kernel = prediction->flow->program->kernel;
@@ -128,21 +129,17 @@ static roof_status check_tensor_cores(const rf_flow *flow, const roof_device *de
 /* Passes on ptxas's warnings about this kernel's performance. */
 static void read_warnings(const rf_prediction *prediction, rf_str log, rf_str symbol,
                           rf_forecast *forecast) {
-    static const char mark[] = "Potential Performance Loss: ";
-    for (rf_str line; rf_str_split(&log, '\n', &line);) {
-        size_t at = rf_str_find(line, mark), quote = rf_str_find(line, " function '");
-        rf_str name =
-            rf_str_skip(line, quote == RF_NOT_FOUND ? line.length : quote + strlen(" function '"));
-        name = rf_str_head(name, rf_str_find(name, "'"));
+    for (rf_str text; rf_str_split(&log, '\n', &text);) {
+        rf_log_line line = rf_log_line_read(text);
+        rf_str name = line.name;
         bool own = name.length == 0 ||
                    (name.length == symbol.length && !memcmp(name.data, symbol.data, name.length));
-        if (at == RF_NOT_FOUND || !own)
+        if (line.kind != RF_LOG_LOSS || !own)
             continue;
-        rf_str words = rf_str_fit(rf_str_trim(rf_str_skip(line, at + strlen(mark))), MOST_WARNING);
         rf_warn(prediction->report, "ptxas warns of a loss of performance: %.*s",
-                RF_STR_ARGS(words));
+                RF_STR_ARGS(line.loss));
         forecast->placement.serial_wgmma |=
-            rf_str_contains(words, "wgmma.mma_async instructions are serialized");
+            rf_str_contains(line.loss, "wgmma.mma_async instructions are serialized");
     }
 }
 
@@ -152,7 +149,8 @@ static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forec
                           .report = prediction->report,
                           .arena = prediction->arena,
                           .devices = &forecast->device,
-                          .device_count = 1};
+                          .device_count = 1,
+                          .omits_losses = true};
     roof_status status = ROOF_OK;
     for (size_t i = 0; status == ROOF_OK && i < prediction->query->compiler_log_count; i++)
         status = rf_read_compiler_log(&entries, prediction->query->compiler_logs[i], error);
