@@ -92,10 +92,10 @@ static const char *fixed_expression(roof_value *section, const answer *a,
         return access->text;
     const roof_access_query *query = &a->sweep.pattern->query;
     bool plain = !query->condition_count && access->expanded.length <= LONGEST_FIX;
-    for (size_t i = 0; plain && i < query->define_count; i++) {
-        rf_str define = rf_str_of(query->defines[i]);
-        plain = define.length <= LONGEST_FIX &&
-                rf_str_equals(define, exchange_x_and_y(section, define));
+    for (size_t i = 0; plain && i < query->define_count + query->loop_count; i++) {
+        rf_str text = rf_str_of(i < query->define_count ? query->defines[i]
+                                                        : query->loops[i - query->define_count]);
+        plain = text.length <= LONGEST_FIX && rf_str_equals(text, exchange_x_and_y(section, text));
     }
     return plain ? exchange_x_and_y(section, access->expanded) : NULL;
 }

@@ -17,6 +17,7 @@ typedef struct axis {
     rf_c_variable variable;
     const rf_c_loop *loop; /* NULL for a block index */
     int64_t count, inner;
+    int64_t longest; /* the most iterations seen, of a loop whose bounds vary */
 } axis;
 
 typedef struct walk {
@@ -24,7 +25,7 @@ typedef struct walk {
     axis axes[MAX_AXES];
     size_t axis_count;
     rf_warp_request request;
-    uint32_t present; /* the lanes that the block has in this warp */
+    uint32_t present; /* the lanes that the block has in this warp, and that the loops keep */
     roof_error *error;
 } walk;
 
@@ -64,6 +65,8 @@ static double work_of(const walk *w) {
     work += access->place.guard ? access->place.guard->cost : 0;
     for (size_t i = 0; i < pattern->query.condition_count; i++)
         work += pattern->conditions[i]->cost;
+    for (const axis *along = w->axes; along < w->axes + w->axis_count; along++)
+        work += along->loop && along->loop->span ? along->loop->span->cost : 0;
     for (size_t i = 0; i < w->axis_count; i++)
         work *= (double)points_of(&w->axes[i]);
     return work * (double)rf_variable_extent(pattern, RF_C_WARP);
@@ -91,12 +94,17 @@ static roof_status plan(walk *w) {
                              "%.200s is past the limit on work, even at the ends of its loops; fix "
                              "some of them with -D, or give fewer accesses",
                              sweep->access->text);
-    for (const axis *along = w->axes; along < w->axes + w->axis_count; along++) {
+    return ROOF_OK;
+}
+
+static void note_coverage(walk *w) {
+    rf_sweep *sweep = w->sweep;
+    for (axis *along = w->axes; along < w->axes + w->axis_count; along++) {
+        along->count = along->longest ? along->longest : along->count;
         *(along->loop ? &sweep->iterations : &sweep->blocks) *= (double)along->count;
         *(along->loop ? &sweep->evaluated_iterations : &sweep->evaluated_blocks) *=
             (double)points_of(along);
     }
-    return ROOF_OK;
 }
 
 rf_launch_point rf_launch_point_of(const rf_pattern *pattern, const rf_access *access,
@@ -113,8 +121,10 @@ rf_launch_point rf_launch_point_of(const rf_pattern *pattern, const rf_access *a
     for (size_t i = 0; i < pattern->scope.loop_count && length < sizeof point.text; i++) {
         if (!(uses & RF_C_BIT(RF_C_FIRST_LOOP + i)))
             continue;
-        length += rf_format(point.text + length, sizeof point.text - length, "%s%s=%" PRId64, joint,
-                            pattern->scope.loops[i].name, value[RF_C_FIRST_LOOP + i]);
+        const rf_c_loop *loop = &pattern->scope.loops[i];
+        length += rf_format(point.text + length, sizeof point.text - length,
+                            loop->start ? "%s%s=start%+" PRId64 : "%s%s=%" PRId64, joint,
+                            loop->name, value[RF_C_FIRST_LOOP + i]);
         joint = ", ";
     }
     return point;
@@ -214,19 +224,53 @@ static void enter_warp(walk *w, uint32_t warp) {
     }
 }
 
+/* The iterations of each lane in a loop whose bounds vary, and in `*most` those of the warp. */
+static roof_status count_trips(walk *w, const rf_c_loop *loop, int64_t *trips, int64_t *most) {
+    if (!rf_c_evaluate(loop->span, &w->request.variables, w->present, trips, &w->sweep->outcome))
+        return fail_in_thread(w, loop->name, w->sweep->outcome.lane, "");
+    *most = 0;
+    RF_EACH_LANE(lane, w->present) {
+        if (trips[lane] / imaxabs(loop->step) >= RF_C_MAX_ITERATIONS)
+            return rf_fail_limit(w->error, NULL, 0,
+                                 "the loop over %.60s is past the limit of %d iterations; check "
+                                 "--block and --grid",
+                                 loop->name, RF_C_MAX_ITERATIONS);
+        trips[lane] = trips[lane] < 0 ? 0 : trips[lane] / imaxabs(loop->step) + 1;
+        *most = trips[lane] > *most ? trips[lane] : *most;
+    }
+    return ROOF_OK;
+}
+
+static uint32_t lanes_still_looping(const int64_t *trips, uint32_t lanes, int64_t iteration) {
+    uint32_t looping = 0;
+    RF_EACH_LANE(lane, lanes) {
+        looping |= (uint32_t)(iteration < trips[lane]) << lane;
+    }
+    return looping;
+}
+
 static roof_status walk_axes(walk *w, size_t level, double weight) {
     if (level == w->axis_count) {
         w->request.weight = weight;
         return evaluate(w);
     }
-    const axis *along = &w->axes[level];
-    for (int64_t point = 0; point < points_of(along); point++) {
+    axis along = w->axes[level];
+    const uint32_t present = w->present;
+    const bool varies = along.loop && along.loop->span;
+    int64_t trips[RF_WARP_SIZE];
+    if (varies)
+        RF_TRY(count_trips(w, along.loop, trips, &along.count));
+    if (varies && along.count > along.longest)
+        w->axes[level].longest = along.count;
+    for (int64_t point = 0; point < points_of(&along); point++) {
         double own = weight;
-        int64_t position = position_of(along, point, &own);
-        w->request.variables.value[along->variable] =
-            along->loop ? rf_c_loop_value(along->loop, position) : position;
+        int64_t position = position_of(&along, point, &own);
+        w->request.variables.value[along.variable] =
+            along.loop ? rf_c_loop_value(along.loop, position) : position;
+        w->present = varies ? lanes_still_looping(trips, present, position) : present;
         RF_TRY(walk_axes(w, level + 1, own));
     }
+    w->present = present;
     return ROOF_OK;
 }
 
@@ -251,6 +295,7 @@ roof_status rf_sweep_run(rf_sweep *sweep, roof_error *error) {
         enter_warp(&w, warp);
         RF_TRY(walk_axes(&w, 0, 1));
     }
+    note_coverage(&w);
     if (sweep->requests == 0)
         return rf_fail(error,
                        "%.200s: the condition holds in none of the threads that were evaluated",

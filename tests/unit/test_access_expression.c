@@ -171,6 +171,38 @@ static void definitions_and_loops_are_read(void **state) {
     assert_int_equal(address_of("load a[k]\nfor k = 9; k > 2; --k", 0), 12);
 }
 
+static void a_directive_is_expanded_as_the_preprocessor_would(void **state) {
+    (void)state;
+    assert_int_equal(address_of("load a[tx * N]\nD #define N 32 + 1", 2), 4 * 65);
+    assert_int_equal(address_of("load a[tx * N]\nD #define N (32 + 1)", 2), 4 * 66);
+    assert_int_equal(address_of("load a[tx * N]\nD N=32 + 1", 2), 4 * 66);
+    assert_int_equal(address_of("load a[i]\nD i=tx*N\nD #define N (M) - 1\nD M=8", 2), 4 * 15);
+    assert_int_equal(address_of("load a[tx-N]\nD #define N -1", 2), 4 * 3);
+    assert_int_equal(address_of("load A(tx, 2)\nD #define A(i, j) A[(i) + (j) * 64]", 1), 4 * 129);
+    assert_int_equal(address_of("load A(tx)\nD #define A(i) A[2 * (i)]\narray half A[64]", 1), 4);
+    assert_fails("load A(tx)\nD A(i)=A[i]\narray int A[64], A[64]", "defined twice");
+    assert_fails("load a[A]\nD A(i)=i", "needs its arguments");
+    assert_fails("load a[N]\nD #define N N + 1", "does one call itself?");
+}
+
+static void a_loop_may_start_and_end_at_the_thread(void **state) {
+    (void)state;
+    roof_warp_access warp = roof_warp_access_init();
+    assert_ok(evaluate("load a[i]\nfor int i = threadIdx.x; i < 70; i += blockDim.x", &warp));
+    assert_int_equal(warp.active, 0x3f);
+    assert_int_equal(warp.addresses[5], 4 * 69);
+    assert_ok(evaluate("load a[k]\nfor k = 0; k < tx; k++", &warp));
+    assert_int_equal(warp.active, 1U << 31);
+    assert_int_equal(address_of("load a[i]\nfor i = 64 + tx; i >= 0; i -= 32", 3), 4 * 3);
+    assert_int_equal(address_of("load a[k]\nfor j=0..3\nfor k=0..j*8+bx\ngrid 2", 0), 4 * 25);
+    assert_fails("load a[i]\nfor i = tx; i < 64; i += tx", "step must be the same");
+    assert_fails("load a[i]\nfor i = tx; i < 64; i *= 2", "a loop that scales must be the same");
+    assert_fails("load a[i]\nfor i = tx; i < 64; i += 0", "never ends");
+    assert_fails("load a[i]\nfor i = tx; i < 0; i++", "none of the threads");
+    assert_fails("load a[i]\nfor i = 0; i < 64 / tx; i++", "in thread (0, 0, 0)");
+    assert_fails("load a[i]\nfor i = tx; i < 2000000; i++", "1048576 iterations");
+}
+
 static void conditions_mask_lanes_before_the_index_is_checked(void **state) {
     (void)state;
     roof_warp_access warp = roof_warp_access_init();
@@ -294,6 +326,8 @@ int main(void) {
         cmocka_unit_test(pointers_and_casts_end_in_the_same_bytes),
         cmocka_unit_test(structs_are_laid_out_as_the_compiler_does),
         cmocka_unit_test(definitions_and_loops_are_read),
+        cmocka_unit_test(a_directive_is_expanded_as_the_preprocessor_would),
+        cmocka_unit_test(a_loop_may_start_and_end_at_the_thread),
         cmocka_unit_test(conditions_mask_lanes_before_the_index_is_checked),
         cmocka_unit_test(a_syntax_error_has_its_column),
         cmocka_unit_test(what_has_no_certain_meaning_is_refused),

@@ -182,7 +182,10 @@ static void read_declaration(rf_c_parser *parser) {
         if (!array.dimensions)
             rf_c_fail_expected(parser, "the array's extents, such as [32][32] or []");
         array.specifiers = specifiers;
-        rf_c_claim_name(parser, start, array.name);
+        const rf_c_define *macro = rf_c_find_define(parser->scope, rf_str_of(array.name));
+        if (!macro || !macro->parameters.data ||
+            rf_c_find_array(parser->scope, rf_str_of(array.name)))
+            rf_c_claim_name(parser, start, array.name);
         add_array(parser, &array);
     } while (rf_c_take(parser, ","));
 }

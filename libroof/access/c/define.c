@@ -1,4 +1,4 @@
-/* -D and --for. A name is parsed where it is first used; a macro is expanded as text. */
+/* -D. A name is parsed where it is first used; a macro is expanded as text. */
 #include "access/c/parser.h"
 
 #include "base/buffer.h"
@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_PARAMETERS = 16, MAX_EXPANSIONS = 256, MAX_FACTOR = 1024 };
+enum { MAX_PARAMETERS = 16, MAX_EXPANSIONS = 256 };
 
 /* Reads "a, b)" and returns the count. */
 static size_t read_list(rf_c_parser *parser, rf_str *items) {
@@ -52,13 +52,15 @@ static bool expand_first(rf_c_scope *scope, const char *text, rf_buffer *out) {
     while (!rf_c_at_end(&parser)) {
         rf_str name = parser.token;
         rf_c_next(&parser);
-        rf_c_define *macro = rf_c_at(&parser, "(") ? rf_c_find_define(scope, name) : NULL;
-        if (!macro || !macro->parameters.data)
+        rf_c_define *macro = rf_c_find_define(scope, name);
+        if (!macro || !(macro->is_text || (macro->parameters.data && rf_c_take(&parser, "("))))
             continue;
         macro->used = true;
-        rf_c_next(&parser);
         rf_buffer_add(out, (rf_str){text, (size_t)(name.data - text)});
-        substitute(&parser, macro, out);
+        if (macro->is_text)
+            rf_buffer_add(out, macro->body);
+        else
+            substitute(&parser, macro, out);
         rf_buffer_puts(out, parser.taken);
         if (out->length > RF_C_MAX_TEXT)
             rf_c_fail_limit(&parser, RF_C_MAX_TEXT, "characters, with its macros expanded");
@@ -110,6 +112,20 @@ static const rf_c_type *with_pointer(rf_c_parser *parser, const rf_c_type *type)
     return pointer.type;
 }
 
+/* Whether an operator stands between two operands, outside any brackets. */
+static bool has_open_operator(rf_c_parser body) {
+    size_t open = 0;
+    for (bool after_operand = false; !rf_c_at_end(&body); rf_c_next(&body)) {
+        bool opens = rf_c_at(&body, "(") || rf_c_at(&body, "[");
+        bool closes = rf_c_at(&body, ")") || rf_c_at(&body, "]");
+        if (!open && after_operand && body.kind == RF_C_SYMBOL && !opens && !rf_c_at(&body, "."))
+            return true;
+        open = open + opens - closes;
+        after_operand = closes || body.kind != RF_C_SYMBOL;
+    }
+    return false;
+}
+
 static void read_define(rf_c_parser *parser, const rf_c_type *type, bool is_directive) {
     rf_c_scope *scope = parser->scope;
     rf_c_define define = {.source = parser->source, .type = with_pointer(parser, type)};
@@ -129,6 +145,8 @@ static void read_define(rf_c_parser *parser, const rf_c_type *type, bool is_dire
     define.body = rf_c_skip_item(parser);
     if (!define.body.length)
         rf_c_fail_expected(parser, "a value");
+    define.is_text = is_directive && !define.parameters.data &&
+                     has_open_operator(rf_c_parser_of(scope, define.source, define.body));
     if (scope->define_count == RF_C_MAX_NAMES)
         rf_c_fail_limit(parser, RF_C_MAX_NAMES, "definitions");
     rf_c_define *stored = rf_arena_new(&scope->arena, rf_c_define, 1);
@@ -138,8 +156,7 @@ static void read_define(rf_c_parser *parser, const rf_c_type *type, bool is_dire
     scope->defines[scope->define_count++] = stored;
 }
 
-/* NULL for `auto` and for none, as in half=16. */
-static const rf_c_type *take_variable_type(rf_c_parser *parser) {
+const rf_c_type *rf_c_take_variable_type(rf_c_parser *parser) {
     rf_c_skip_qualifiers(parser);
     rf_c_parser before = *parser;
     if (rf_c_take(parser, "auto"))
@@ -158,7 +175,7 @@ void rf_c_add_defines(rf_c_scope *scope, const char *text) {
         bool is_directive = rf_c_take(&parser, "#");
         if (is_directive)
             rf_c_expect(&parser, "define");
-        const rf_c_type *type = is_directive ? NULL : take_variable_type(&parser);
+        const rf_c_type *type = is_directive ? NULL : rf_c_take_variable_type(&parser);
         do
             read_define(&parser, type, is_directive);
         while (rf_c_take(&parser, ","));
@@ -168,101 +185,4 @@ void rf_c_add_defines(rf_c_scope *scope, const char *text) {
     if (spelled != text && scope->status == ROOF_OK)
         scope->defines[scope->define_count - 1]->had_prefix =
             strpbrk(strchr(text, '='), "kKMGT") && !strchr(strchr(text, '='), 'i');
-}
-
-/* Reads "*= 2", "/= 2", "<<= 1" or ">>= 1", if that is next. */
-static bool take_factor(rf_c_parser *parser, rf_c_loop *loop) {
-    int64_t sign = rf_c_at(parser, "/=") || rf_c_at(parser, ">>") ? -1 : 1;
-    bool shifts = rf_c_take(parser, "<<") || rf_c_take(parser, ">>");
-    if (shifts)
-        rf_c_expect(parser, "=");
-    else if (!rf_c_take(parser, "*=") && !rf_c_take(parser, "/="))
-        return false;
-    const char *start = parser->token.data;
-    int64_t factor = rf_c_constant_expression(parser, "a loop's step");
-    if (shifts)
-        factor = factor > 0 && factor < 32 ? INT64_C(1) << factor : 0;
-    if (factor < 2 || factor > MAX_FACTOR)
-        rf_c_fail(parser, start, "a loop may multiply or divide by 2 to %d", MAX_FACTOR);
-    else
-        *loop = (rf_c_loop){loop->name, loop->first, .factor = sign * factor};
-    return true;
-}
-
-/* Reads "k < 32; k += 8" and returns the last value that the condition lets through. */
-static int64_t read_c_loop(rf_c_parser *parser, rf_c_loop *loop) {
-    static const char *const comparisons[] = {"<", "<=", ">", ">=", NULL};
-    if (!rf_c_take(parser, loop->name))
-        rf_c_fail_expected(parser, "the loop's variable");
-    int64_t exclusive = rf_c_at(parser, "<") ? -1 : rf_c_at(parser, ">");
-    if (!rf_c_take_any(parser, comparisons))
-        rf_c_fail_expected(parser, "<, <=, > or >=");
-    int64_t last = rf_c_constant_expression(parser, "a loop's end") + exclusive;
-    rf_c_expect(parser, ";");
-    rf_c_take(parser, loop->name);
-    if (take_factor(parser, loop))
-        return last;
-    int64_t sign = rf_c_at(parser, "--") || rf_c_at(parser, "-=") ? -1 : 1;
-    if (rf_c_take(parser, "+=") || rf_c_take(parser, "-="))
-        loop->step = rf_c_constant_expression(parser, "a loop's step");
-    else if (!rf_c_take(parser, "++") && !rf_c_take(parser, "--"))
-        rf_c_fail_expected(parser, "++, --, +=, -=, *=, /=, <<= or >>=");
-    rf_c_take(parser, loop->name);
-    loop->step *= sign;
-    return last;
-}
-
-static int64_t read_range(rf_c_parser *parser, rf_c_loop *loop) {
-    if (!rf_c_take(parser, ".."))
-        rf_c_fail_expected(parser, "a range such as k=0..31");
-    int64_t last = rf_c_constant_expression(parser, "a loop's end");
-    if (rf_c_take(parser, ":"))
-        loop->step = rf_c_constant_expression(parser, "a loop's step");
-    return last;
-}
-
-/* 0 if the loop never starts or never ends. */
-static int64_t count_iterations(const rf_c_loop *loop, int64_t last) {
-    bool rises = loop->step > 0 || loop->factor > 0;
-    if (rises ? last < loop->first : last > loop->first)
-        return 0;
-    if (!loop->factor)
-        return loop->step ? (last - loop->first) / loop->step + 1 : 0;
-    if (loop->first < 1 || last < 1)
-        return 0;
-    int64_t count = 1;
-    while (rises ? rf_c_loop_value(loop, count) <= last : rf_c_loop_value(loop, count) >= last)
-        count++;
-    return count;
-}
-
-void rf_c_add_loop(rf_c_scope *scope, const char *text) {
-    rf_c_parser parser = rf_c_open(scope, text, true);
-    rf_c_take(&parser, "for");
-    bool grouped = rf_c_take(&parser, "(");
-    take_variable_type(&parser);
-    const char *start = parser.token.data;
-    rf_c_loop loop = {.name = rf_c_expect_name(&parser, "a range such as k=0..31"), .step = 1};
-    rf_c_claim_name(&parser, start, loop.name);
-    rf_c_expect(&parser, "=");
-    loop.first = rf_c_constant_expression(
-        &parser, "a loop's start (write i = tx + s as --for s=0..768:256 -D i=tx+s)");
-    int64_t last =
-        rf_c_take(&parser, ";") ? read_c_loop(&parser, &loop) : read_range(&parser, &loop);
-    if (grouped)
-        rf_c_expect(&parser, ")");
-    rf_c_take(&parser, "{");
-    rf_c_expect_end(&parser);
-
-    loop.count = count_iterations(&loop, last);
-    if (!loop.count)
-        rf_c_fail(&parser, start, "%s of %" PRId64 " do not lead from %" PRId64 " to %" PRId64,
-                  loop.factor ? "factors" : "steps", loop.factor ? imaxabs(loop.factor) : loop.step,
-                  loop.first, last);
-    else if (loop.count > RF_C_MAX_ITERATIONS)
-        rf_c_fail_limit(&parser, RF_C_MAX_ITERATIONS, "iterations");
-    if (scope->loop_count == RF_C_MAX_LOOPS)
-        rf_c_fail_limit(&parser, RF_C_MAX_LOOPS, "loops");
-    if (scope->status == ROOF_OK)
-        scope->loops[scope->loop_count++] = loop;
 }

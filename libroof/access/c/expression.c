@@ -112,9 +112,8 @@ rf_c_operand rf_c_expression(rf_c_parser *parser) {
     return operand;
 }
 
-int64_t rf_c_constant_expression(rf_c_parser *parser, const char *what) {
-    const char *start = parser->token.data;
-    const rf_c_node *node = integer_expression(parser);
+int64_t rf_c_constant_of(rf_c_parser *parser, const rf_c_node *node, const char *start,
+                         const char *what) {
     int64_t values[RF_WARP_SIZE];
     rf_c_outcome outcome = {0};
     if (node->uses & RF_C_VARYING)
@@ -126,6 +125,11 @@ int64_t rf_c_constant_expression(rf_c_parser *parser, const char *what) {
     else if (parser->scope->status == ROOF_OK)
         return values[0];
     return 1;
+}
+
+int64_t rf_c_constant_expression(rf_c_parser *parser, const char *what) {
+    const char *start = parser->token.data;
+    return rf_c_constant_of(parser, integer_expression(parser), start, what);
 }
 
 const rf_c_node *rf_c_read_condition(rf_c_scope *scope, const char *text) {

@@ -89,8 +89,26 @@ static const rf_c_node *builtin_value(rf_c_parser *parser, const builtin *found)
     return variable(parser, found->value + axis, RF_C_BUILTIN_UINT);
 }
 
-/* A definition with no type is read as in `int i = blockIdx.x * blockDim.x + threadIdx.x`, unless
- * its own suffixes or casts make it unsigned or wide. */
+void rf_c_assign(rf_c_parser *parser, rf_c_operand *operand, const rf_c_type *type) {
+    if (type)
+        rf_c_convert(parser, operand, type, 0);
+    else if (operand->value && operand->value->type == RF_C_BUILTIN_UINT)
+        operand->value = rf_c_cast(parser, operand->value, -32);
+}
+
+/* It depends on all that its end does, so that the sweep visits those blocks and iterations. */
+static const rf_c_node *loop_value(rf_c_parser *parser, size_t index) {
+    const rf_c_loop *loop = &parser->scope->loops[index];
+    const rf_c_node *moved = variable(parser, RF_C_FIRST_LOOP + (int64_t)index, RF_C_INT);
+    if (!loop->start)
+        return moved;
+    return rf_c_node_new(parser, (rf_c_node){.op = RF_C_ADD,
+                                             .type = loop->start->type,
+                                             .left = loop->start,
+                                             .right = moved,
+                                             .uses = loop->span->uses});
+}
+
 static rf_c_operand parse_define(rf_c_scope *scope, const rf_c_define *define, bool wants_pointer) {
     const char *expanded = rf_c_expand(scope, define->body);
     rf_c_parser parser = rf_str_equals(define->body, expanded)
@@ -102,10 +120,8 @@ static rf_c_operand parse_define(rf_c_scope *scope, const rf_c_define *define, b
     rf_c_expect_end(&parser);
     if (is_pointer)
         rf_c_convert(&parser, &operand, define->type->element, '*');
-    else if (define->type)
-        rf_c_convert(&parser, &operand, define->type, 0);
-    else if (operand.value && operand.value->type == RF_C_BUILTIN_UINT)
-        operand.value = rf_c_cast(&parser, operand.value, -32);
+    else
+        rf_c_assign(&parser, &operand, define->type);
     return operand;
 }
 
@@ -155,13 +171,14 @@ rf_c_operand rf_c_name(rf_c_parser *parser) {
     bool wants_pointer = parser->wants_pointer || rf_c_at(parser, "[");
     parser->wants_pointer = false;
 
+    rf_c_array *array = rf_c_find_array(scope, name);
     rf_c_define *define = rf_c_find_define(scope, name);
-    if (define)
+    /* A macro may have its array's name, as in `#define A(i, j) A[(i) + (j) * lda]`. */
+    if (define && !(define->parameters.data && (array || wants_pointer)))
         return defined_value(parser, define, name.data, wants_pointer);
     size_t loop = find_loop(scope, name);
     if (loop != RF_NOT_FOUND)
-        return (rf_c_operand){.value = variable(parser, RF_C_FIRST_LOOP + (int64_t)loop, RF_C_INT)};
-    rf_c_array *array = rf_c_find_array(scope, name);
+        return (rf_c_operand){.value = loop_value(parser, loop)};
     const builtin *found = find_builtin(name);
     if (!array && found)
         return (rf_c_operand){.value = builtin_value(parser, found)};

@@ -65,6 +65,9 @@ rf_c_operand rf_c_expression(rf_c_parser *parser);
 const rf_c_node *rf_c_integer_of(rf_c_parser *parser, const rf_c_operand *operand);
 /* An expression that is the same for every thread, such as "an array's extent". */
 int64_t rf_c_constant_expression(rf_c_parser *parser, const char *what);
+/* The same for one that was read at `start`. */
+int64_t rf_c_constant_of(rf_c_parser *parser, const rf_c_node *node, const char *start,
+                         const char *what);
 
 /* primary.c */
 
@@ -73,6 +76,9 @@ rf_c_operand rf_c_unary(rf_c_parser *parser);
 /* names.c */
 
 rf_c_operand rf_c_name(rf_c_parser *parser);
+/* Converts a value as for a variable of that type. With none, it is read as in
+ * `int i = threadIdx.x`, unless its own suffixes or casts make it unsigned or wide. */
+void rf_c_assign(rf_c_parser *parser, rf_c_operand *operand, const rf_c_type *type);
 rf_c_define *rf_c_find_define(const rf_c_scope *scope, rf_str name);
 rf_c_array *rf_c_find_array(const rf_c_scope *scope, rf_str name);
 /* Fails if a definition, loop or array has the name. */
@@ -109,5 +115,7 @@ rf_c_array *rf_c_assume_array(rf_c_parser *parser, rf_str name);
 
 /* `text` in the arena, with each call of a macro replaced as the preprocessor would. */
 const char *rf_c_expand(rf_c_scope *scope, rf_str text);
+/* NULL for `auto` and for none, as in half=16. */
+const rf_c_type *rf_c_take_variable_type(rf_c_parser *parser);
 
 #endif

@@ -75,6 +75,7 @@ typedef struct rf_c_define {
     const rf_c_type *type;      /* NULL unless one was written */
     const rf_c_operand *parsed; /* once it has been used */
     bool parsing, used;
+    bool is_text;    /* like `#define N 32 + 1`, whose operators mix with those around its uses */
     bool had_prefix; /* it was typed like 4K, which is 4000 here */
 } rf_c_define;
 
@@ -83,6 +84,9 @@ typedef struct rf_c_loop {
     int64_t first, count;
     int64_t step;   /* added each time; 0 if the loop scales its variable */
     int64_t factor; /* then it multiplies by this, or if it is negative, divides */
+    /* NULL unless the bounds differ between threads, blocks or outer iterations. The loop's
+     * variable then counts from 0, and is added to `start` while it is within `span`. */
+    const rf_c_node *start, *span;
 } rf_c_loop;
 
 static inline int64_t rf_c_loop_value(const rf_c_loop *loop, int64_t iteration) {
