@@ -27,6 +27,16 @@ roof_value *rf_model_front(const rf_model_job *job, roof_value *last_result);
 /* `fits` and the memory that it compares. */
 void rf_fit_fields(const rf_model_job *job, roof_value *result, double needed, double usable);
 
+/* Counts the results of a comparison by whether they fit. Starts as {0}. */
+typedef struct rf_fit_count {
+    size_t all, fitting, unknown;
+} rf_fit_count;
+
+void rf_fit_count_add(rf_fit_count *count, double needed, double usable);
+
+/* "It fits on 2 of 3 devices.", where `subject` is "It". */
+const char *rf_fit_count_show(const rf_model_job *job, const char *subject, rf_fit_count count);
+
 /* "H100 SXM5" or "4 x H100 SXM5", and "8.03 billion". */
 const char *rf_gpus_phrase(const roof_value *section, const rf_deployment *deployment);
 const char *rf_billions(const roof_value *section, double count);

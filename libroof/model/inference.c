@@ -213,25 +213,27 @@ static roof_value *add_result(const rf_model_job *job, const rf_serving *serving
 static void compare(const rf_model_job *job, const rf_serving *servings, size_t count) {
     roof_value *summary = rf_summary(job->report);
     const rf_serving *best = NULL;
-    size_t fitting = 0;
+    rf_fit_count fits = {0};
+    size_t rated = 0;
     for (const rf_serving *serving = servings; serving < servings + count; serving++) {
-        fitting += !overflows(serving);
-        if (!overflows(serving) && (!best || rate_of(serving) > rate_of(best)))
+        rf_fit_count_add(&fits, serving->memory.total, serving->usable);
+        if (overflows(serving) || isnan(rate_of(serving)))
+            continue;
+        rated++;
+        if (!best || rate_of(serving) > rate_of(best))
             best = serving;
     }
-    const char *what = job->view == RF_VIEW_ROW ? "cases" : "devices";
-    const char *in = job->view == RF_VIEW_ROW ? "in" : "on";
+    const char *highest = "";
+    if (best)
+        highest = rf_phrase(
+            summary,
+            " The highest %srate%s is %s tokens a second, on %s at batch %.0f (%s a step).",
+            rated < fits.fitting + fits.unknown ? "known " : "",
+            fits.fitting + fits.unknown < count ? " of those" : "",
+            rf_rate_show(rate_of(best)).text, rf_gpus_phrase(summary, &best->deployment),
+            best->deployment.batch, RF_SHOW(best->decode.time, SECONDS));
     rf_feature((best ? best : servings)->result);
-    if (!best)
-        rf_headline(summary, "It fits %s none of the %zu %s.", in, count, what);
-    else
-        rf_headline(summary,
-                    "It fits %s %s %zu %s. The highest rate%s is %s tokens a second, on %s at "
-                    "batch %.0f (%s a step).",
-                    in, fitting == count ? "all" : rf_phrase(summary, "%zu of", fitting), count,
-                    what, fitting == count ? "" : " of those", rf_rate_show(rate_of(best)).text,
-                    rf_gpus_phrase(summary, &best->deployment), best->deployment.batch,
-                    RF_SHOW(best->decode.time, SECONDS));
+    rf_headline(summary, "%s%s", rf_fit_count_show(job, "It", fits), highest);
     if (job->view == RF_VIEW_COLUMN)
         rf_layout_side_by_side(job->report);
     else if (job->device_count > 1)

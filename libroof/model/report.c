@@ -83,6 +83,28 @@ void rf_fit_fields(const rf_model_job *job, roof_value *result, double needed, d
         rf_boolean(result, "fits", "Fits", needed <= usable);
 }
 
+void rf_fit_count_add(rf_fit_count *count, double needed, double usable) {
+    count->all++;
+    count->fitting += needed <= usable;
+    count->unknown += isnan(usable) != 0;
+}
+
+const char *rf_fit_count_show(const rf_model_job *job, const char *subject, rf_fit_count count) {
+    const roof_value *summary = rf_summary(job->report);
+    bool row = job->view == RF_VIEW_ROW;
+    if (count.unknown == count.all)
+        return rf_phrase(summary, "%s may not fit, since the size of the memory is not known.",
+                         subject);
+    const char *share =
+        count.fitting == 0 ? "none of the" : rf_phrase(summary, "%zu of", count.fitting);
+    return rf_phrase(
+        summary, "%s fits %s %s %zu %s%s.", subject, row ? "in" : "on",
+        count.fitting == count.all ? "all" : share, count.all, row ? "cases" : "devices",
+        count.unknown
+            ? rf_phrase(summary, ", and for %zu the size of the memory is not known", count.unknown)
+            : "");
+}
+
 static void warn_of_bf16(const rf_model_job *job, const roof_device *device) {
     rf_deployment deployment = job->deployment;
     deployment.device = device;

@@ -68,7 +68,8 @@ static void add_findings(roof_value *result, const rf_training *t) {
                                     RF_SHOW(need->total - need->activations, BYTES),
                                     RF_SHOW(need->activations, BYTES)),
                           way_to_fit(result, t->plan), ROOF_UNKNOWN});
-    if (t->measured && t->mfu > 1) /* nothing follows from a rate that cannot be */
+    /* Nothing follows from a rate that is impossible, or from a link that is not known. */
+    if ((t->measured && t->mfu > 1) || isnan(t->link_time))
         rf_finding_unchecked(findings, "communication-bound");
     else if (t->link_time > 0.75 * step)
         rf_finding_add(
@@ -101,6 +102,8 @@ static void add_findings(roof_value *result, const rf_training *t) {
                           "Turn activation checkpointing off.", 4.0 / 3});
     if (isnan(t->usable))
         rf_finding_unchecked(findings, "does-not-fit");
+    if (isnan(t->usable) && t->plan.recompute)
+        rf_finding_unchecked(findings, "needless-recompute");
     if (!t->measured || t->mfu > 1)
         rf_finding_unchecked(findings, "low-mfu");
 }
@@ -219,7 +222,8 @@ roof_status rf_training_report(const rf_model_job *job, roof_error *error) {
     const rf_model_query *query = job->query;
     if (job->deployment.weights.bytes < 1 || job->deployment.weights.arithmetic == RF_INT8)
         return rf_fail(error, "--weights: training takes fp8 or a wider floating-point format");
-    size_t count = job->device_count * query->batch_count, fitting = 0;
+    size_t count = job->device_count * query->batch_count;
+    rf_fit_count fits = {0};
     roof_value *front = rf_summary(job->report), *result = NULL;
     rf_memory_bars *bars = NULL;
     rf_training best = {0};
@@ -234,18 +238,17 @@ roof_status rf_training_report(const rf_model_job *job, roof_error *error) {
                                        t.memory.activations},
                       t.usable);
         bool room = rf_training_fits(&t.plan);
-        if (!i || (room && !fitting) || (room == (fitting > 0) && t.rate > best.rate))
+        /* The fastest of those that fit or, while none does, of all. */
+        if (!i || (room && !fits.fitting) || (room == (fits.fitting > 0) && t.rate > best.rate))
             best = t;
-        fitting += room;
+        rf_fit_count_add(&fits, t.memory.total, t.usable);
     }
     front = rf_model_front(job, result);
     rf_title(front, "Training %s in %s: %s tokens a sequence, ZeRO stage %.0f%s",
              job->deployment.model->name, job->deployment.weights.label,
              RF_SHOW(query->prompt, COUNT), query->zero, query->recompute ? ", recomputing" : "");
     add_headline(job, front, &best,
-                 count == 1
-                     ? fit_phrase(front, &best)
-                     : rf_phrase(front, "Training fits in %zu of %zu cases.", fitting, count));
+                 count == 1 ? fit_phrase(front, &best) : rf_fit_count_show(job, "Training", fits));
     rf_note(
         front,
         "Memory is for Adam with FP32 state, fused attention, and a batch on each GPU. The rate is "

@@ -128,6 +128,12 @@ static void write_opening(rf_document *document, const roof_value *section) {
     write_paragraph(document, RF_ROLE_HEADLINE, rf_details_of(section)->headline);
 }
 
+static void write_advice(rf_document *document, const char *advice, const char *place) {
+    write_paragraph(
+        document, RF_ROLE_ADVICE,
+        rf_arena_printf(&document->scratch, "%s%s%s", place, *place ? ": " : "", advice));
+}
+
 /* The first finding and the advice. A brief answer has only the first of these. */
 static void write_lead(rf_document *document, const roof_value *section, const char *place) {
     const roof_value *finding = rf_first_finding(section), *notes = rf_details_of(section)->notes;
@@ -137,9 +143,7 @@ static void write_lead(rf_document *document, const roof_value *section, const c
     for (size_t i = 0; i < roof_value_count(notes) && !(brief && said); i++) {
         if (!(notes->items[i]->flags & RF_LEADS))
             continue;
-        write_paragraph(document, RF_ROLE_ADVICE,
-                        rf_arena_printf(&document->scratch, "%s%s%s", place, *place ? ": " : "",
-                                        notes->items[i]->text));
+        write_advice(document, notes->items[i]->text, place);
         said = true;
     }
 }
@@ -170,22 +174,45 @@ static bool is_blank(const roof_value *section) {
     return blank;
 }
 
-/* Under a table of results: the advice of the first few, each once. */
+/* Of the results that came before, those whose advice was written. */
+typedef struct advised {
+    const roof_value *results[MOST_BORROWED];
+    size_t count;
+} advised;
+
+static bool repeats_advice(const advised *before, const char *advice) {
+    for (size_t i = 0; i < before->count; i++)
+        if (strcmp(advice, rf_first_advice(before->results[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool repeats_finding(const advised *before, const roof_value *result) {
+    const char *id = text_of(rf_first_finding(result), "id");
+    for (size_t i = 0; id && i < before->count; i++) {
+        const char *earlier = text_of(rf_first_finding(before->results[i]), "id");
+        if (earlier && strcmp(id, earlier) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Above a table of results: the advice of the first few, each once. A finding is written in full
+ * for the first result that has it, and the others add only their own advice. */
 static void write_borrowed_leads(rf_document *document, const roof_report *report) {
     const roof_value *results = report->results;
-    bool in_rows = report->layout == RF_ROWS || (document->flags & ROOF_RENDER_BRIEF);
-    const char *said[MOST_BORROWED];
-    size_t count = 0;
-    for (size_t i = 0; i < results->count && count < (in_rows ? 1 : MOST_BORROWED); i++) {
-        bool omitted = results->items[i]->flags & RF_OMITTED;
-        const char *advice = omitted ? NULL : rf_first_advice(results->items[i]);
-        for (size_t j = 0; advice && j < count; j++)
-            advice = strcmp(advice, said[j]) == 0 ? NULL : advice;
-        if (!advice)
+    bool only_one = report->layout == RF_ROWS || (document->flags & ROOF_RENDER_BRIEF);
+    advised before = {0};
+    for (size_t i = 0; i < results->count && before.count < (only_one ? 1 : MOST_BORROWED); i++) {
+        const roof_value *result = results->items[i];
+        const char *advice = rf_first_advice(result), *title = rf_details_of(result)->title;
+        if ((result->flags & RF_OMITTED) || !advice || repeats_advice(&before, advice))
             continue;
-        said[count++] = advice;
-        const char *title = rf_details_of(results->items[i])->title;
-        write_lead(document, results->items[i], title ? title : "");
+        if (repeats_finding(&before, result))
+            write_advice(document, advice, title ? title : "");
+        else
+            write_lead(document, result, title ? title : "");
+        before.results[before.count++] = result;
     }
 }
 

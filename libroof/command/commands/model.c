@@ -50,7 +50,7 @@ static void add_batches(rf_cmd_call *call, rf_str item, rf_model_query *query) {
     read_count(call, dots == RF_NOT_FOUND ? item : rf_str_skip(item, dots + 2), &last);
     if (last < batch)
         rf_cmd_fail(call, "--batch: a range must rise, as 1..256 does");
-    if (item.length > 1 && item.data[0] == '0')
+    if (item.length > 1 && item.data[0] == '0' && rf_is_digit(item.data[1]))
         rf_cmd_fail(call, "--batch: a comma separates batches, so write 1000 for 1,000");
     while (rf_cmd_status(call) == ROOF_OK) {
         if (query->batch_count == RF_MAX_MODEL_BATCHES) {
