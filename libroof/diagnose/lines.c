@@ -1,7 +1,7 @@
 /* Where in the source the time and the waste are. */
 #include "diagnose/words.h"
 
-enum { LISTED = 20, SHOWN = 5, SOURCE_COLUMNS = 36 };
+enum { LISTED = 20, SHOWN = 5, SOURCE_COLUMNS = 37 };
 
 double rf_excess_sectors(const rf_source_line *line) {
     return line->global_sectors - line->global_ideal_sectors;
@@ -89,13 +89,10 @@ static void add_line(roof_value *list, const rf_source_line *line, const totals 
               round(rf_excess_sectors(line)));
     rf_number(row, "excess_wavefronts", "Excess wavefronts", ROOF_UNIT_COUNT,
               round(rf_excess_wavefronts(line)));
-    if (line->text) {
-        rf_str text = rf_str_of(line->text), start = rf_str_fit(text, SOURCE_COLUMNS);
-        rf_textf(row, NULL, "Source", "%.*s%s", RF_STR_ARGS(start),
-                 start.length < text.length ? "…" : "");
-    } else if (line->file) {
+    if (line->text)
+        rf_clipped(rf_text(row, NULL, "Source", line->text), SOURCE_COLUMNS);
+    else if (line->file)
         rf_text(row, NULL, "Source", rf_source_file_name(line->file));
-    }
 }
 
 void rf_diagnosis_lines(roof_value *section, const rf_profile *profile) {

@@ -80,12 +80,23 @@ void rf_profile_derive(rf_profile *profile) {
     derive_load_store_pipe(profile);
 }
 
+/* "double" or "double2" as a type, and not as part of a name such as gemm_double_buffer. */
+static bool names_double(rf_str name) {
+    for (size_t at; (at = rf_str_find(name, "double")) != RF_NOT_FOUND;) {
+        bool starts = at == 0 || strchr("<(, ", name.data[at - 1]);
+        name = rf_str_skip(name, at + strlen("double"));
+        if (starts && name.length && name.data[0] != '_' && !rf_is_letter(name.data[0]))
+            return true;
+    }
+    return false;
+}
+
 bool rf_profile_holds_doubles(const rf_profile *profile) {
     rf_str name = rf_str_of(profile->kernel ? profile->kernel : "");
     if (rf_str_contains(name, "float *") || rf_str_contains(name, "float*") ||
         rf_str_contains(name, "float const*"))
         return false;
-    if (rf_str_contains(name, "double"))
+    if (names_double(name))
         return true;
     /* A warp's 32 doubles fill 8 sectors, and its floats 4. */
     double requests = GET(GLOBAL_LOAD_REQUESTS) + GET(GLOBAL_STORE_REQUESTS);

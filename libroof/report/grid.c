@@ -118,6 +118,8 @@ rf_grid rf_grid_of_rows(rf_arena *arena, const roof_value *list, const char *key
             above = field;
             if (roof_value_type(field) == ROOF_TYPE_NUMBER)
                 grid.numeric[column] = true;
+            if (rf_details_of(field)->most_columns)
+                grid.clipped_to[column] = field->details->most_columns;
         }
     }
     return grid;

@@ -11,6 +11,7 @@ typedef struct rf_grid {
     size_t rows, columns;
     const char **cells;
     bool numeric[RF_GRID_MAX_COLUMNS];
+    size_t clipped_to[RF_GRID_MAX_COLUMNS]; /* by rf_clipped(); 0 for a column that may wrap */
     size_t rows_left_out;
 } rf_grid;
 

@@ -282,6 +282,12 @@ roof_value *rf_at_most(roof_value *list, size_t rows) {
     return list;
 }
 
+roof_value *rf_clipped(roof_value *field, size_t columns) {
+    if (details(field))
+        field->details->most_columns = columns;
+    return field;
+}
+
 roof_value *rf_vocabulary(roof_value *field, const char *const *words) {
     if (details(field))
         field->details->vocabulary = words;

@@ -99,6 +99,9 @@ roof_value *rf_optional(roof_value *field);
 roof_value *rf_bullets(roof_value *list);
 /* People see at most `rows` of a table, and how many more there are. */
 roof_value *rf_at_most(roof_value *list, size_t rows);
+/* In a terminal's table, a text is cut to `columns` and kept on one line. */
+roof_value *rf_clipped(roof_value *field, size_t columns);
+
 /* All that a text or list can hold, ending in NULL and living as long as the report, so that a
  * requirement on a mistyped word is refused rather than passed. */
 roof_value *rf_vocabulary(roof_value *field, const char *const *words);

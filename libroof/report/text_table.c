@@ -27,6 +27,8 @@ static column measure(const rf_grid *grid, size_t index) {
         widest_word = larger(widest_word, rf_str_width(word));
     for (size_t row = 1; row < grid->rows; row++)
         widest_cell = larger(widest_cell, rf_str_width(rf_str_of(rf_grid_cell(grid, row, index))));
+    if (grid->clipped_to[index])
+        widest_cell = smaller(widest_cell, grid->clipped_to[index]);
     size_t width = smaller(larger(widest_cell, larger(rf_str_width(header), 1)), RF_COLUMNS);
     return (column){index, width, larger(widest_cell, widest_word),
                     smaller(larger(widest_cell, widest_word), NARROWEST_TEXT)};
@@ -64,7 +66,11 @@ static void write_row(rf_terminal *terminal, const rf_grid *grid, const column_s
         more = false;
         for (size_t i = 0; i < set->count; i++) {
             const column *c = &set->columns[i];
-            rf_str part = line < MOST_CELL_LINES ? rf_take_wrapped(&rests[i], c->width) : rests[i];
+            rf_str part = rests[i];
+            if (line < MOST_CELL_LINES && !(row && grid->clipped_to[c->index]))
+                part = rf_take_wrapped(&rests[i], c->width);
+            else
+                rests[i].length = 0;
             char text[CELL_BYTES];
             part = rf_str_head(part, sizeof text - 1);
             memcpy(text, part.data, part.length);

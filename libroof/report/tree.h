@@ -21,7 +21,7 @@ enum rf_value_flag {
 typedef struct rf_details {
     const char *const *vocabulary;
     const char *assumed, *shown_as;
-    size_t most_rows;
+    size_t most_rows, most_columns;
     roof_value *unchecked; /* of a findings list */
     struct rf_lazy *lazy;  /* of a table: the rows that follow its `items` */
     /* Of a section: */
