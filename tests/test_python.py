@@ -88,6 +88,7 @@ class Calls(unittest.TestCase):
                             ("absent.csv", lambda: roofcalc.diagnose("absent.csv")),
                             ("-absent", lambda: roofcalc.timeline("-absent")),
                             ("NUL", lambda: roofcalc.devices("a100\0")),
+                            ("None is not a file", lambda: roofcalc.diagnose(None)),
                             ("--block", lambda: roofcalc.occupancy(device="a100", block=(0, 8))),
                             ("rising range", lambda: roofcalc.op("gemm", m=[128, 256], n=64, k=64, device="h100")),
                             ("dynamic_shared takes one value", lambda: roofcalc.occupancy(device="a100", dynamic_shared=[16, 128])),

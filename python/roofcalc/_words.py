@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _CONTENTS = (bytes, bytearray, memoryview)
 _SINGLE = (str, int, float, os.PathLike, *_CONTENTS)
+_FILES = ("file", "device", "model")
 # Joined with a comma, [100, 200] would be read as 100,200.
 _ONE_NUMBER = ("quantity", "time", "percent")
 
@@ -64,7 +65,7 @@ def type_name(dtype: Any) -> str:
 
 
 def _word(value: Any, kind: str, inputs: dict[str, bytes]) -> str:
-    if isinstance(value, str) and kind in ("file", "device", "model") and "\n" in value.strip():
+    if isinstance(value, str) and kind in _FILES and "\n" in value.strip():
         value = value.encode()
     if isinstance(value, str):
         return value
@@ -75,6 +76,8 @@ def _word(value: Any, kind: str, inputs: dict[str, bytes]) -> str:
         return name
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
+    if value is None and kind in _FILES:
+        raise _native.Error("None is not a file; give a path, or the content as bytes")
     if value is None:
         return "-"
     if kind == "text" and (isinstance(value, type) or type(value).__name__ == "dtype"):

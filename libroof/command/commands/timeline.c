@@ -17,7 +17,9 @@ static const roof_input *exported(rf_cmd_call *call, const char *path, size_t nu
         rf_cmd_scratch_path(call, rf_cmd_printf(call, "export-%zu.sqlite", number + 1));
     if (!database)
         return NULL;
-    const char *argv[] = {"nsys", "export", "--type", "sqlite", "--output", database, path, NULL};
+    const char *argv[] = {
+        "nsys", "export", "--type", "sqlite", "--output", database, rf_cmd_as_operand(call, path),
+        NULL};
     return rf_cmd_run(call, argv, "nsys export", false) ? rf_cmd_input(call, database) : NULL;
 }
 
