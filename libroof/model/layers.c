@@ -129,15 +129,18 @@ enum { SWITCHES = -1 };
 static roof_status apply_numbers(job *j, const char *keys, int first,
                                  void (*set)(rf_layer *, bool)) {
     const rf_json *list = find_list(j, keys);
-    if (!list || list->kind != RF_JSON_ARRAY)
+    if (!list)
         return ROOF_OK;
+    if (list->kind != RF_JSON_ARRAY)
+        return rf_fail_at(j->error, j->config->input->name, 0, "%.*s must be a list of numbers",
+                          RF_STR_ARGS(j->key));
     if (first == SWITCHES)
         RF_TRY(check_length(j, list));
     bool chosen[RF_MAX_LAYERS] = {false};
     size_t place = 0;
     for (const rf_json *item = list->first; item; item = item->next, place++) {
         double index = first == SWITCHES ? (double)place : item->number - first;
-        if (isnan(item->number) || index < 0 || index >= (double)j->count)
+        if (item->number != floor(item->number) || index < 0 || index >= (double)j->count)
             return rf_fail_at(j->error, j->config->input->name, 0,
                               "%.*s has '%.40s', which does not suit a model of %zu layers",
                               RF_STR_ARGS(j->key), item->text, j->count);

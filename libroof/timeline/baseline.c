@@ -60,8 +60,9 @@ static void add_side(comparison *both, size_t side) {
     both->failed |= !rf_cursor_close(&rows);
     for (size_t i = 0; i < roof_value_count(copies); i++) {
         const roof_value *row = roof_value_at(copies, i);
-        for (rf_work work = RF_WORK_H2D; work < RF_WORK_COUNT; work++) {
-            if (strcmp(rf_works[work].direction, rf_text_at(row, "direction")) != 0)
+        const char *direction = rf_text_at(row, "direction"); /* NULL if memory ran out */
+        for (rf_work work = RF_WORK_H2D; direction && work < RF_WORK_COUNT; work++) {
+            if (strcmp(rf_works[work].direction, direction) != 0)
                 continue;
             if (!operators || rf_works[work].crosses_link)
                 add_time(both, side, (change){rf_works[work].label}, rf_number_at(row, "time"),

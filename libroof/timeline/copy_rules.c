@@ -21,6 +21,7 @@ static rf_verdict faster_copies(const rf_run_case *facts, rf_traffic_kind kind, 
     double shorter = fmin(copies->exposed, fmax(0, copies->all.time - least));
     return (rf_verdict){
         .saving = shorter + gaps,
+        .unchecked = facts->usage->size_unknown,
         .working = rf_phrase(
             facts->section, "min(copying alone %s, copying %s - at the link's rate %s) + gaps %s",
             TIME(copies->exposed), TIME(copies->all.time), TIME(least), TIME(gaps))};
@@ -56,7 +57,7 @@ rf_verdict rf_rule_small_copies(const rf_run_case *facts) {
     if (facts->usage->from_torch)
         copies = facts->usage->traffic[RF_TRAFFIC_SMALL].in;
     if (copies.count < RF_MANY)
-        return (rf_verdict){0};
+        return (rf_verdict){.unchecked = facts->usage->size_unknown};
     /* A few long pauses among many copies are the scheduler's doing, and go with the loop. */
     double gaps = idle->beside[RF_TRAFFIC_SMALL].time;
     gaps += idle->pauses_beside[RF_TRAFFIC_SMALL] < gaps / 2 ? idle->pauses_beside[RF_TRAFFIC_SMALL]
@@ -117,7 +118,7 @@ rf_verdict rf_rule_page_faults(const rf_run_case *facts) {
     if (usage->simulated)
         return simulated_page_faults(facts);
     if (pages->all.count < RF_MANY || pages->all.time < usage->faulting_kernel_time / 20)
-        return (rf_verdict){0};
+        return (rf_verdict){.unchecked = usage->size_unknown};
     double gaps =
         usage->idle.beside[RF_TRAFFIC_FAULTS].time + usage->idle.pauses_beside[RF_TRAFFIC_FAULTS];
     double least = link_time(facts, pages->all.bytes);

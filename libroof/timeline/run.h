@@ -91,7 +91,7 @@ static inline rf_interval rf_union_add(rf_union *covered, rf_interval time) {
 typedef struct rf_activity {
     rf_interval time;
     union {
-        double bytes;    /* of a copy */
+        double bytes;    /* of a copy; NaN if not recorded */
         uint32_t launch; /* of a kernel or graph: an index into `launches` */
     };
     uint32_t correlation; /* shared with the call that submitted it; 0 if there is none */

@@ -38,6 +38,7 @@ static void measure_traffic(rf_usage *usage) {
             continue;
         bool in = activity->work == RF_WORK_H2D || activity->work == RF_WORK_MANAGED_H2D;
         add_flow(in ? &traffic->in : &traffic->out, activity);
+        usage->size_unknown |= isnan(activity->bytes) != 0;
         if (kind != RF_TRAFFIC_PINNED || activity->time.end == activity->time.start)
             continue;
         usage->memory_unknown |= activity->host_memory == RF_HOST_UNKNOWN;

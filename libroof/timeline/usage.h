@@ -146,6 +146,7 @@ typedef struct rf_usage {
     double faulting_kernel_time; /* of the kernels during which pages came in */
     double fastest_copy;         /* bytes a second over the link */
     bool memory_unknown;         /* of some copy over the link: pageable or pinned */
+    bool size_unknown;           /* of some copy over the link */
     rf_idle idle;
     rf_arena arena;
 } rf_usage;

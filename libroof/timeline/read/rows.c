@@ -133,7 +133,7 @@ static double bytes_in(const rf_stats_table *table, rf_interval time) {
     double rounding = table->units[RF_STATS_BYTES].scale * 0.0005;
     double per_second = floor(1e9 / fmax(1, (double)(time.end - time.start)));
     double implied = rf_stats_number(table, RF_STATS_THROUGHPUT) / fmax(1, per_second);
-    return round(fabs(implied - printed) <= rounding ? implied : fmax(0, printed));
+    return round(fabs(implied - printed) <= rounding ? implied : printed);
 }
 
 /* Shared memory is rounded likewise. It nearly always comes in whole KiB, so where the rounding
