@@ -283,7 +283,7 @@ static void a_long_table_keeps_every_row(void **state) {
     assert_int_equal(roof_report_require(report, "kernels!~smalest", 0, NULL), ROOF_ERROR_INPUT);
     char *json = rendered(report, "json"), *text = rendered(report, "text");
     assert_contains(json, "-k smallest -c 1");
-    assert_contains(text, "and 1595 more");
+    assert_contains(text, "has 1595 more");
     roof_text_free(json);
     roof_text_free(text);
     roof_report_free(report);
