@@ -88,21 +88,29 @@ static roof_status walk_containers(walk *w, const rf_source *all, roof_error *er
 }
 
 static roof_status walk_section(walk *w, const rf_elf *elf, size_t index, roof_error *error) {
-    if (!index)
-        return ROOF_OK;
+    enum { SHT_NOBITS = 8 }; /* as in a file of debugging symbols */
     rf_section section = rf_elf_section(elf, index);
+    if (!index || section.type == SHT_NOBITS)
+        return ROOF_OK;
     rf_source containers;
     RF_TRY(rf_source_part(&elf->source, section.offset, section.size, &containers, error));
     return walk_containers(w, &containers, error);
 }
 
+/* With no fatbin around it, only the cubin's own attributes tell an `a` target. */
+static roof_status walk_cubin(walk *w, const rf_source *source, roof_error *error) {
+    rf_cubin cubin;
+    roof_status status = rf_cubin_read(source, &cubin, error);
+    rf_image image = {RF_IMAGE_CUBIN, cubin.compute_capability, cubin.is_specific ? 'a' : 0,
+                      .stored = *source, .size = source->size};
+    rf_cubin_close(&cubin);
+    w->found = true;
+    return status == ROOF_OK ? w->visit(&image, 1, w->context, error) : status;
+}
+
 static roof_status walk_open_elf(walk *w, const rf_elf *elf, roof_error *error) {
-    if (elf->is_cubin) {
-        rf_image image = {RF_IMAGE_CUBIN, rf_cubin_capability(elf), .stored = elf->source,
-                          .size = elf->source.size};
-        w->found = true;
-        return w->visit(&image, 1, w->context, error);
-    }
+    if (elf->is_cubin)
+        return walk_cubin(w, &elf->source, error);
     size_t linked = rf_elf_find(elf, ".nv_fatbin");
     w->for_amd |= rf_elf_find(elf, ".hip_fatbin") != 0;
     RF_TRY(walk_section(w, elf, linked, error));

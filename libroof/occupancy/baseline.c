@@ -65,6 +65,47 @@ static bool index_earlier(pairing *pairs, const rf_answers *earlier) {
     return true;
 }
 
+/* With no block size known, both builds are shown at their best, which can hide a loss at the size
+ * that is launched. Gives a usual size that has one, or 0. */
+static int32_t size_that_loses(const rf_answer *now) {
+    static const int32_t SIZES[] = {256, 128, 512};
+    if (!now->before || !now->block_chosen || now->changes & RF_REGRESSIONS)
+        return 0;
+    roof_launch launch = now->launch, earlier = now->before->launch;
+    for (size_t i = 0; i < RF_COUNT(SIZES); i++) {
+        launch.threads = earlier.threads = SIZES[i];
+        if (rf_occupancy_of(now->device, &launch).occupancy <
+            rf_occupancy_of(now->device, &earlier).occupancy)
+            return SIZES[i];
+    }
+    return 0;
+}
+
+static bool differs_by_unseen_bounds(const rf_answer *now) {
+    const rf_answer *before = now->before;
+    return before && now->entry->from_binary != before->entry->from_binary &&
+           now->block_chosen != before->block_chosen &&
+           now->launch.threads != before->launch.threads;
+}
+
+static roof_status check_sizes(const rf_answers *answers, roof_error *error) {
+    for (size_t i = 0; i < answers->list.count; i++) {
+        const rf_answer *answer = &answers->list.items[i];
+        if (differs_by_unseen_bounds(answer))
+            return rf_fail(error,
+                           "%s has launch bounds, which only a binary shows; give --block, so that "
+                           "both builds are compared at one size",
+                           answer->entry->names.brief);
+        if (size_that_loses(answer))
+            rf_ledger_skip(rf_report_ledger(answers->report), answer->entry->input, 0,
+                           rf_str_of(answer->entry->names.brief),
+                           "some kernels keep their best occupancy but lose some in blocks of %d "
+                           "threads, so give --block",
+                           size_that_loses(answer));
+    }
+    return ROOF_OK;
+}
+
 static size_t pair_all(pairing *pairs, rf_answers *answers, const rf_answers *earlier) {
     size_t found = 0;
     for (size_t i = 0; i < answers->list.count; i++) {
@@ -117,7 +158,7 @@ roof_status rf_baseline_pair(rf_answers *answers, const rf_answers *earlier, roo
     if (!found)
         return rf_fail_at(error, earlier->list.items[0].entry->input->name, 0,
                           "the baseline has none of these kernels for the same architecture");
-    return ROOF_OK;
+    return check_sizes(answers, error);
 }
 
 /* Why "it did not get worse" may not be so; NULL if it is certain. */
@@ -129,6 +170,8 @@ static const char *doubt_of(const rf_answer *answer) {
         return rf_answer_assumption(rf_answer_assumption(answer) ? answer : before);
     if (isnan(answer->result.occupancy))
         return "the occupancy is unknown";
+    if (size_that_loses(answer))
+        return "the kernel is launched at its best block size";
     bool blind = isnan(answer->entry->spill_stores + before->entry->spill_stores) &&
                  isnan(answer->entry->stack + before->entry->stack);
     return blind && answer->entry->compiled ? "the spills are unknown" : NULL;

@@ -9,6 +9,7 @@ enum {
     KERNEL = RF_FIELD_COUNT,
     NAME,
     DEVICE,
+    NUM_WARPS,
     WARPS,
     BLOCK_X,
     BLOCK_Y,
@@ -42,7 +43,8 @@ static const rf_column COLUMNS[COLUMN_COUNT] = {
     [NAME] = {"name|function"}, /* where there is no kernel */
     [DEVICE] = {"device|gpu"},
     /* Triton and Nsight Systems give the block in these ways. */
-    [WARPS] = {"num_warps|warps|warps_per_block"},
+    [NUM_WARPS] = {"num_warps|warps_per_block"},
+    [WARPS] = {"warps"}, /* beside the threads, it may count those of an SM */
     [BLOCK_X] = {"blkx|block_x|blockdim.x"},
     [BLOCK_Y] = {"blky|block_y|blockdim.y"},
     [BLOCK_Z] = {"blkz|block_z|blockdim.z"},
@@ -59,14 +61,28 @@ static roof_status locate(const rf_table *table, size_t column, roof_status stat
     return status;
 }
 
+/* "(32, 8, 1)" and "[32, 8, 1]", as profilers print a shape, become "32x8x1". */
+static bool spell_tuple(rf_str cell, char *text, size_t size) {
+    if (!(rf_str_starts(cell, "(") && rf_str_ends(cell, ")")) &&
+        !(rf_str_starts(cell, "[") && rf_str_ends(cell, "]")))
+        return false;
+    rf_str rest = rf_str_skip(rf_str_head(cell, cell.length - 1), 1), extent;
+    text[0] = '\0';
+    for (size_t length = 0; length < size && rf_str_split(&rest, ',', &extent);)
+        length += rf_format(text + length, size - length, "%s%.*s", length ? "x" : "",
+                            RF_STR_ARGS(rf_str_trim(extent)));
+    return true;
+}
+
 /* A count, or a shape such as 32x8. */
 static roof_status read_extent(const rf_table *table, size_t column, double *value,
                                roof_error *error) {
     rf_str cell = rf_table_text(table, column);
-    if (rf_str_find_nocase(cell, "x") == RF_NOT_FOUND && !rf_str_contains(cell, "×"))
-        return rf_table_quantity(table, column, ROOF_UNIT_COUNT, value, error);
     char text[128];
     rf_format(text, sizeof text, "%.*s", RF_STR_ARGS(cell));
+    if (!spell_tuple(cell, text, sizeof text) && rf_str_find_nocase(cell, "x") == RF_NOT_FOUND &&
+        !rf_str_contains(cell, "×"))
+        return rf_table_quantity(table, column, ROOF_UNIT_COUNT, value, error);
     roof_shape shape;
     RF_TRY(locate(table, column, roof_shape_parse(text, &shape, error), error));
     const roof_shape one = {1, 1, 1};
@@ -153,6 +169,20 @@ static roof_status read_other_block(const rf_table *table, double *threads, roof
     return ROOF_OK;
 }
 
+/* Triton's BLOCK_SIZE counts elements, and only its num_warps gives the threads. */
+static roof_status prefer_warps(const rf_table *table, double *threads, roof_error *error) {
+    double warps = NAN;
+    RF_TRY(rf_table_quantity(table, NUM_WARPS, ROOF_UNIT_COUNT, &warps, error));
+    if (isnan(warps) || ceil(*threads / RF_WARP_SIZE) == warps)
+        return ROOF_OK;
+    if (!isnan(*threads))
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
+                       "the block's size is not 32 times its warps, so it is taken to count "
+                       "elements, as in Triton, and the warps give the threads");
+    *threads = warps * RF_WARP_SIZE;
+    return ROOF_OK;
+}
+
 /* The heading "block_x" also reads as "block" with a unit. */
 static bool threads_are_one_extent(const rf_table *table) {
     for (size_t column = BLOCK_X; column <= BLOCK_Z; column++)
@@ -174,6 +204,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
         double value = ROOF_UNKNOWN;
         if (field != RF_FIELD_THREADS || !threads_are_one_extent(table))
             RF_TRY(read_field(table, field, &value, error));
+        if (field == RF_FIELD_THREADS)
+            RF_TRY(prefer_warps(table, &value, error));
         if (field == RF_FIELD_THREADS && isnan(value))
             RF_TRY(read_other_block(table, &value, error));
         if (!isnan(value))
@@ -198,7 +230,8 @@ roof_status rf_read_launch_table(rf_entries *entries, const roof_input *input, r
     roof_status status = rf_table_open(&table, input, COLUMNS, COLUMN_COUNT, "occupancy", error);
     bool launches = status == ROOF_OK &&
                     (rf_table_has(&table, RF_FIELD_THREADS) || rf_table_has(&table, WARPS) ||
-                     rf_table_has(&table, BLOCK_X) || rf_table_has(&table, RF_FIELD_REGISTERS));
+                     rf_table_has(&table, NUM_WARPS) || rf_table_has(&table, BLOCK_X) ||
+                     rf_table_has(&table, RF_FIELD_REGISTERS));
     if (launches) {
         table.ledger = rf_report_ledger(entries->report);
         table.knows_others = rf_table_has(&table, OWN_RESULT);
