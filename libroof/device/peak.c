@@ -136,8 +136,9 @@ static void label_peak(const roof_device *device, rf_precision precision, rf_pre
     if (!isnan(device->given_peak_flops))
         rf_format(peak->label, sizeof peak->label, "as given");
     else if (taken != precision)
-        rf_format(peak->label, sizeof peak->label, "FP32 %s, as the %s rate is not known",
-                  cuda ? "CUDA cores" : "vector units", rf_precisions[precision].label);
+        rf_format(peak->label, sizeof peak->label, "FP32 %s, as the %s rate is %s",
+                  cuda ? "CUDA cores" : "vector units", rf_precisions[precision].label,
+                  isnan(device->peak_flops[precision][RF_CUDA_CORES]) ? "not known" : "lower");
     else if (peak->pipe == RF_CUDA_CORES)
         rf_format(peak->label, sizeof peak->label, "%s %s", label,
                   cuda ? "CUDA cores" : "vector units");
@@ -158,7 +159,10 @@ roof_status rf_device_peak(const roof_device *device, rf_precision precision, ro
     RF_TRY(check_accumulator(precision, accumulate, pipe, error));
     if (accumulate == RF_FP16 && peaks[pipe] != 0)
         pipe = RF_TENSOR_CORES_FP16_ACCUMULATE;
-    bool as_fp32 = pipe == RF_CUDA_CORES && precision != RF_FP64 && isnan(peaks[pipe]);
+    /* Libraries widen FP16 where its own units are a token, as on a GTX 1080 Ti. */
+    bool token = peaks[pipe] > 0 && peaks[pipe] < device->peak_flops[RF_FP32][RF_CUDA_CORES] &&
+                 device->compute_capability > 0;
+    bool as_fp32 = pipe == RF_CUDA_CORES && precision != RF_FP64 && (isnan(peaks[pipe]) || token);
     rf_precision taken = as_fp32 ? RF_FP32 : precision;
     *peak = (rf_peak){.flops = device->peak_flops[taken][pipe], .pipe = pipe};
     if (!isnan(device->given_peak_flops))

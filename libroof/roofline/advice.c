@@ -5,7 +5,7 @@
 static const double FAR_FROM_ROOF = 0.5, NEAR_ROOF = 0.75;
 
 /* How far over its rated clock a cool GPU runs. RTX boards are rated far under what they reach. */
-static const double MOST_BOOST = 1.15, MOST_RTX_BOOST = 1.3;
+static const double MOST_BOOST = 1.15;
 
 static const char *how_to_move_less(const rf_place *place) {
     static const char *const HOW[RF_LEVEL_COUNT] = {
@@ -326,7 +326,7 @@ static const char *reasons_above(const roof_value *section, const rf_place *plac
                 : "the precision is wrong, or the FLOPs are overcounted; ";
     bool is_rtx = rf_str_find_nocase(rf_str_of(place->device->name), "RTX") != RF_NOT_FOUND;
     bool boosted = r->compute_time > place->kernel.time &&
-                   r->compute_time < place->kernel.time * (is_rtx ? MOST_RTX_BOOST : MOST_BOOST);
+                   r->compute_time < place->kernel.time * (is_rtx ? RF_MOST_RTX_BOOST : MOST_BOOST);
     return rf_phrase(section, "%s%s%s",
                      boosted ? "its clock was above the rated boost clock; " : "", cache,
                      precision);

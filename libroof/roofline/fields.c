@@ -123,18 +123,30 @@ static void add_likely(const writer *out) {
                   likely->assumed ? "assumed" : "measured");
 }
 
+roof_value *rf_timed(roof_value *record, const char *key, const char *label, roof_unit unit,
+                     double value, bool impossible) {
+    roof_value *field = rf_optional(rf_number(record, key, label, unit, value));
+    return impossible ? rf_assumed(field, "the time is right, although it is under the floor")
+                      : field;
+}
+
+static roof_value *measured(const writer *out, const char *key, const char *label, roof_unit unit,
+                            double value) {
+    return rf_timed(out->record, key, shown(out, label), unit, value,
+                    rf_time_is_impossible(out->place));
+}
+
 static void add_measured(const writer *out) {
     const roof_roofline_result *r = &out->place->roofline;
-    rf_optional(number(out, "time", "Measured", ROOF_UNIT_SECONDS, out->place->kernel.time));
-    rf_optional(number(out, "achieved_flops", "Achieved rate", ROOF_UNIT_FLOPS_PER_SECOND,
-                       r->achieved_flops));
-    rf_optional(number(out, "achieved_bandwidth", "Achieved bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
-                       r->achieved_bandwidth));
+    measured(out, "time", "Measured", ROOF_UNIT_SECONDS, out->place->kernel.time);
+    measured(out, "achieved_flops", "Achieved rate", ROOF_UNIT_FLOPS_PER_SECOND, r->achieved_flops);
+    measured(out, "achieved_bandwidth", "Achieved bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
+             r->achieved_bandwidth);
     bool row = out->view == RF_VIEW_ROW;
-    on_floor(out, rf_optional(number(out, "roof_share", row ? "Of roof" : "Share of the roof",
-                                     ROOF_UNIT_SHARE, r->roof_share)));
-    on_floor(out, rf_optional(number(out, "max_speedup", row ? "To gain" : "Most to gain",
-                                     ROOF_UNIT_FACTOR, r->max_speedup)));
+    on_floor(out, measured(out, "roof_share", row ? "Of roof" : "Share of the roof",
+                           ROOF_UNIT_SHARE, r->roof_share));
+    on_floor(out, measured(out, "max_speedup", row ? "To gain" : "Most to gain", ROOF_UNIT_FACTOR,
+                           r->max_speedup));
 }
 
 static void add_levels(const writer *out) {

@@ -43,9 +43,13 @@ roof_status rf_op_evaluate(const rf_op_request *request, double size, rf_scope *
 static roof_cores cores_of(const roof_device *device, const rf_op_request *request) {
     if (request->given.cores != ROOF_CORES_DEFAULT)
         return request->given.cores;
-    bool tensor = request->shape.op->matrix && request->precision != RF_FP32 &&
-                  rf_device_has_tensor(device, request->precision);
-    return tensor ? ROOF_CORES_TENSOR : ROOF_CORES_CUDA;
+    if (!request->shape.op->matrix || request->precision == RF_FP32)
+        return ROOF_CORES_CUDA;
+    /* A GPU whose tensor peak is not known may well have one, so CUDA cores give it no floor. */
+    bool unknown = isnan(device->peak_flops[request->precision][RF_TENSOR_CORES]) &&
+                   device->architecture[0] && request->precision != RF_FP64;
+    return unknown || rf_device_has_tensor(device, request->precision) ? ROOF_CORES_TENSOR
+                                                                       : ROOF_CORES_CUDA;
 }
 
 static rf_effort effort_of(const rf_scope *scope, const rf_operator *op) {

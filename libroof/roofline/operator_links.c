@@ -93,14 +93,19 @@ void rf_exchange_fields(roof_value *result, const rf_place *place, const rf_exch
     rf_number(result, "sent_bytes", "Sent by each GPU", ROOF_UNIT_BYTES, exchange->sent);
     static const char *const bounds[] = {"link", NULL};
     rf_vocabulary(rf_text(result, "bound", NULL, bounds[0]), bounds);
-    rf_number(result, "min_time", "Least time", ROOF_UNIT_SECONDS, r->min_time);
+    roof_value *floor = rf_number(result, "min_time", "Least time", ROOF_UNIT_SECONDS, r->min_time);
     rf_assumed(rf_number(result, "likely_time", "Likely time", ROOF_UNIT_SECONDS, r->likely_time),
                "the links were not measured on this machine");
-    rf_optional(rf_number(result, "time", "Measured", ROOF_UNIT_SECONDS, time));
-    rf_optional(rf_number(result, "bus_bandwidth", "Bus bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
-                          exchange->sent / time));
-    rf_optional(
-        rf_number(result, "roof_share", "Share of the roof", ROOF_UNIT_SHARE, r->min_time / time));
+    bool impossible = time < r->min_time;
+    rf_timed(result, "time", "Measured", ROOF_UNIT_SECONDS, time, impossible);
+    rf_timed(result, "bus_bandwidth", "Bus bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
+             exchange->sent / time, impossible);
+    roof_value *share = rf_timed(result, "roof_share", "Share of the roof", ROOF_UNIT_SHARE,
+                                 r->min_time / time, impossible);
+    if (exchange->route == RF_ROUTE_NETWORK) {
+        rf_assumed(floor, "the network is as fast as the host link");
+        rf_assumed(share, "the network is as fast as the host link");
+    }
 }
 
 void rf_exchange_steps(roof_value *section, const rf_exchange *exchange) {

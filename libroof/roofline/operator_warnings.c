@@ -37,11 +37,23 @@ static void warn_of_alignment(roof_report *report, const rf_op_request *request,
     }
 }
 
+/* The default keeps the size for an odd filter. An even one, as for patches, is seldom padded so.
+ */
+static void warn_of_padding(roof_report *report, const rf_op_shape *shape, const rf_scope *scope) {
+    const rf_parameter *parameters = shape->op->parameters;
+    for (size_t i = 0; i < RF_MAX_PARAMETERS && parameters[i].name; i++)
+        if (strcmp(parameters[i].name, "padding") == 0 && isnan(shape->values[i]) &&
+            !shape->swept[i] && fmod(rf_scope_value(scope, "kernel", 1), 2) == 0)
+            rf_warn(report, "An even filter is padded by half its side, which enlarges the output. "
+                            "For no padding, as in PyTorch's default, give padding=0.");
+}
+
 void rf_operation_warn(roof_report *report, const rf_op_request *request,
                        const rf_operation *operation) {
     const roof_device *device = operation->place.device;
     warn_of_cores(report, request, &operation->place);
     warn_of_alignment(report, request, operation);
+    warn_of_padding(report, &request->shape, &operation->scope);
     /* A size is sold in GB and built in GiB, so only what passes both is sure not to fit. */
     if (operation->place.working_set > device->memory_size * (1 << 30) / 1e9)
         rf_warn(report, "The arrays%s do not fit in the %s of %s.",

@@ -46,6 +46,16 @@ static inline bool rf_above_roof(const rf_place *place) {
     return place->roofline.roof_share > 1 + 1e-9;
 }
 
+/* How far above its rated clock an RTX board may run. */
+#define RF_MOST_RTX_BOOST 1.3
+
+/* Whether neither a boosted clock nor data left in L2 could explain the measured time. */
+static inline bool rf_time_is_impossible(const rf_place *place) {
+    const roof_roofline_result *r = &place->roofline;
+    double floor = place->working_set > place->device->l2_size ? r->min_time : r->compute_time;
+    return floor > RF_MOST_RTX_BOOST * place->kernel.time;
+}
+
 /* Fails unless `value` is 0 or within the range in which no quotient of two overflows. */
 roof_status rf_check_amount(const char *name, double value, roof_error *error);
 

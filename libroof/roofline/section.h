@@ -45,4 +45,9 @@ void rf_roofline_chart(roof_value *section, const rf_place *places, size_t count
 void rf_sweep_chart(roof_value *section, const char *title, const rf_place *places, size_t count,
                     size_t device_count);
 
+/* A field that follows from a measured time. An impossible one meets no requirement, or a timer
+ * that did not wait for the GPU would pass every test of speed. */
+roof_value *rf_timed(roof_value *record, const char *key, const char *label, roof_unit unit,
+                     double value, bool impossible);
+
 #endif

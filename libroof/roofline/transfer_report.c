@@ -1,5 +1,6 @@
 #include "report/bars.h"
 #include "roofline/advice.h"
+#include "roofline/section.h"
 #include "roofline/transfer.h"
 
 /* Under this share of the link a copy has a cause; a fix under this gain is not worth naming. */
@@ -54,7 +55,9 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
             RF_SHOW(pageable, SECONDS),
             transfer->pageable
                 ? ""
-                : " If it is pinned already, the time includes a wait for earlier work.");
+                : " If it is pinned already, the slot is narrower or older than the GPU's link, "
+                  "which "
+                  "nvidia-smi -q shows, or the time includes a wait for earlier work.");
         break;
     case SYNCHRONOUS:
         rf_advice(
@@ -126,11 +129,12 @@ static void add_fields(roof_value *result, const rf_copies *copies) {
     modelled(result, "latency", "Latency of a copy", copies->path.latency, assumed);
     rf_optional(rf_number(result, "likely_bandwidth", "Likely bandwidth",
                           ROOF_UNIT_BYTES_PER_SECOND, copies->total_bytes / cost->likely_time));
-    rf_optional(rf_number(result, "time", "Measured", ROOF_UNIT_SECONDS, transfer->time));
-    rf_optional(rf_number(result, "achieved_bandwidth", "Achieved bandwidth",
-                          ROOF_UNIT_BYTES_PER_SECOND, cost->achieved_bandwidth));
-    rf_optional(
-        rf_number(result, "link_share", "Share of the link", ROOF_UNIT_SHARE, cost->link_share));
+    bool impossible = cost->link_share > 1;
+    rf_timed(result, "time", "Measured", ROOF_UNIT_SECONDS, transfer->time, impossible);
+    rf_timed(result, "achieved_bandwidth", "Achieved bandwidth", ROOF_UNIT_BYTES_PER_SECOND,
+             cost->achieved_bandwidth, impossible);
+    rf_timed(result, "link_share", "Share of the link", ROOF_UNIT_SHARE, cost->link_share,
+             impossible);
     rf_optional(rf_vocabulary(
         rf_text(result, "cause", "Likely cause", CAUSES[likely_cause(copies)]), CAUSES));
     modelled(result, "pinned_time", cost->pinned_time < cost->likely_time ? "If pinned" : NULL,
