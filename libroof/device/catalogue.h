@@ -27,6 +27,20 @@ const rf_catalogue_entry *rf_catalogue_at(size_t index);
 const rf_catalogue_entry *rf_catalogue_find(rf_str name);
 const rf_catalogue_entry *rf_catalogue_architecture(int32_t compute_capability);
 
+/* "NVIDIA A100 (80 GB SXM4)", taken apart. What a name does not state is NaN or 0. */
+typedef struct rf_listing {
+    char model[RF_NAME_SIZE];
+    double gigabytes;
+    enum { RF_ANY_FORM, RF_PCIE_CARD, RF_SXM_MODULE } form;
+    int socket; /* the 4 of SXM4 */
+} rf_listing;
+
+rf_listing rf_listing_of(rf_str name);
+
+/* The product of that model whose size and form are those stated; NULL if there is none. */
+roof_status rf_catalogue_find_listed(rf_str name, const rf_catalogue_entry **found,
+                                     roof_error *error);
+
 /* What rf_yaml_read() gives for the entry's file, but for the lines. Free it even if this fails. */
 roof_status rf_catalogue_values(const rf_catalogue_entry *entry, rf_yaml *yaml, roof_error *error);
 

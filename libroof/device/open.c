@@ -99,6 +99,12 @@ static roof_status read_entry(const rf_catalogue_entry *entry, roof_device *devi
     return ROOF_OK;
 }
 
+static roof_status read_listed(rf_str name, roof_device *device, roof_error *error) {
+    const rf_catalogue_entry *entry;
+    RF_TRY(rf_catalogue_find_listed(name, &entry, error));
+    return entry ? read_entry(entry, device, error) : rf_catalogue_refuse(name, error);
+}
+
 static roof_status read_input(const roof_input *input, const chain *from, roof_device *device,
                               roof_error *error) {
     chain link = {input->name, from->source, from, from->length + 1};
@@ -155,7 +161,7 @@ static roof_status search(rf_str name, const rf_device_files *files, const chain
         if (has || rf_device_name_matches(name, rf_path_stem(rf_str_of(files->paths.items[i]))))
             return read_path(files->paths.items[i], from, device, error);
     }
-    return rf_catalogue_refuse(name, error);
+    return read_listed(name, device, error);
 }
 
 static roof_status open_named(rf_str name, const chain *from, roof_device *device,
@@ -186,7 +192,7 @@ static roof_status open_named(rf_str name, const chain *from, roof_device *devic
 
 roof_status rf_device_builtin(rf_str name, roof_device *device, roof_error *error) {
     const rf_catalogue_entry *entry = rf_catalogue_find(name);
-    return entry ? read_entry(entry, device, error) : rf_catalogue_refuse(name, error);
+    return entry ? read_entry(entry, device, error) : read_listed(name, device, error);
 }
 
 roof_status rf_device_architecture(int32_t compute_capability, roof_device *device,

@@ -79,8 +79,16 @@ roof_status rf_refuse_product(rf_str typed, roof_error *error) {
                        "unknown device '%.*s'; a MIG slice is only a part of its GPU, so add it "
                        "with `roofcalc devices --import` from a profile or deviceQuery's output",
                        RF_STR_ARGS(typed));
+    const rf_listing listing = rf_listing_of(typed);
+    const rf_str bare = rf_str_of(listing.model);
+    if ((listing.form || !isnan(listing.gigabytes)) && rf_catalogue_find(bare))
+        return rf_fail(error,
+                       "unknown device '%.*s'; no built-in %s has that memory size and form, so "
+                       "add it with `roofcalc devices --import` from a profile or deviceQuery's "
+                       "output",
+                       RF_STR_ARGS(typed), listing.model);
     char best[RF_NAME_SIZE] = "";
-    bool near = find_nearest(typed, true, best) || find_nearest(typed, false, best);
+    bool near = find_nearest(bare, true, best) || find_nearest(bare, false, best);
     return rf_fail(
         error,
         "unknown device '%.*s'%s%s%s `roofcalc devices` lists them, and `roofcalc devices "

@@ -111,6 +111,15 @@ static void names_match_whole_and_as_people_type_them(void **state) {
         {"NVIDIA GeForce RTX 3080", "RTX 3080 10GB"},
         {"4070 ti super", "RTX 4070 Ti SUPER"},
         {"NVIDIA B300 SXM6 AC", "B300"},
+        {"A100 (80 GB SXM4)", "A100 SXM4 80GB"},
+        {"A100-80G", "A100 SXM4 80GB"},
+        {"V100 32GB PCIe", "V100 PCIe 32GB"},
+        {"V100 32G", "V100 SXM2 32GB"},
+        {"nvidia-h200-141gb", "H200 SXM"},
+        {"NVIDIA H100 Tensor Core GPU", "H100 SXM5"},
+        {"A10 (24 GB PCIe)", "A10"},
+        {"RTX 4090 24GB", "RTX 4090"},
+        {"RTX 2060 6GB", "RTX 2060"},
         {"sm_90a", "sm_90"},
         {"SM100f", "sm_100"},
         {"compute_86", "sm_86"},
@@ -119,8 +128,17 @@ static void names_match_whole_and_as_people_type_them(void **state) {
     };
     for (size_t i = 0; i < RF_COUNT(NAMES); i++)
         assert_string_equal(builtin(NAMES[i][0]).name, NAMES[i][1]);
+}
+
+static void other_names_are_refused_with_the_reason(void **state) {
+    (void)state;
     static const char *const REFUSED[][2] = {
         {"RTX 3090 SUPER", "did you mean 'rtx-3090'"},
+        {"RTX 4090 16GB", "no built-in RTX 4090 has that memory size and form"},
+        {"Tesla P100-PCIE-12GB", "no built-in Tesla P100"},
+        {"H200 PCIe", "no built-in H200"},
+        {"A100 SXM5", "no built-in A100"},
+        {"H100 MIG", "a MIG slice"},
         {"a1000", "did you mean 'a100'"},
         {"mi300", "did you mean 'mi300x'"},
         {"v1000", "did you mean 'v100'"},
@@ -274,6 +292,7 @@ int main(void) {
         cmocka_unit_test(every_name_leads_to_its_own_device),
         cmocka_unit_test(ceilings_are_complete_and_under_their_peaks),
         cmocka_unit_test(names_match_whole_and_as_people_type_them),
+        cmocka_unit_test(other_names_are_refused_with_the_reason),
         cmocka_unit_test(no_other_generation_is_suggested),
         cmocka_unit_test(derived_peaks_are_the_published_ones),
         cmocka_unit_test(every_product_says_how_it_reaches_other_gpus),
