@@ -2,8 +2,9 @@ format: 1
 name: A10G
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. The tensor peaks agree with a
-  measurement in zzc0721/torch-performance-test-data, and the bandwidth with a third party's table.
+  Recalled by a language model. The SMs and L2 agree with published device properties, the tensor
+  peaks with a measurement in zzc0721/torch-performance-test-data, and the bandwidth with a third
+  party's table.
 
 sms: 80
 clock: 1710 MHz  # boost

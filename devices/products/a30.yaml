@@ -2,8 +2,8 @@ format: 1
 name: A30
 extends: sm_80
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and FP16 tensor peak agree with Wikipedia's
+  table in voidful/gpu-info-api. L2 and the link are not checked.
 
 sms: 56
 clock: 1440 MHz  # boost

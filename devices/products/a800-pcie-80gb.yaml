@@ -4,7 +4,8 @@ aliases: [a800-pcie]
 cuda_names: [NVIDIA A800 80GB PCIe]
 extends: sm_80
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, clock, memory size, bandwidth, L2, link and tensor peaks
+  agree with third parties' tables.
 
 sms: 108
 clock: 1410 MHz  # boost

@@ -3,8 +3,8 @@ name: GTX 1080 Ti
 aliases: [1080-ti]
 extends: sm_61
 source: >-
-  NVIDIA's specifications as a language model recalls them. The peak on CUDA cores agrees with
-  Hugging Face's hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and L2 agree with published deviceQuery
+  output. The link is not checked.
 
 sms: 28
 clock: 1582 MHz  # boost

@@ -3,8 +3,8 @@ name: GTX 1630
 aliases: [1630]
 extends: geforce-16
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and L2 agree with Wikipedia's table in
+  voidful/gpu-info-api. The link is not confirmed: the table has 16 lanes.
 
 sms: 8
 clock: 1785 MHz  # boost

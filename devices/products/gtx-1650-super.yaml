@@ -3,8 +3,8 @@ name: GTX 1650 SUPER
 aliases: [1650-super]
 extends: geforce-16
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api, and L2 with published deviceQuery output.
 
 sms: 20
 clock: 1725 MHz  # boost

@@ -3,8 +3,8 @@ name: GTX 1650
 aliases: [1650]
 extends: geforce-16
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 note: The GDDR5 card. The GDDR6 one has 192 GB/s.
 
 sms: 14

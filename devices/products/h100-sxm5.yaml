@@ -1,6 +1,6 @@
 format: 1
 name: H100 SXM5
-aliases: [h100, h100-sxm, h100-80gb, h100-sxm5-80gb, h100-sxm-80gb]
+aliases: [h100, h100-sxm, h100-80gb, h100-sxm5-80gb, h100-sxm-80gb, h100-mega-80gb]
 cuda_names: [NVIDIA H100 80GB HBM3]
 extends: sm_90
 source: NVIDIA's product page as quoted by third parties; OpenXLA's GPU specs; voidful/gpu-info-api.

@@ -2,8 +2,9 @@ format: 1
 name: H200 NVL
 extends: sm_90
 source: >-
-  NVIDIA's specifications as a language model recalls them. The clocks are the H100 NVL's, which has
-  the same peaks, and the memory is the H200 SXM's.
+  Recalled by a language model. The SMs, boost clock and memory size agree with Wikipedia's table in
+  voidful/gpu-info-api, and the bandwidth with a third party's table. The tensor clock is the H100
+  NVL's, and L2 the H200 SXM's.
 
 sms: 132
 clock: 1785 MHz  # boost

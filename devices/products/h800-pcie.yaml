@@ -2,7 +2,8 @@ format: 1
 name: H800 PCIe
 extends: sm_90
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, memory size, bandwidth and FP8 tensor peak agree with third
+  parties' tables. The clocks, L2 and FP64 are not checked.
 note: An H100 with slower NVLink, and with FP64 cut to far under what its lanes would give.
 
 sms: 114

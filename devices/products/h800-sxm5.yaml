@@ -4,8 +4,8 @@ aliases: [h800-sxm, h800-80gb]
 cuda_names: [NVIDIA H800]
 extends: sm_90
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP16 tensor peak, the bandwidth and
-  the link agree with a third party's table.
+  Recalled by a language model. The SMs, boost clock, memory, FP16 tensor peak and NVLink agree with
+  third parties' tables. L2 and FP64 are not checked.
 note: An H100 with slower NVLink, and with FP64 cut to far under what its lanes would give.
 
 sms: 132

@@ -2,8 +2,9 @@ format: 1
 name: L40
 extends: sm_89
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock and memory agree with Wikipedia's table in
+  voidful/gpu-info-api, whose tensor peak is twice this one and is taken to be sparse. L2 and the
+  link are not checked.
 
 sms: 142
 clock: 2490 MHz  # boost

@@ -42,8 +42,8 @@ peak_flops:  # dense
   tensor_int8: 2614.9 TOP/s
 
 ceiling_source: >-
-  DRAM's rates are from RRZE-HPC/gpu-benches, and those of matrix products from stas00/ml-
-  engineering.
+  DRAM's rates are from RRZE-HPC/gpu-benches, and those of matrix products from
+  stas00/ml-engineering.
 measured:  # a percentage is of the peak
   dram_bandwidth: 75%
   dram_copy_bandwidth: 77%

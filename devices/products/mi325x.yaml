@@ -2,7 +2,9 @@ format: 1
 name: MI325X
 cuda_names: [AMD Instinct MI325 OAM, AMD Instinct MI325X VF]
 extends: mi300x
-source: The MI300X, with the memory of AMD's specifications as a language model recalls them.
+source: >-
+  The MI300X, with the memory size in ROCm's documentation and the bandwidth in Wikipedia's table in
+  jaeseok614/gpu-specs-kr.
 
 memory_size: 256 GB  # as sold
 peak_bandwidth: 6000 GB/s

@@ -2,8 +2,8 @@ format: 1
 name: Quadro RTX 6000
 extends: sm_75
 source: >-
-  NVIDIA's specifications as a language model recalls them. The peak on CUDA cores agrees with
-  Hugging Face's hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 72
 clock: 1770 MHz  # boost

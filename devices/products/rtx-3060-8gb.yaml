@@ -3,8 +3,8 @@ name: RTX 3060 8GB
 aliases: [3060-8gb]
 extends: geforce-30
 source: >-
-  NVIDIA's specifications as a language model recalls them. The cores and bandwidth agree with a
-  third party's table; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api. L2 is not confirmed: the table has 3 MiB.
 
 sms: 28
 clock: 1777 MHz  # boost

@@ -3,9 +3,8 @@ name: RTX 3060 Ti
 aliases: [3060-ti]
 extends: geforce-30
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
-  checked.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api, and L2 with published deviceQuery output.
 note: The GDDR6 card. The GDDR6X one has 608 GB/s.
 
 sms: 38

@@ -3,9 +3,8 @@ name: RTX 3070
 aliases: [3070]
 extends: geforce-30
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
-  checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 46
 clock: 1725 MHz  # boost

@@ -4,8 +4,8 @@ aliases: [3080, 3080-10gb]
 cuda_names: [NVIDIA GeForce RTX 3080]
 extends: geforce-30
 source: >-
-  NVIDIA's specifications as a language model recalls them. The cores and bandwidth agree with a
-  third party's table; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 note: >-
   The card comes with another memory size too, which `roofcalc devices` also lists.
 

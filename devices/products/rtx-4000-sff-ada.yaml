@@ -3,8 +3,8 @@ name: RTX 4000 SFF Ada
 cuda_names: [NVIDIA RTX 4000 SFF Ada Generation]
 extends: sm_89
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api. L2 is not confirmed: the table has 48 MiB.
 
 sms: 48
 clock: 1560 MHz  # boost

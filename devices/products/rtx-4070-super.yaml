@@ -1,11 +1,10 @@
 format: 1
 name: RTX 4070 SUPER
-aliases: [4070-super]
+aliases: [4070-super, rtx-4070s]
 extends: geforce-40
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
-  checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 56
 clock: 2475 MHz  # boost

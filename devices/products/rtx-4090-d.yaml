@@ -3,8 +3,8 @@ name: RTX 4090 D
 aliases: [4090-d]
 extends: geforce-40
 source: >-
-  NVIDIA's specifications as a language model recalls them. The cores and bandwidth agree with a
-  third party's table; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 114
 clock: 2520 MHz  # boost

@@ -28,8 +28,8 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
 
 ceiling_source: >-
   The latencies are from Luo et al., arXiv 2402.13499 and 2501.12084, as quoted by third parties.
-  The rates of matrix products are from this generation's cards in zzc0721/torch-performance-test-
-  data. The rest are assumed from related GPUs.
+  The rates of matrix products are from this generation's cards in
+  zzc0721/torch-performance-test-data. The rest are assumed from related GPUs.
 measured:
   l2_latency: 285 cycles
   dram_latency: 542 cycles

@@ -3,8 +3,8 @@ name: RTX 4500 Ada
 cuda_names: [NVIDIA RTX 4500 Ada Generation]
 extends: sm_89
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 60
 clock: 2580 MHz  # boost

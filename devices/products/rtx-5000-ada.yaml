@@ -2,7 +2,9 @@ format: 1
 name: RTX 5000 Ada
 cuda_names: [NVIDIA RTX 5000 Ada Generation]
 extends: sm_89
-source: NVIDIA's datasheet as quoted by third parties. The L2 size is not checked.
+source: >-
+  NVIDIA's datasheet as quoted by third parties. L2 is not confirmed: Wikipedia's table in
+  voidful/gpu-info-api has 72 MiB.
 
 sms: 100
 clock: 2550 MHz  # boost

@@ -4,9 +4,8 @@ aliases: [5060-ti, 5060-ti-16gb]
 cuda_names: [NVIDIA GeForce RTX 5060 Ti]
 extends: geforce-50
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list, and the cores and bandwidth with a third party's table; the other figures are not
-  checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 note: >-
   The card comes with another memory size too, which `roofcalc devices` also lists.
 

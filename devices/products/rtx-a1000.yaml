@@ -2,7 +2,8 @@ format: 1
 name: RTX A1000
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 18
 clock: 1462 MHz  # boost

@@ -2,7 +2,7 @@ format: 1
 name: RTX A2000
 aliases: [a2000]
 extends: sm_86
-source: NVIDIA's datasheet as quoted by third parties. The L2 size is not checked.
+source: NVIDIA's datasheet as quoted by third parties; Wikipedia's table in voidful/gpu-info-api.
 
 sms: 26
 clock: 1200 MHz  # boost

@@ -2,7 +2,8 @@ format: 1
 name: RTX A400
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api. L2 is not confirmed: the table has 2 MiB.
 
 sms: 6
 clock: 1762 MHz  # boost

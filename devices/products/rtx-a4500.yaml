@@ -3,7 +3,8 @@ name: RTX A4500
 aliases: [a4500]
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, clock, memory and link agree with Wikipedia's table in
+  voidful/gpu-info-api. L2 is not confirmed: the table has 6 MiB.
 
 sms: 56
 clock: 1650 MHz  # boost

@@ -3,8 +3,8 @@ name: RTX A5000
 aliases: [a5000]
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. The FP32 peak agrees with Hugging Face's
-  hardware list; the other figures are not checked.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 64
 clock: 1695 MHz  # boost

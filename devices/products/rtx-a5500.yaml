@@ -3,7 +3,8 @@ name: RTX A5500
 aliases: [a5500]
 extends: sm_86
 source: >-
-  NVIDIA's specifications as a language model recalls them. They are not checked against a source.
+  Recalled by a language model. The SMs, clock, memory, L2 and link agree with Wikipedia's table in
+  voidful/gpu-info-api.
 
 sms: 80
 clock: 1665 MHz  # boost

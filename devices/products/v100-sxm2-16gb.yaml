@@ -26,7 +26,7 @@ peak_flops:  # dense; acc16 accumulates in FP16, other tensor peaks in FP32 or w
   tensor_fp16_acc16: 125 TFLOP/s
 
 ceiling_source: >-
-  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
-  lab/NeuSight. The rest are assumed from related GPUs.
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in
+  sitar-lab/NeuSight. The rest are assumed from related GPUs.
 assumed:
   gemm_fp32_flops: 97%

@@ -17,7 +17,7 @@ gpu_link_bandwidth: 150 GB/s  # one way
 gpu_link_gpus: 16
 
 ceiling_source: >-
-  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
-  lab/NeuSight. The rest are assumed from related GPUs.
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in
+  sitar-lab/NeuSight. The rest are assumed from related GPUs.
 assumed:
   gemm_fp32_flops: 97%

@@ -15,7 +15,7 @@ link: PCIe 3.0 x16
 gpu_link: none
 
 ceiling_source: >-
-  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in sitar-
-  lab/NeuSight. The rest are assumed from related GPUs.
+  The FP32 matrix product is scaled from the V100 PCIe's, fitted to the PyTorch timings in
+  sitar-lab/NeuSight. The rest are assumed from related GPUs.
 assumed:
   gemm_fp32_flops: 97%
