@@ -27,6 +27,17 @@ void rf_cmd_save_device(rf_cmd_call *call, const roof_device *device, const char
     roof_text_free(text);
 }
 
+roof_status rf_cmd_list_devices(rf_cmd_call *call, roof_report **report) {
+    const char *search_path = rf_cmd_host(call)->device_path;
+    rf_device_files files = {0};
+    roof_status status = rf_device_files_list(search_path, &files, rf_cmd_error(call));
+    for (size_t i = 0; status == ROOF_OK && i < files.paths.count; i++)
+        rf_cmd_protect(call, files.paths.items[i]);
+    rf_device_files_free(&files);
+    RF_TRY(status);
+    return roof_catalogue_report(search_path, report, rf_cmd_error(call));
+}
+
 static roof_status open_file(void *call, const char *path, roof_input **input, roof_error *error) {
     rf_cmd_protect(call, path);
     return rf_cmd_open(call, path, input, error);

@@ -12,6 +12,9 @@ const roof_device *rf_cmd_own_device(rf_cmd_call *call, roof_device *device);
 /* Writes a device file once the call has succeeded. */
 void rf_cmd_save_device(rf_cmd_call *call, const roof_device *device, const char *path);
 
+/* The list reads every file on the search path, so no output may replace one. */
+roof_status rf_cmd_list_devices(rf_cmd_call *call, roof_report **report);
+
 /* As rf_cmd_devices(), from comma-separated lists of names and with no default. */
 rf_cmd_device_list rf_cmd_devices_named(rf_cmd_call *call, rf_cmd_words lists);
 

@@ -198,12 +198,31 @@ static roof_status read_for(reader *r, const rf_source *file, const roof_device 
     return ROOF_OK;
 }
 
+/* An archive may hold each object's unlinked code beside the device link of them all. */
+static roof_status drop_superseded(rf_entries *entries, size_t first, roof_error *error) {
+    rf_entry *list = entries->list.items;
+    size_t count = entries->list.count, kept = first;
+    bool any = false, fits = true;
+    for (size_t i = first; i < count; i++)
+        any |= list[i].unlinked;
+    rf_map linked = {0};
+    for (size_t i = first; any && fits && i < count; i++)
+        fits = list[i].unlinked || rf_map_add(&linked, rf_str_of(list[i].kernel)) != RF_NOT_FOUND;
+    for (size_t i = first; i < count; i++)
+        if (!list[i].unlinked || rf_map_find(&linked, rf_str_of(list[i].kernel)) == RF_NOT_FOUND)
+            list[kept++] = list[i];
+    entries->list.count = kept;
+    rf_map_free(&linked);
+    return fits ? ROOF_OK : rf_fail_memory(error);
+}
+
 roof_status rf_read_binary(rf_entries *entries, const roof_input *input, rf_binary_tally *tally,
                            roof_error *error) {
     rf_source file;
     RF_TRY(rf_source_open(input, &file, error));
     *tally = (rf_binary_tally){0};
     reader r = {entries, input, .tally = tally};
+    const size_t first = entries->list.count;
     roof_status status = entries->device_count ? ROOF_OK : read_for(&r, &file, NULL, error);
     for (size_t i = 0; i < entries->device_count && status == ROOF_OK; i++)
         status = read_for(&r, &file, entries->devices[i], error);
@@ -211,5 +230,5 @@ roof_status rf_read_binary(rf_entries *entries, const roof_input *input, rf_bina
     rf_map_free(&r.symbols);
     rf_unpacker_free(&r.unpacker);
     rf_source_close(&file);
-    return status;
+    return status == ROOF_OK ? drop_superseded(entries, first, error) : status;
 }

@@ -56,6 +56,7 @@ static roof_status add_entry(reader *log, const rf_log_line *named, size_t *inde
     rf_entry *entry = entry_of(log, *index);
     entry->compiled = true;
     entry->kernel = named->name.length ? rf_kernel_name(log->entries->arena, named->name) : NULL;
+    entry->symbol = rf_arena_copy(log->entries->arena, named->name);
     entry->compute_capability = rf_target_capability(named->target);
     if (named->target.length) {
         char variant = rf_lower(named->target.data[named->target.length - 1]);

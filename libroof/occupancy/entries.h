@@ -37,6 +37,7 @@ typedef struct rf_entry_names {
 /* Texts live in the report's arena, and are NULL if not known. */
 typedef struct rf_entry {
     const char *kernel;
+    const char *symbol;   /* a log's, which tells static kernels of one name apart */
     rf_entry_names names; /* NULL until rf_entry_name() */
     const char *target;   /* a log's "sm_90a", or a table's device */
     const roof_input *input;

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "occupancy/entries.h"
 
-/* The compiler's latest entry for each kernel, by name and architecture. */
+/* The compiler's latest entry for each kernel, by symbol and architecture. */
 typedef struct compiled {
     rf_map keys;
     rf_entry *entries;
@@ -13,7 +13,7 @@ typedef struct compiled {
 
 static rf_str key_of(compiled *known, const rf_entry *entry, int32_t compute_capability) {
     rf_buffer_truncate(&known->key, 0);
-    rf_buffer_printf(&known->key, "%d %s", compute_capability, entry->kernel);
+    rf_buffer_printf(&known->key, "%d %s", compute_capability, entry->symbol);
     return rf_str_of(rf_buffer_text(&known->key));
 }
 

@@ -107,7 +107,7 @@ static roof_status answer(rf_cmd_call *call, rf_ledger *ledger, roof_report **re
     if (rf_cmd_status(call) != ROOF_OK)
         return rf_cmd_status(call);
     if (!devices.count)
-        return roof_catalogue_report(rf_cmd_host(call)->device_path, report, rf_cmd_error(call));
+        return rf_cmd_list_devices(call, report);
     return rf_device_report(devices.items, devices.count, ledger, report, rf_cmd_error(call));
 }
 
