@@ -165,11 +165,10 @@ void rf_predict_look_into(rf_cmd_call *call, const char *path, rf_cmd_device_lis
     bool all_given = query->registers > 0 && query->spill_stores >= 0 && query->spill_loads >= 0;
     roof_input *extracted = NULL;
     rf_kernel_origin origin;
-    if (binary && (query->source || rf_binary_ptx(query->ptx, capability, query->kernel, &extracted,
-                                                  NULL) != ROOF_OK))
+    if (binary && rf_binary_ptx(query->ptx, capability, query->kernel, &extracted, NULL) != ROOF_OK)
         return;
     if (rf_kernel_origin_of(binary ? extracted : query->ptx, query->kernel, capability, &origin)) {
-        if (!binary && !all_given && rf_cmd_has_tool(call, "ptxas"))
+        if (!all_given && rf_cmd_has_tool(call, "ptxas"))
             rf_ask_ptxas(call, &origin, devices, tag, query);
         if (!query->source)
             query->source = source_beside(call, path, origin.source);

@@ -143,8 +143,10 @@ static void read_warnings(const rf_prediction *prediction, rf_str log, rf_str sy
     }
 }
 
+/* A binary's own entry comes last. If it has other registers than ptxas has just given, it was
+ * `built_otherwise`, as with -maxrregcount, and the cubins do not hold its code. */
 static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forecast,
-                             roof_error *error) {
+                             bool *built_otherwise, roof_error *error) {
     rf_entries entries = {.typed = {.launch = roof_launch_init()},
                           .report = prediction->report,
                           .arena = prediction->arena,
@@ -154,12 +156,16 @@ static roof_status read_logs(const rf_prediction *prediction, rf_forecast *forec
     roof_status status = ROOF_OK;
     for (size_t i = 0; status == ROOF_OK && i < prediction->query->compiler_log_count; i++)
         status = rf_read_compiler_log(&entries, prediction->query->compiler_logs[i], error);
+    int32_t own_registers = 0;
     for (size_t i = 0; status == ROOF_OK && i < entries.list.count; i++) {
         const rf_entry *entry = &entries.list.items[i];
         bool own = entry->compute_capability == forecast->device->compute_capability;
         if (!entry->kernel || strcmp(entry->kernel, prediction->name) != 0 ||
-            entry->launch.registers < 1 || (forecast->launch.registers > 0 && !own))
+            entry->launch.registers < 1 || (forecast->launch.registers > 0 && !own) ||
+            entry->launch.registers == own_registers)
             continue;
+        *built_otherwise = own_registers > 0;
+        own_registers = own ? entry->launch.registers : 0;
         forecast->launch.registers = entry->launch.registers;
         forecast->spills = (rf_spills){fmax(entry->spill_stores, 0), fmax(entry->spill_loads, 0)};
     }
@@ -184,12 +190,13 @@ roof_status rf_read_compiler(const rf_prediction *prediction, const rf_function 
     const roof_predict_query *query = prediction->query;
     forecast->launch = roof_launch_init();
     forecast->launch.registers = -1;
-    RF_TRY(read_logs(prediction, forecast, error));
+    bool built_otherwise = false;
+    RF_TRY(read_logs(prediction, forecast, &built_otherwise, error));
     for (size_t i = 0; i < query->compiler_log_count; i++)
         read_warnings(prediction, query->compiler_logs[i]->text, kernel->name, forecast);
     /* Registers given by hand are another build's, or a supposition. Spills must still be placed.
      */
-    bool applies = query->registers < 0 || forecast->spills.stores > 0;
+    bool applies = !built_otherwise && (query->registers < 0 || forecast->spills.stores > 0);
     for (size_t i = 0; applies && i < query->cubin_count && forecast->machine_code.count == 0; i++)
         if (rf_machine_code_read(query->cubins[i], kernel->name,
                                  forecast->device->compute_capability, &forecast->machine_code,

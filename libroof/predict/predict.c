@@ -194,6 +194,19 @@ static roof_status predict(const rf_module *module, const roof_device *const *de
     return rf_predict_kernel(module, kernel, devices, count, query, NULL, report, error);
 }
 
+/* A binary tells of its registers as a compiler's log does. False if memory ran out. */
+static bool add_to_logs(roof_predict_query *query, const roof_input *binary, rf_arena *arena) {
+    const roof_input **logs =
+        rf_arena_new(arena, const roof_input *, query->compiler_log_count + 1);
+    if (!logs)
+        return false;
+    for (size_t i = 0; i < query->compiler_log_count; i++)
+        logs[i] = query->compiler_logs[i];
+    logs[query->compiler_log_count++] = binary;
+    query->compiler_logs = logs;
+    return true;
+}
+
 static roof_status check_query(const roof_device *const *devices, size_t count,
                                const roof_predict_query *query, roof_error *error) {
     bool missing = !query->ptx || (count > 0 && !devices) ||
@@ -234,11 +247,10 @@ roof_status roof_predict_report(const roof_device *const *devices, size_t device
         RF_TRY(rf_binary_ptx(binary, device_count ? devices[0]->compute_capability : -1,
                              ours.kernel, &embedded, error));
         ours.ptx = embedded;
-        ours.compiler_logs = &binary;
-        ours.compiler_log_count = 1;
     }
     roof_report *made = rf_report_new("predict");
-    if (!rf_summary(made)) {
+    if (!rf_summary(made) ||
+        (binary && !add_to_logs(&ours, binary, rf_value_arena(rf_summary(made))))) {
         roof_input_free(embedded);
         return rf_report_finish(made, rf_fail_memory(error), report, error);
     }
