@@ -100,6 +100,20 @@ class DryRun(unittest.TestCase):
         done = roofcalc(*shlex.split(command)[1:])
         self.assertEqual(done.returncode, 0, done.stderr)
 
+    def test_the_command_repeats_textures(self):
+        result, warnings, _ = self.run_scenario("textures")
+        kernel = result["kernels"][0]
+        self.assertEqual((warnings, result["unknown"]), ("", []))
+        self.assertIn("texture(f32[2048x2048],channels=4,normalized,linear),texture(f32[2048x2048],channels=4),", kernel["predict_command"])
+        alone = json.loads(roofcalc(*shlex.split(kernel["predict_command"])[1:], "--json").stdout)["results"][0]
+        self.assertAlmostEqual(alone["dram_read_bytes"] / (2048 * 2048 * 16), 1, delta=0.05)
+        self.assertAlmostEqual(alone["likely_time"] / kernel["likely_time"], 1, delta=0.1)
+
+    def test_a_variable_has_its_first_value_until_it_is_set(self):
+        kernel = self.run_scenario("first-values")[0]["kernels"][0]
+        self.assertEqual(kernel["assumptions"], [])
+        self.assertGreater(kernel["max"], 0.9 * kernel["total"])
+
     def test_mistakes_are_reported_by_line(self):
         result, warnings, said = self.run_scenario("mistakes")
         lines = (ROOT / "tests/dryrun/program.cu").read_text().splitlines()
@@ -164,6 +178,21 @@ class DryRun(unittest.TestCase):
         (self.folder / "k.csv").write_text("-DSTRIDE\n32\n1\n")
         done = roofcalc("predict", "k.cu", "-d", "h100", "--grid", 8192, "--block", 256, "--sweep", "k.csv", "--json", cwd=self.folder)
         self.assertEqual([(each["case"], each["rank"]) for each in json.loads(done.stdout)["results"]], [("STRIDE=32", 2), ("STRIDE=1", 1)])
+
+    def test_source_ptx_and_binary_agree(self):
+        (self.folder / "same.cu").write_text("""__global__ void k(float *x, int n) {
+            float sum = 0;
+            for (int i = 0; i < n; i++) sum += x[i % 7 * n + threadIdx.x] * x[i];
+            x[threadIdx.x] = sum; }""")
+        builds = {"same.ptx": ["-ptx"], "same.o": ["-c"], "capped.o": ["-c", "-maxrregcount=24"]}
+        for name, flags in builds.items():
+            subprocess.run([NVCC, "-arch=sm_90", *flags, "same.cu", "-o", name], cwd=self.folder, check=True)
+        launch = ["-d", "h100", "--grid", 1024, "--block", 256, "--args", "_,4096", "--json"]
+        *same, capped = (json.loads(roofcalc("predict", self.folder / name, *launch).stdout)["results"][0] for name in ("same.cu", *builds))
+        for each in same:
+            self.assertEqual(each["instructions_from"], "cubin")
+            self.assertAlmostEqual(each["likely_time"] / same[0]["likely_time"], 1, delta=0.01)
+        self.assertEqual((capped["registers"] <= 24, capped["instructions_from"]), (True, "estimate"))
 
     def test_ptxas_gets_decoded_ptx(self):
         for encoding in "utf-8-sig", "utf-16":

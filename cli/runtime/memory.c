@@ -28,7 +28,7 @@ int allocate(const char *function, void **pointer, size_t bytes, rf_memory_kind 
     return leave(status);
 }
 
-static int release(const char *function, void *pointer, rf_memory_kind kind, handle stream) {
+int release(const char *function, void *pointer, rf_memory_kind kind, handle stream) {
     exchange call = {function, RF_ASK_FREE, stream, {(uintptr_t)pointer, kind}};
     enter();
     int status = ask(&call);
@@ -159,52 +159,3 @@ IGNORED(cudaMemAdvise)
 ALIAS(cudaMemAdvise, _v2);
 IGNORED(cudaStreamAttachMemAsync)
 ALIAS(cudaStreamAttachMemAsync, _ptsz);
-
-/* A CUDA array is device memory here, with its rows one after the other. */
-
-typedef struct channels {
-    int x, y, z, w, kind; /* bits of each */
-} channels;
-
-EXPORTED channels cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
-    return (channels){x, y, z, w, kind};
-}
-
-static int allocate_array(const char *function, array **result, const channels *format,
-                          extent size) {
-    size_t element = (size_t)(format->x + format->y + format->z + format->w) / 8;
-    size_t height = size.height ? size.height : 1, depth = size.depth ? size.depth : 1;
-    array *made = malloc(sizeof *made);
-    if (!made)
-        return last_error = RF_CUDA_OUT_OF_MEMORY;
-    *made = (array){{NULL, size.width * element, size.width * element, height}, element};
-    *result = made;
-    return allocate(function, (void **)&made->memory.start, made->memory.pitch * height * depth,
-                    RF_MEMORY_DEVICE, 0, NULL);
-}
-
-API cudaMallocArray(array **result, const channels *format, size_t width, size_t height) {
-    return allocate_array(__func__, result, format, (extent){width, height});
-}
-
-API cudaMalloc3DArray(array **result, const channels *format, extent size) {
-    return allocate_array(__func__, result, format, size);
-}
-
-API cudaFreeArray(array *freed) {
-    int status = release(__func__, freed ? freed->memory.start : NULL, RF_MEMORY_DEVICE, 0);
-    free(freed);
-    return status;
-}
-
-API cudaCreateTextureObject(unsigned long long *object) {
-    *object = new_handle();
-    return 0;
-}
-
-API cudaCreateSurfaceObject(unsigned long long *object) {
-    return cudaCreateTextureObject(object);
-}
-
-IGNORED(cudaDestroyTextureObject)
-IGNORED(cudaDestroySurfaceObject)

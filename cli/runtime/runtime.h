@@ -43,9 +43,15 @@ typedef struct pitched {
     size_t pitch, width, height;
 } pitched;
 
+typedef struct channels {
+    int x, y, z, w, kind; /* bits of each */
+} channels;
+
 typedef struct array {
     pitched memory;
     size_t element; /* bytes */
+    channels format;
+    extent size;
 } array;
 
 /* channel.c */
@@ -99,6 +105,7 @@ void *function_or_stub(const char *name);
 
 int allocate(const char *function, void **pointer, size_t bytes, rf_memory_kind kind, handle stream,
              const char *symbol);
+int release(const char *function, void *pointer, rf_memory_kind kind, handle stream);
 
 /* modules.c */
 

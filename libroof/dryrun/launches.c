@@ -164,9 +164,16 @@ static void describe(const rf_simulation *s, const launch *l, rf_buffer *key) {
     }
     for (size_t i = 0; i < l->buffer_count; i++) {
         const rf_allocation *a = l->buffers[i].allocation;
+        const rf_texture *texture = &a->memory.texture;
         uint64_t facts[] = {a->memory.bytes,
-                            l->buffers[i].pointer ? l->buffers[i].pointer - a->memory.address : 0,
-                            first_use(l, i), kernel->reads_contents ? a->version : a->version > 0};
+                            texture->sizes[0],
+                            texture->pitch,
+                            rf_texel_bytes(texture),
+                            2U * texture->normalized + texture->filtered,
+                            l->buffers[i].pointer ? l->buffers[i].pointer - a->memory.address
+                                                  : a->memory.written,
+                            first_use(l, i),
+                            kernel->reads_contents ? a->version : a->version > 0};
         rf_buffer_add(key, RF_BYTES_OF(facts));
     }
     for (size_t i = 0; i < kernel->program.constants.count; i++) {

@@ -35,6 +35,7 @@ void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t add
                        uint64_t bytes) {
     rf_recorded_memory *memory = &allocation->memory;
     uint64_t from = address - memory->address, to = from + bytes;
+    memory->written = true;
     /* One range is kept. It spans a gap only where nothing has been computed that could lie in it.
      */
     bool apart = allocation->computed && (from > memory->known_to || to < memory->known_from);
@@ -47,7 +48,7 @@ void rf_contents_known(rf_simulation *s, rf_allocation *allocation, uint64_t add
 }
 
 void rf_contents_unknown(rf_allocation *allocation) {
-    allocation->computed = true;
+    allocation->computed = allocation->memory.written = true;
     allocation->version = allocation->memory.known_from = allocation->memory.known_to = 0;
 }
 
@@ -185,6 +186,25 @@ roof_status rf_on_reset(rf_simulation *s) {
     }
     s->allocations.count = kept;
     s->has_context = false;
+    return ROOF_OK;
+}
+
+roof_status rf_on_texture(rf_simulation *s) {
+    const uint64_t *values = s->call.values;
+    rf_allocation *behind = rf_allocation_at(s, values[0]);
+    uint64_t channels = values[4], bytes = values[5];
+    if (!behind)
+        return rf_refuse(s, RF_CUDA_INVALID_VALUE, "its resource is not device memory");
+    if (channels == 0 || channels == 3 || channels > 4 || bytes == 0 || bytes == 3 || bytes > 4)
+        return rf_refuse(s, RF_CUDA_INVALID_VALUE,
+                         "a texel has 1, 2 or 4 channels, of 8, 16 or 32 bits");
+    rf_texture texture = {{0},       (uint32_t)channels, (uint32_t)bytes, values[7],
+                          values[8], values[9],          values[6]};
+    for (size_t i = 0; i < 3; i++)
+        texture.sizes[i] = (uint32_t)fmin(fmax((double)values[1 + i], 1), INT32_MAX);
+    /* A surface has no modes, so it leaves those of a texture on the same array. */
+    if (!strstr(s->call.function, "Surface") || behind->memory.texture.channels == 0)
+        behind->memory.texture = texture;
     return ROOF_OK;
 }
 

@@ -107,9 +107,20 @@ static void pass_on_warnings(rf_simulation *s, const rf_program_kernel *kernel,
             s->unverified = text;
             continue;
         }
+        if (rf_str_contains(whole, "does no work") && rf_is_from_library(kernel->name))
+            continue;
         rf_incident_add(s, (rf_incident){RF_INCIDENT_WARNING, kernel->name, reworded(s, text)},
                         rf_str_head(whole, rf_str_find(whole, ", at byte")));
     }
+}
+
+static const char *reason_for_unknown(const roof_value *assumptions) {
+    for (size_t i = 0; i < roof_value_count(assumptions); i++) {
+        const char *text = roof_value_text(roof_value_at(assumptions, i));
+        if (rf_str_contains(rf_str_of(text), "unknown"))
+            return text;
+    }
+    return NULL;
 }
 
 static void learn(rf_simulation *s, rf_program_kernel *kernel, const rf_predicted_launch *launch) {
@@ -118,7 +129,7 @@ static void learn(rf_simulation *s, rf_program_kernel *kernel, const rf_predicte
     pass_on_warnings(s, kernel, launch->report);
     if (!launch->warm)
         kernel->footprint = roof_value_number(roof_value_find(result, "dram_bytes"));
-    const char *reason = roof_value_text(roof_value_find(result, "assumptions.0"));
+    const char *reason = reason_for_unknown(roof_value_find(result, "assumptions"));
     if (isnan(launch->time) && unmodelled)
         kernel->obstacle =
             rf_arena_printf(&s->arena, "it depends on %s, which is not modelled", unmodelled);

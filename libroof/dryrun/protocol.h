@@ -37,6 +37,8 @@ typedef enum rf_ask {
     RF_ASK_END_CAPTURE,  /* -> graph */
     RF_ASK_CAPTURING,    /* -> graph, or 0 */
     RF_ASK_LAUNCH_GRAPH, /* graph */
+    RF_ASK_TEXTURE,      /* address, three sizes, channels, the bytes of each, pitch, and whether it
+                          * is normalized, wraps and is filtered */
     RF_ASK_COUNT
 } rf_ask;
 

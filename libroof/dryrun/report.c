@@ -47,8 +47,7 @@ static const roof_value *predicted(const rf_predicted_launch *launch, const char
                   : NULL;
 }
 
-/* Its user cannot act on findings inside it. */
-static bool is_from_library(const char *name) {
+bool rf_is_from_library(const char *name) {
     rf_str rest = rf_str_of(name ? name : "");
     rf_str_take(&rest, "void ");
     return rf_str_starts(rest, "cub::") || rf_str_starts(rest, "thrust::");
@@ -77,8 +76,8 @@ static void add_kernel(void *context, roof_value *row, uint32_t kernel, uint32_t
         total < WORTH_EXPLAINING * w->kernel_time)
         return;
     double speedup = fmax(roof_value_number(predicted(launch, "findings.0.max_speedup")), 1);
-    w->top[w->top_count++] =
-        (top_kernel){launch, is_from_library(name_of(w, launch)) ? 0 : total * (1 - 1 / speedup)};
+    w->top[w->top_count++] = (top_kernel){
+        launch, rf_is_from_library(name_of(w, launch)) ? 0 : total * (1 - 1 / speedup)};
 }
 
 static bool give_gain(void *context, uint32_t kernel, const char **finding, double *max_speedup) {
@@ -87,7 +86,7 @@ static bool give_gain(void *context, uint32_t kernel, const char **finding, doub
     const rf_predicted_launch *launch = typical_launch(w->simulation, kernel, &total, &count);
     *finding = roof_value_text(predicted(launch, "findings.0.id"));
     *max_speedup = roof_value_number(predicted(launch, "findings.0.max_speedup"));
-    return launch && !is_from_library(name_of(w, launch));
+    return launch && !rf_is_from_library(name_of(w, launch));
 }
 
 static const char *short_name(const roof_value *section, const char *name) {
@@ -104,9 +103,11 @@ static const char *text_at(const rf_predicted_launch *launch, const char *path) 
 static void explain_kernel(const rf_predicted_launch *launch, const char *name, bool leads,
                            roof_value *section) {
     const char *found = "Nothing was found to fix.", *assumed = "";
-    if (is_from_library(name))
+    if (rf_is_from_library(name))
         found = "It is Thrust's or CUB's own, so gains come from giving it less work, or from "
                 "fusing the steps around it with iterators.";
+    else if (strcmp(text_at(launch, "bottleneck"), "printf") == 0)
+        found = RF_PRINTF_ADVICE;
     else if (predicted(launch, "findings.0"))
         found = rf_phrase(
             section, "%s\nEvidence: %s\nAdvice: %s", text_at(launch, "findings.0.summary"),
@@ -229,7 +230,10 @@ static void add_result(void *context, roof_value *section) {
               (double)w->simulation->predictions.count);
     if (ending)
         rf_ledger_gap(rf_report_ledger(w->report), NULL, 0, RF_NO_ITEM,
-                      "%s, so the answer covers its calls until then", ending);
+                      "%s, so the answer covers its calls until then%s", ending,
+                      w->exit_status > 0 && w->simulation->launch_count > 0
+                          ? "; if a check of its results ended it, run it without that check"
+                          : "");
     head_with_gain(section);
     add_incidents(w, section);
     if (!rf_sort(w->top, w->top_count, sizeof *w->top, by_saving))

@@ -28,6 +28,7 @@ static rf_handler *const handlers[RF_ASK_COUNT] = {
     [RF_ASK_SET] = rf_on_set,
     [RF_ASK_PREFETCH] = rf_on_prefetch,
     [RF_ASK_TENSOR_MAP] = rf_on_tensor_map,
+    [RF_ASK_TEXTURE] = rf_on_texture,
     [RF_ASK_KERNEL] = rf_on_kernel,
     [RF_ASK_ATTRIBUTES] = rf_on_attributes,
     [RF_ASK_SET_ATTRIBUTE] = rf_on_set_attribute,

@@ -188,7 +188,7 @@ roof_status rf_refuse(rf_simulation *s, int status, const char *format, ...) RF_
 rf_handler rf_on_device;
 
 /* memory.c */
-rf_handler rf_on_allocate, rf_on_free, rf_on_reset, rf_on_pointer;
+rf_handler rf_on_allocate, rf_on_free, rf_on_reset, rf_on_pointer, rf_on_texture;
 
 /* These are NULL for other memory. An address at the very end of an allocation belongs to it. */
 rf_allocation *rf_allocation_at(const rf_simulation *s, uint64_t address);
@@ -227,6 +227,10 @@ rf_program_kernel *rf_called_kernel(rf_simulation *s);
 roof_launch rf_kernel_resources(const rf_program_kernel *kernel, double threads,
                                 double dynamic_shared);
 void rf_kernels_free(rf_simulation *s);
+
+/* report.c: whether a kernel is Thrust's or CUB's, so that its user cannot act on what is inside.
+ */
+bool rf_is_from_library(const char *name);
 
 /* launches.c */
 rf_handler rf_on_launch;

@@ -4,6 +4,8 @@
 enum { MOST_LISTED = 40 }; /* of each of the assumptions, the names and the warnings */
 
 static const double TOLERATED_SAMPLING = 0.01;
+/* On an H200 a line took 0.3 µs up to 34,000 of them, and 30 µs at 262,000. */
+static const double MOST_PRINTED_LINES = 40000;
 
 #define TEXT_OF(number) #number
 #define NUMBER(constant) TEXT_OF(constant)
@@ -20,6 +22,10 @@ static const struct {
     {RF_HELD_LOOP,
      "this loop is too long to follow; its other trips are assumed to be like those run"},
     {RF_ASSERTED, "an assert depends on loaded data; assumed not to fire"},
+    {RF_REPORTED, "loaded data decides whether a printf runs; assumed to print nothing"},
+    {RF_UNKNOWN_TEXTURE, "this texture is not described; assumed to hold 32-bit channels, at "
+                         "coordinates that count texels; give it in --args, as "
+                         "texture(f32[512x512])"},
     {RF_UNKNOWN_MAP, "this copy's tensor map is not known, so the bytes and the time are unknown; "
                      "give it in --args, as tensormap(bf16[4096x4096],box=128x64)"},
     {RF_UNMODELLED_BRANCH, "a branch depends on what is not modelled, so the counts are unknown"},
@@ -68,7 +74,8 @@ static void name_unmodelled(rf_prediction *prediction, const rf_instruction *ins
 }
 
 /* What the timing model has only roughly. Each kind widens the range, and is listed once. */
-static void name_approximation(rf_prediction *prediction, const rf_instruction *instruction) {
+static void name_approximation(rf_prediction *prediction, const rf_instruction *instruction,
+                               unsigned doubts) {
     rf_opcode opcode = instruction->opcode;
     bool remote = RF_HAS(instruction, CLUSTER) &&
                   (!rf_is_bulk(instruction) || RF_HAS(instruction, MULTICAST));
@@ -83,6 +90,11 @@ static void name_approximation(rf_prediction *prediction, const rf_instruction *
          "the other blocks of the cluster are assumed to keep in step with this one"},
         {opcode == RF_OP_TCGEN05_MMA,
          "tcgen05 is timed from the tensor cores' peak, with Hopper's latencies"},
+        {RF_HAS(instruction, TEXTURE),
+         "a texture or a surface is assumed to be read through L1, at the nearest texel"},
+        {(doubts & RF_GRID_BARRIER) != 0, "all blocks are assumed to reach grid.sync() together"},
+        {opcode == RF_OP_PRINTF, "printf is assumed to take about 20 µs, and the calls of all "
+                                 "warps to take turns"},
     };
     for (uint32_t i = 0; i < RF_COUNT(kinds); i++) {
         if (kinds[i].applies && kinds[i].words && !(prediction->approximations >> i & 1))
@@ -101,7 +113,8 @@ static bool does_no_work(const rf_prediction *prediction) {
             return false;
         has_stores |= outside && rf_stores(instruction);
     }
-    return has_stores && !prediction->unknown && !(prediction->assumed & RF_ON_FLOW);
+    return has_stores && rf_printed_lines(prediction->sample) == 0 && !prediction->unknown &&
+           !(prediction->assumed & RF_ON_FLOW);
 }
 
 static void warn_stray(const rf_prediction *prediction, const rf_instruction *instruction,
@@ -149,6 +162,7 @@ static void weigh(rf_prediction *prediction, size_t index, unsigned doubts) {
                          (counts->shared_requests > 0 ? RF_ON_SHARED : 0) | RF_ON_COSTS;
     prediction->assumed |= doubts & (RF_LOADED_BRANCH | RF_HELD_LOOP) ? RF_ON_FLOW : 0;
     prediction->assumed |= doubts & RF_LOADED_ADDRESS ? addresses : 0;
+    prediction->assumed |= doubts & RF_UNKNOWN_TEXTURE ? addresses : 0;
     prediction->unknown |= doubts & RF_UNMODELLED_BRANCH ? RF_ON_FLOW : 0;
     prediction->unknown |= doubts & RF_UNMODELLED_ADDRESS ? addresses : 0;
     prediction->unknown |= doubts & RF_UNKNOWN_MAP ? RF_ON_BYTES | RF_ON_COSTS : 0;
@@ -159,6 +173,19 @@ static void weigh(rf_prediction *prediction, size_t index, unsigned doubts) {
     for (size_t i = 0; i < RF_COUNT(assumptions); i++)
         if (doubts & assumptions[i].doubt)
             assume(prediction, &prediction->flow->program->code.items[index], assumptions[i].words);
+}
+
+static void weigh_printing(rf_prediction *prediction) {
+    double lines = rf_printed_lines(prediction->sample);
+    prediction->assumed |= lines > 0 ? RF_ON_COSTS : 0;
+    if (lines <= MOST_PRINTED_LINES)
+        return;
+    prediction->unknown |= RF_ON_COSTS;
+    list_once(
+        prediction, false,
+        rf_arena_printf(prediction->arena,
+                        "printf runs %s times; beyond %s the time is unknown, and can be seconds",
+                        RF_SHOW(lines, COUNT), RF_SHOW(MOST_PRINTED_LINES, COUNT)));
 }
 
 void rf_weigh_doubts(rf_prediction *prediction) {
@@ -172,7 +199,7 @@ void rf_weigh_doubts(rf_prediction *prediction) {
         if (instruction->opcode == RF_OP_UNMODELLED && rf_enabled_lanes(prediction->sample, i) > 0)
             name_unmodelled(prediction, instruction);
         if (rf_enabled_lanes(prediction->sample, i) > 0)
-            name_approximation(prediction, instruction);
+            name_approximation(prediction, instruction, doubts);
         weigh(prediction, i, doubts);
         if (doubts < RF_OUT_OF_BOUNDS || warnings == MOST_LISTED)
             continue;
@@ -184,6 +211,7 @@ void rf_weigh_doubts(rf_prediction *prediction) {
         warned_of |= doubts;
         warned = where;
     }
+    weigh_printing(prediction);
     prediction->idle = does_no_work(prediction);
     if (prediction->idle)
         rf_warn(prediction->report,

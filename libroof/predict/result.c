@@ -11,12 +11,12 @@ static const double MODEL_RANGE = 1.3, APPROXIMATION = 1.15;
 static const double WORTH_SHOWING = 0.05; /* of the time, for a limit */
 
 const char *const rf_limit_ids[RF_LIMIT_COUNT + 1] = {
-    "issue", "integer",      "fp32", "fp64", "fp16",    "sfu",     "tensor", "lsu",
-    "l1",    "block-starts", "l2",   "dram", "atomics", "latency", "launch", NULL};
+    "issue",        "integer", "fp32", "fp64",    "fp16",    "sfu",    "tensor", "lsu", "l1",
+    "block-starts", "l2",      "dram", "atomics", "latency", "launch", "printf", NULL};
 
 static const char *const limit_keys[RF_LIMIT_COUNT] = {
     "issue", "integer",      "fp32", "fp64", "fp16",    "sfu",     "tensor", "lsu",
-    "l1",    "block_starts", "l2",   "dram", "atomics", "latency", "launch"};
+    "l1",    "block_starts", "l2",   "dram", "atomics", "latency", "launch", "printf"};
 
 const char *const rf_limit_labels[RF_LIMIT_COUNT] = {"instruction issue",
                                                      "the integer pipe",
@@ -32,7 +32,8 @@ const char *const rf_limit_labels[RF_LIMIT_COUNT] = {"instruction issue",
                                                      "DRAM",
                                                      "atomics",
                                                      "latency",
-                                                     "the launch"};
+                                                     "the launch",
+                                                     "printf"};
 
 typedef struct writer {
     const rf_prediction *prediction;
@@ -230,8 +231,11 @@ void rf_write_result(const rf_prediction *prediction, const rf_forecast *forecas
         draw_limits(&w);
     rf_write_steps(prediction, forecast, w.result);
     write_roofline(&w);
+    if (forecast->timing.bottleneck == RF_LIMIT_PRINTF) { /* which hides every other cause */
+        profile = (rf_profile){.kernel = profile.kernel, .device = profile.device};
+        rf_advice(w.result, "%s", RF_PRINTF_ADVICE);
+    }
     rf_diagnosis diagnosis = rf_diagnose(&profile);
-
     on_everything(
         &w, rf_vocabulary(rf_text(w.result, "verdict", NULL, rf_verdict_names[diagnosis.verdict]),
                           rf_verdict_names));

@@ -40,7 +40,7 @@ void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast
             RF_SHOW(timing->block_time, SECONDS));
     rf_step(result, "under this load, an access to DRAM takes %s more than on an idle GPU",
             RF_SHOW(round(timing->memory_delay), CYCLES));
-    double longest = 0;
+    double longest = timing->limits[RF_LIMIT_PRINTF];
     for (size_t i = 0; i < RF_LIMIT_LAUNCH; i++)
         longest = fmax(longest, timing->limits[i]);
     double launch = timing->limits[RF_LIMIT_LAUNCH];

@@ -46,6 +46,23 @@ __global__ void follow(Rows r, const __grid_constant__ CUtensorMap map, const vo
     *seen = &map;
 }
 
+__global__ void resample(cudaTextureObject_t image, cudaSurfaceObject_t copy, int side) {
+    int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+    float value = tex2D<float4>(image, (x + 0.5f) / side, (y + 0.5f) / side).x;
+    if (value != value)
+        printf("%d, %d is not a number\n", x, y);
+    surf2Dwrite(make_float4(value, 0, 0, 0), copy, 16 * x, y);
+}
+
+__device__ int rounds = 20000;
+
+__global__ void square(float *x) {
+    float value = *x;
+    for (int i = 0; i < rounds; i++)
+        value *= value;
+    *x = value;
+}
+
 template <typename T> static T *on_device(const std::vector<T> &values) {
     T *device;
     cudaMalloc(&device, values.size() * sizeof(T));
@@ -209,6 +226,29 @@ static void threads() {
     second.join();
 }
 
+static void textures() {
+    const int side = 2048;
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float4>();
+    cudaResourceDesc from = {}, to = {};
+    cudaMallocArray(&from.res.array.array, &format, side, side);
+    cudaMallocArray(&to.res.array.array, &format, side, side, cudaArraySurfaceLoadStore);
+    cudaTextureDesc modes = {{cudaAddressModeClamp}, cudaFilterModeLinear};
+    modes.normalizedCoords = 1;
+    cudaTextureObject_t image;
+    cudaSurfaceObject_t copy;
+    cudaCreateTextureObject(&image, &from, &modes, nullptr);
+    cudaCreateSurfaceObject(&copy, &to);
+    resample<<<dim3(side / 16, side / 16), dim3(16, 16)>>>(image, copy, side);
+}
+
+static void first_values() {
+    float *x = floats(1);
+    int few = 1;
+    square<<<1, 1>>>(x);
+    cudaMemcpyToSymbol(rounds, &few, sizeof few);
+    square<<<1, 1>>>(x);
+}
+
 static void start() {
     scale<<<4, 256>>>(floats(1024), 1024);
 }
@@ -241,6 +281,8 @@ int main(int, char **argv) {
         {"prefetch", [] { managed(true); }},
         {"symbols", symbols},
         {"structs", structs},
+        {"textures", textures},
+        {"first-values", first_values},
         {"mistakes", mistakes},
         {"graph", graph},
         {"many", many},

@@ -66,11 +66,11 @@ static void what_is_not_modelled_is_named(void **state) {
     assert_false(passes(report, "findings!~uncoalesced-access", ROOF_REQUIRE_ACCEPT_ASSUMPTIONS));
     report = PREDICT("setp.eq.u32 %p0, %smid, 0; @%p0 bra E;" FMA "E:");
     assert_true(isnan(number_at(report, "0.fp32_flops")));
-    report = PREDICT("tex.1d.v4.f32.s32 {%f0,%f1,%f2,%f3}, [%a, {%t}];");
+    report = PREDICT("multimem.st.global.f32 [%a], %f0;");
     assert_true(isnan(number_at(report, "0.dram_bytes")));
-    report = PREDICT("call.uni vprintf, ();", ".extern .func vprintf();");
-    assert_string_equal(text_at(report, "0.unmodelled.0"), "call vprintf");
-    assert_int_equal(count_at(PREDICT("bra E; call.uni vprintf, (); E:"), "0.assumptions"), 0);
+    report = PREDICT("call.uni free, ();", ".extern .func free();");
+    assert_string_equal(text_at(report, "0.unmodelled.0"), "call free");
+    assert_int_equal(count_at(PREDICT("bra E; call.uni free, (); E:"), "0.assumptions"), 0);
 }
 
 static void faults_are_warnings(void **state) {

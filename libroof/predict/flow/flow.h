@@ -56,7 +56,8 @@ typedef struct rf_basic_block {
      * known. */
     float compiled[RF_UNIT_COUNT];
     rf_spills spills;
-    bool traps; /* every path from it does, as after a failed assert */
+    bool traps;   /* every path from it does, as after a failed assert */
+    bool reports; /* one branch leads to it, and it calls printf but stores nothing */
 } rf_basic_block;
 
 /* A register that is watched, to tell whether a loop's trips behave alike. */
@@ -75,6 +76,7 @@ typedef struct rf_loop {
     uint32_t compiled_unroll; /* the same, by the machine code; 0 if that does not say */
     bool keeps_locals;        /* it writes local memory that decides a branch or a global address */
     bool polls;               /* it reads memory that another thread is expected to change */
+    bool reads_clock;
 } rf_loop;
 
 typedef struct rf_test {

@@ -38,7 +38,8 @@ static rf_machine_kind kind_of(uint64_t opcode) {
         {0x044, RF_MACHINE_ACCESS}, /* STSM */         {0x045, RF_MACHINE_ALU}, /* I2FP to VIMNMX */
         {0x049, RF_MACHINE_OTHER},                     {0x100, RF_MACHINE_SFU}, /* FLO to I2F */
         {0x113, RF_MACHINE_OTHER},                     {0x118, RF_MACHINE_RARE}, /* NOP */
-        {0x119, RF_MACHINE_OTHER},                     {0x180, RF_MACHINE_GLOBAL_LOAD}, /* LD, LDG */
+        {0x119, RF_MACHINE_OTHER},                     {0x160, RF_MACHINE_GLOBAL_LOAD}, /* TEX to TLD */
+        {0x168, RF_MACHINE_OTHER},                     {0x180, RF_MACHINE_GLOBAL_LOAD}, /* LD, LDG */
         {0x182, RF_MACHINE_OTHER}, /* LDC */           {0x183, RF_MACHINE_LOCAL_LOAD},
         {0x184, RF_MACHINE_ACCESS}, /* LDS to STG */   {0x187, RF_MACHINE_LOCAL_STORE},
         {0x188, RF_MACHINE_ACCESS}, /* STS to RED */   {0x18F, RF_MACHINE_OTHER},

@@ -73,7 +73,8 @@ static bool runs_each_trip(const matcher *m, uint32_t index) {
 }
 
 static bool is_plain_load(const rf_instruction *instruction) {
-    return instruction->opcode == RF_OP_LD && instruction->space == RF_GLOBAL;
+    return instruction->opcode == RF_OP_LD && instruction->space == RF_GLOBAL &&
+           !RF_HAS(instruction, TEXTURE);
 }
 
 /* A load with no machine code repeats another, unless ptxas joined loads or lost their lines. */

@@ -138,6 +138,29 @@ static void renumber(rf_flow *flow, const graph *g) {
         flow->block_of[i] = g->position[flow->block_of[i]];
 }
 
+static bool only_reports(const rf_program *program, rf_span code) {
+    bool prints = false, works = false;
+    for (uint32_t i = code.first; i < code.end; i++) {
+        const rf_instruction *instruction = &program->code.items[i];
+        prints |= instruction->opcode == RF_OP_PRINTF;
+        works |= rf_stores(instruction) && instruction->space == RF_GLOBAL;
+    }
+    return prints && !works;
+}
+
+/* A printf where paths meet runs whichever way they went. */
+static void find_reports(rf_flow *flow, uint32_t *arrivals) {
+    memset(arrivals, 0, flow->block_count * sizeof *arrivals);
+    for (rf_basic_block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+        block->reports =
+            arrivals[block - flow->blocks] == 1 && only_reports(flow->program, block->code);
+        if (block->next != RF_NONE)
+            arrivals[block->next]++;
+        if (block->taken != RF_NONE)
+            arrivals[block->taken]++;
+    }
+}
+
 static void find_traps(rf_flow *flow) {
     for (uint32_t b = flow->block_count; b-- > 0;) {
         rf_basic_block *block = &flow->blocks[b];
@@ -174,5 +197,6 @@ roof_status rf_flow_order(rf_flow *flow, roof_error *error) {
                              "the kernel's loops are nested too deeply to analyse");
     renumber(flow, &g);
     find_traps(flow);
+    find_reports(flow, g.mark);
     return ROOF_OK;
 }

@@ -64,6 +64,8 @@ static uint8_t input_needs(const rf_instruction *instruction, uint32_t input, ui
         return 0;
     if (input == 0)
         return instruction->space == RF_SHARED ? ALL : needs;
+    if (RF_HAS(instruction, TEXTURE))
+        return input <= rf_coordinates(instruction) ? needs : 0;
     if (rf_is_bulk(instruction)) {
         /* After the source come a size or coordinates, and then what concerns shared memory. */
         size_t at = rf_str_find(instruction->name, "d.");

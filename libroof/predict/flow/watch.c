@@ -83,6 +83,9 @@ static void watch_instruction(watcher *w, uint32_t index, bool directly_inside) 
         return;
     w->loop->keeps_locals |= rf_stores(instruction) && instruction->space == RF_LOCAL &&
                              flow->needs[index] >> RF_NEED_GLOBAL & 1;
+    const rf_operand *source =
+        &flow->program->values.items[rf_input(flow->program, instruction, 0)];
+    w->loop->reads_clock |= source->role == RF_SPECIAL && source->special == RF_CLOCK;
     w->loop->polls |= directly_inside && rf_family_of(instruction) == RF_MEMORY &&
                       (RF_HAS(instruction, POLLS) || instruction->opcode == RF_OP_ATOM);
     for (uint32_t i = 0; i < instruction->outputs; i++)

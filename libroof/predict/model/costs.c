@@ -1,6 +1,9 @@
 /* What each instruction asks of an SM's units. */
 #include "predict/model/sm.h"
 
+/* Cycles that a hit takes beyond a plain load's, by index and by real coordinates; of Hopper. */
+enum { FETCH_DETOUR = 60, SAMPLER_DETOUR = 95 };
+
 static double flops_per_cycle(const rf_placed_launch *placement, const rf_instruction *instruction,
                               rf_precision precision) {
     const roof_device *device = placement->device;
@@ -92,6 +95,10 @@ static void cost_memory(const rf_placed_launch *placement, size_t index, rf_cost
         cost->wavefronts = (float)fmax(
             l1 / fmax(far + counts->shared_requests * !rf_is_copy(instruction), 1e-9), 1);
         cost->latency = (float)rf_ceiling_of(placement, RF_L1_LATENCY);
+        if (RF_HAS(instruction, RELEASE) && RF_HAS(instruction, DEVICE_WIDE))
+            cost->delay = (float)rf_ceiling_of(placement, RF_FENCE_LATENCY);
+        if (RF_HAS(instruction, TEXTURE))
+            cost->detour = rf_is_real(instruction->source_type) ? SAMPLER_DETOUR : FETCH_DETOUR;
     } else if (cost->action == RF_ACT_SHARED) {
         /* Another block's shared memory is about as far away as L2. */
         cost->latency = (float)rf_ceiling_of(

@@ -72,6 +72,7 @@ typedef enum rf_limit {
     RF_LIMIT_ATOMICS,
     RF_LIMIT_LATENCY,
     RF_LIMIT_LAUNCH,
+    RF_LIMIT_PRINTF,
     RF_LIMIT_COUNT
 } rf_limit;
 
@@ -91,6 +92,11 @@ typedef struct rf_launch_timing {
 /* Simulates one SM, and completes `traffic`. Fails if the budget is spent. */
 roof_status rf_model_time(const rf_placed_launch *placement, rf_traffic *traffic,
                           rf_launch_timing *timing, roof_error *error);
+
+/* services.c: of the whole launch. */
+double rf_printed_lines(const rf_sample *sample);
+double rf_printf_cycles(const rf_sample *sample);
+double rf_grid_barrier_cycles(const rf_sample *sample); /* in which nothing else runs */
 
 /* The reads of shared memory that one warp's wgmma makes; 0 for any other instruction. */
 double rf_wgmma_wavefronts(const rf_program *program, const rf_instruction *instruction);

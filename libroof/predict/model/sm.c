@@ -88,7 +88,7 @@ static double request(rf_simulator *s, rf_simulated_warp *warp, const rf_warp_op
     s->l1 += reply.fills;
     s->l1_all += reply.fills;
     hold_up(s, warp, reply.accepted - wavefronts);
-    return reply.done;
+    return reply.done + s->workload->costs[operation->instruction].detour;
 }
 
 static double copy_in_bulk(rf_simulator *s, rf_simulated_warp *warp, const rf_warp_op *operation) {

@@ -43,6 +43,8 @@ typedef struct rf_cost {
     float stalls;                      /* of the scheduler, while operands are read */
     float latency;                     /* to its result; for memory, if it hits L1 */
     float wavefronts;                  /* of L1, for each request */
+    float delay;                       /* of the warp before a request: the fence of a release */
+    float detour;                      /* of a request's answer, through the texture unit */
     rf_action action;
     rf_op_queue queue;
     bool skips_l1;

@@ -292,8 +292,9 @@ static void name_bottleneck(rf_launch_timing *timing) {
         *latency = fmax(*latency - on_sm, 0);
     *latency = fmin(*latency, timing->time);
     timing->bottleneck = *latency > busiest ? RF_LIMIT_LATENCY : timing->bottleneck;
-    if (timing->limits[RF_LIMIT_LAUNCH] > timing->limits[timing->bottleneck])
-        timing->bottleneck = RF_LIMIT_LAUNCH;
+    for (size_t i = RF_LIMIT_LAUNCH; i < RF_LIMIT_COUNT; i++)
+        if (timing->limits[i] > timing->limits[timing->bottleneck])
+            timing->bottleneck = (rf_limit)i;
 }
 
 roof_status rf_model_time(const rf_placed_launch *placement, rf_traffic *traffic,
@@ -311,8 +312,13 @@ roof_status rf_model_time(const rf_placed_launch *placement, rf_traffic *traffic
     }
     rf_workload_free(&t.workload);
     timing->limits[RF_LIMIT_LAUNCH] = launch_time(placement);
+    timing->limits[RF_LIMIT_PRINTF] = rf_printf_cycles(sample) / placement->device->clock;
+    double waiting = rf_grid_barrier_cycles(sample) / placement->device->clock;
+    timing->limits[RF_LIMIT_LATENCY] += waiting;
+    timing->time += waiting;
     name_bottleneck(timing);
-    timing->time += timing->limits[RF_LIMIT_LAUNCH];
+    timing->time =
+        fmax(timing->time, timing->limits[RF_LIMIT_PRINTF]) + timing->limits[RF_LIMIT_LAUNCH];
     timing->resident = fmax(fmin(timing->resident, sample->blocks / placement->device->sms), 1);
     return status;
 }

@@ -133,6 +133,8 @@ static result start(rf_builder *b, const rf_region_slot *slot) {
     bool fences = instruction->opcode == RF_OP_FENCE || instruction->opcode == RF_OP_MAP_COPY;
     if (fences && (instruction->guard == RF_NONE || slot->notes.first < slot->notes.end))
         b->clock += cost->latency;
+    if (slot->notes.first < slot->notes.end)
+        b->clock += cost->delay;
     if (RF_HAS(instruction, SPILL)) /* what was loaded back is soon used */
         await(b, RF_QUEUE_GLOBAL, b->reloaded);
     if (cost->action == RF_ACT_NONE)

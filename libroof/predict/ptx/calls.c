@@ -36,13 +36,15 @@ static roof_status read_site(rf_decoder *decoder, call *site) {
     return rf_lex_expect(lexer, ";");
 }
 
-/* An external, indirect or deeply recursive call, whose result is unknown. */
-static roof_status emit_unmodelled(rf_decoder *decoder, const call *site, uint32_t line) {
-    rf_str name = rf_str_fit(site->name, 100);
+/* An external, indirect or deeply recursive call. Of these only printf is modelled. */
+static roof_status emit_opaque(rf_decoder *decoder, const call *site, uint32_t line) {
+    rf_str name = rf_str_starts(site->name, "%") ? rf_str_of("through a pointer")
+                                                 : rf_str_fit(site->name, 100);
     const char *text = rf_arena_printf(&decoder->program->arena, "call.%.*s", RF_STR_ARGS(name));
     rf_instruction stand_in = rf_instruction_begin(decoder, rf_str_of("?"), line);
     uint32_t result;
     stand_in.name = rf_str_of(text);
+    stand_in.opcode = rf_str_equals(name, "vprintf") ? RF_OP_PRINTF : RF_OP_UNMODELLED;
     RF_TRY(rf_value_add(decoder, (rf_operand){0, RF_REGISTER, 0, 64}, &result));
     RF_TRY(rf_instruction_use(decoder, &stand_in, result, true));
     RF_TRY(rf_instruction_emit(decoder, &stand_in));
@@ -112,7 +114,7 @@ static roof_status emit_call(rf_decoder *decoder, call *site, rf_instruction *in
     else if (callee && depth < MOST_RECURSION)
         RF_TRY(emit_inlined(decoder, site, callee, instruction->ptx_line));
     else
-        RF_TRY(emit_unmodelled(decoder, site, instruction->ptx_line));
+        RF_TRY(emit_opaque(decoder, site, instruction->ptx_line));
     if (instruction->guard != RF_NONE)
         program->code.items[bypass].target = (uint32_t)program->code.count;
     return ROOF_OK;

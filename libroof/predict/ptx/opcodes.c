@@ -35,6 +35,11 @@ static const struct {
     {"mapa", RF_OP_MOV},
     {"st.bulk", RF_OP_UNMODELLED},
     {"red.async", RF_OP_ASYNC_STORE},
+    {"tex", RF_OP_LD},
+    {"tld4", RF_OP_LD},
+    {"suld", RF_OP_LD},
+    {"sust", RF_OP_ST},
+    {"sured", RF_OP_RED},
 };
 
 #define S RF_SUFFIX
@@ -63,7 +68,7 @@ static const struct {
     {"acquire", S(POLLS) | S(SKIPS_L1)}, {"arrive", S(ARRIVE)}, {"red", S(RED)}, {"popc", S(POPC)},
     {"a", S(A)}, {"b", S(B)}, {"col", S(COL)}, {"sp", S(SPARSE)}, {"shiftamt", S(SHIFTAMT)},
     {"sp::ordered_metadata", S(SPARSE)}, {"gl", S(DEVICE_WIDE)}, {"gpu", S(DEVICE_WIDE)},
-    {"sys", S(DEVICE_WIDE)},
+    {"sys", S(DEVICE_WIDE)}, {"release", S(RELEASE)}, {"acq_rel", S(RELEASE)},
     {"cluster", S(CLUSTER)}, {"shared::cluster", S(CLUSTER)}, {"expect_tx", S(EXPECT)},
     {"noinc", S(NO_INCREMENT)}, {"multicast::cluster", S(MULTICAST)}, {"parity", S(PARITY)},
     {"satfinite", S(FINITE)}, {"L1::evict_first", S(EVICT_FIRST)}, {"L2::evict_first", S(EVICT_FIRST)},
@@ -142,6 +147,28 @@ static void decode_kind(rf_instruction *instruction) {
     instruction->k = (uint16_t)(256 / instruction->source_type.bits);
 }
 
+/* An access to a texture or a surface is a global one, through a handle and coordinates. */
+static void decode_geometry(rf_instruction *instruction) {
+    static const struct {
+        const char *name;
+        uint16_t coordinates, layered, cube;
+    } geometries[] = {{".1d.", 1},     {".2d.", 2},      {".3d.", 3},         {".a1d.", 1, 1},
+                      {".a2d.", 2, 1}, {".2dms.", 2, 1}, {".cube.", 3, 0, 1}, {".acube.", 3, 1, 1}};
+    bool surface = instruction->name.data[0] == 's';
+    instruction->space = RF_GLOBAL;
+    instruction->suffixes |= S(TEXTURE) | (surface ? S(SURFACE) : S(READ_ONLY));
+    if (surface || instruction->source_type.bits != 32)
+        instruction->source_type = (rf_type){RF_SIGNED, 32, 1};
+    instruction->m = instruction->n = instruction->k = 0;
+    for (size_t i = 0; i < RF_COUNT(geometries); i++) {
+        if (rf_str_contains(instruction->name, geometries[i].name)) {
+            instruction->m = geometries[i].coordinates;
+            instruction->n = geometries[i].layered;
+            instruction->k = geometries[i].cube;
+        }
+    }
+}
+
 void rf_decode_name(rf_str name, rf_instruction *instruction) {
     size_t length = 0;
     instruction->name = name;
@@ -155,6 +182,9 @@ void rf_decode_name(rf_str name, rf_instruction *instruction) {
         decode_suffix(word, instruction);
     if (instruction->opcode == RF_OP_TCGEN05_MMA)
         decode_kind(instruction);
+    if (rf_family_of(instruction) == RF_MEMORY &&
+        (rf_str_starts(name, "t") || rf_str_starts(name, "su")))
+        decode_geometry(instruction);
     if (instruction->opcode == RF_OP_TENSOR_COPY &&
         (rf_str_contains(name, "im2col") || rf_str_contains(name, "er4")))
         instruction->opcode = RF_OP_UNMODELLED; /* and tile::gather4 and tile::scatter4 */
@@ -173,8 +203,7 @@ void rf_decode_name(rf_str name, rf_instruction *instruction) {
 }
 
 bool rf_is_heavy(rf_str name) {
-    static const char *const heavy[] = {"tex", "tld4", "suld", "sust",     "sured",
-                                        "cp",  "st",   "red",  "multimem", "call"};
+    static const char *const heavy[] = {"cp", "st", "red", "multimem", "call"};
     for (size_t i = 0; i < RF_COUNT(heavy); i++)
         if (is_named(name, heavy[i]))
             return true;

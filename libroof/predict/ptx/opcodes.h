@@ -49,7 +49,7 @@ typedef enum rf_family {
     ROW(SHFL, "shfl", COLLECTIVE, 1, 3) ROW(VOTE, "vote", COLLECTIVE, 1, 1) \
     ROW(MATCH, "match", COLLECTIVE, 1, 1) ROW(REDUX, "redux", COLLECTIVE, 1, 1) \
     ROW(ELECT, "elect", COLLECTIVE, 1, 0) ROW(ACTIVEMASK, "activemask", COLLECTIVE, 1, 0) \
-    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0)  \
+    ROW(MBARRIER, "mbarrier", OPAQUE, 1, 0) ROW(PRINTF, "call.vprintf", OPAQUE, 1, 0) \
     ROW(TCGEN05_LOAD, "tcgen05.ld", OPAQUE, 1, 1) ROW(DP4A, "dp4a", OPAQUE, 1, 3) \
     ROW(DP2A, "dp2a", OPAQUE, 1, 3) ROW(PACK, "cvt.pack", OPAQUE, 1, 2) \
     ROW(POLICY, "createpolicy", OPAQUE, 1, 0) ROW(MOVMATRIX, "movmatrix", OPAQUE, 1, 1) \
@@ -92,7 +92,8 @@ typedef enum rf_family {
     ROW(ANY) ROW(BALLOT) ROW(LEFT) ROW(CLAMP) ROW(TO) ROW(READ_ONLY) ROW(SKIPS_L1) ROW(POLLS) \
     ROW(ARRIVE) ROW(RED) ROW(POPC) ROW(A) ROW(B) ROW(COL) ROW(SPARSE) ROW(SHIFTAMT) ROW(FINITE) \
     ROW(INFINITE) ROW(ODD_FORM) ROW(DEVICE_WIDE) ROW(CLUSTER) ROW(EXPECT) ROW(NO_INCREMENT) \
-    ROW(MULTICAST) ROW(PARITY) ROW(EVICT_FIRST) ROW(EVICT_LAST) \
+    ROW(MULTICAST) ROW(PARITY) ROW(EVICT_FIRST) ROW(EVICT_LAST) ROW(TEXTURE) ROW(SURFACE) \
+    ROW(RELEASE) \
     /* Not written in PTX: an instruction made while decoding, the head of a rolled loop, and an \
      * access that ptxas adds for want of registers. */ \
     ROW(MADE_UP) ROW(NO_UNROLL) ROW(SPILL)

@@ -91,7 +91,7 @@ roof_status rf_read_value(rf_decoder *decoder, rf_type type, rf_ptx_symbol *symb
 /* The type that a literal has as the next input. */
 static rf_type input_type(const rf_instruction *instruction) {
     rf_opcode opcode = instruction->opcode;
-    if (opcode == RF_OP_CVT || opcode == RF_OP_SET ||
+    if (opcode == RF_OP_CVT || opcode == RF_OP_SET || RF_HAS(instruction, TEXTURE) ||
         (opcode == RF_OP_SLCT && instruction->inputs == 2))
         return instruction->source_type;
     bool condition = (opcode == RF_OP_SELP || opcode == RF_OP_SETP) && instruction->inputs == 2;

@@ -42,7 +42,8 @@ typedef enum rf_special {
     RF_CLUSTER_NCTAID,
     RF_CLUSTER_CTARANK,
     RF_CLUSTER_NCTARANK,
-    RF_UNMODELLED_SPECIAL, /* %clock, %smid and so on */
+    RF_CLOCK,              /* data, as a random generator's seed is, unless a loop waits for it */
+    RF_UNMODELLED_SPECIAL, /* %smid and so on */
 } rf_special;
 
 typedef enum rf_operand_role { RF_REGISTER, RF_LITERAL, RF_SPECIAL } rf_operand_role;
@@ -62,7 +63,7 @@ typedef struct rf_instruction {
     rf_type type, source_type;
     uint8_t vector; /* 4 of .v4 or .x4 */
     bool guard_negated;
-    uint16_t m, n, k;
+    uint16_t m, n, k; /* of a matrix; a texture's dimensions, and whether it has layers and faces */
     uint16_t outputs, inputs;
     uint32_t first;     /* in `uses`, the outputs first. An address is an input, its base. */
     uint32_t guard;     /* a value, or RF_NONE */
@@ -95,6 +96,7 @@ typedef struct rf_program {
     uint64_t parameter_bytes, shared_bytes, constant_bytes;
     uint64_t dynamic_start; /* the address of dynamic shared memory */
     uint64_t local_bytes;   /* with the frames of calls */
+    uint64_t grid_barrier;  /* the address of grid.sync()'s variable; 0 if there is none */
     rf_arena arena;
 } rf_program;
 
@@ -118,6 +120,11 @@ static inline uint32_t rf_input(const rf_program *program, const rf_instruction 
 
 static inline rf_family rf_family_of(const rf_instruction *instruction) {
     return rf_opcodes[instruction->opcode].family;
+}
+
+/* Of an access to a texture or a surface, the inputs after its handle that place it. */
+static inline uint32_t rf_coordinates(const rf_instruction *instruction) {
+    return (uint32_t)instruction->m + instruction->n;
 }
 
 static inline const rf_declaration *rf_parameter(const rf_module *module,

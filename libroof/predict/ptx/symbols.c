@@ -203,8 +203,8 @@ static const struct {
 
 static bool special_named(rf_str name, rf_operand *operand) {
     static const char *const unmodelled[] = {
-        "%clock", "%globaltimer", "%smid", "%nsmid", "%nwarpid", "%gridid",   "%envreg",
-        "%pm",    "%total",       "%aggr", "%is_",   "%current", "%reserved",
+        "%smid",  "%nsmid", "%nwarpid", "%gridid",  "%envreg",   "%pm",
+        "%total", "%aggr",  "%is_",     "%current", "%reserved",
     };
     rf_str stem = rf_str_head(name, rf_str_find(name, "."));
     uint64_t axis = rf_str_ends(name, ".y") ? 1 : rf_str_ends(name, ".z") ? 2 : 0;
@@ -215,10 +215,24 @@ static bool special_named(rf_str name, rf_operand *operand) {
             return true;
         }
     }
+    if (rf_str_starts(name, "%clock") || rf_str_starts(name, "%globaltimer")) {
+        operand->special = RF_CLOCK;
+        return true;
+    }
     for (size_t i = 0; i < RF_COUNT(unmodelled); i++)
         if (rf_str_starts(name, unmodelled[i]))
             return true;
     return false;
+}
+
+/* %envreg1 and %envreg2 are the halves of the address that the driver gives a cooperative launch.
+ */
+static roof_status resolve_grid_barrier(rf_decoder *decoder, bool high, rf_ptx_symbol *symbol) {
+    rf_declaration variable = {rf_str_of("the grid's barrier"), RF_GLOBAL, .bytes = 8};
+    uint64_t *address = &decoder->program->grid_barrier;
+    if (*address == 0)
+        RF_TRY(place_device_variable(decoder, &variable, address));
+    return rf_value_literal(decoder, high ? *address >> 32 : *address & UINT32_MAX, &symbol->index);
 }
 
 static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_ptx_symbol *symbol) {
@@ -232,6 +246,8 @@ static roof_status resolve_outside(rf_decoder *decoder, rf_str name, rf_ptx_symb
     rf_operand operand;
     if (rf_str_equals(name, "WARP_SZ"))
         return rf_value_literal(decoder, RF_WARP_SIZE, &symbol->index);
+    if (rf_str_equals(name, "%envreg1") || rf_str_equals(name, "%envreg2"))
+        return resolve_grid_barrier(decoder, rf_str_ends(name, "1"), symbol);
     /* The address of a function is not modelled either. */
     if (!special_named(name, &operand) && !rf_module_function(module, unit, name)) {
         name = rf_str_fit(name, 100);

@@ -102,16 +102,14 @@ static void read_constant(const rf_placed *variable, rf_arguments *arguments) {
         memset(arguments->constants_known + variable->address, 1, bytes);
 }
 
-/* A program may change its own variables, but not the tables of CUDA's mathematical functions. */
 static const uint8_t *read_table(const rf_declaration *variable, rf_arena *arena) {
-    bool fixed =
-        rf_str_starts(variable->name, "__cudart_") && variable->bytes <= MOST_CONSTANT_BYTES;
-    uint8_t *table = fixed ? rf_arena_new(arena, uint8_t, variable->bytes + 1) : NULL;
+    bool readable = variable->initialiser.length > 0 && variable->bytes <= MOST_CONSTANT_BYTES;
+    uint8_t *table = readable ? rf_arena_new(arena, uint8_t, variable->bytes + 1) : NULL;
     return table && read_initialiser(variable, table) ? table : NULL;
 }
 
-static roof_status add_variables(const rf_program *program, rf_arguments *arguments,
-                                 roof_error *error) {
+static roof_status add_variables(const rf_program *program, const rf_effects *effects,
+                                 rf_arguments *arguments, roof_error *error) {
     uint64_t bytes = program->constant_bytes;
     arguments->constant_bytes = bytes < MOST_CONSTANT_BYTES ? bytes : MOST_CONSTANT_BYTES;
     arguments->constants = rf_arena_new(&arguments->arena, uint8_t, arguments->constant_bytes + 1);
@@ -130,7 +128,8 @@ static roof_status add_variables(const rf_program *program, rf_arguments *argume
             return rf_fail_memory(error);
         buffer->name = rf_demangle(&arguments->arena, variable->name);
         buffer->bytes = variable->bytes;
-        buffer->table = read_table(variable, &arguments->arena);
+        buffer->stored = effects->stored_variables[i];
+        buffer->table = buffer->stored ? NULL : read_table(variable, &arguments->arena);
     }
     return ROOF_OK;
 }
@@ -164,10 +163,14 @@ roof_status rf_arguments_of(const rf_flow *flow, const roof_predict_query *query
                             const rf_recording *recording, rf_arguments *arguments,
                             roof_error *error) {
     *arguments = (rf_arguments){0};
-    RF_TRY(add_variables(flow->program, arguments, error));
+    rf_effects effects;
+    if (!rf_effects_of(flow, &arguments->arena, &effects))
+        return rf_fail_memory(error);
+    RF_TRY(add_variables(flow->program, &effects, arguments, error));
     if (!recording)
         return read_typed(flow, query, arguments, error);
-    return rf_arguments_record(flow, query ? query->source : NULL, recording, arguments)
+    return rf_arguments_record(flow->program, &effects, query ? query->source : NULL, recording,
+                               arguments)
                ? ROOF_OK
                : rf_fail_memory(error);
 }

@@ -26,10 +26,25 @@ typedef struct rf_tensor_map {
     uint32_t mark; /* RF_TENSOR_MAP_MARK, which tells a map from other bytes */
 } rf_tensor_map;
 
+/* How a buffer is read as a texture or a surface, whose handle is the buffer's address. */
+typedef struct rf_texture {
+    uint32_t sizes[3]; /* in texels, each at least 1; the last counts slices or layers */
+    uint32_t channels; /* 0 if the buffer is no texture */
+    uint32_t channel_bytes;
+    bool normalized, wraps, filtered;
+    uint64_t pitch; /* in bytes; 0 for a CUDA array */
+} rf_texture;
+
+static inline uint64_t rf_texel_bytes(const rf_texture *texture) {
+    return (uint64_t)texture->channels * texture->channel_bytes;
+}
+
 /* An allocation or a variable of a running program. */
 typedef struct rf_recorded_memory {
     uint64_t address, bytes;
     uint64_t known_from, known_to; /* the offsets between which it holds what the host put there */
+    bool written;       /* by the host or a kernel, so a variable's first value is gone */
+    rf_texture texture; /* the last that was made of it */
 } rf_recorded_memory;
 
 /* A launch that a program is making. The first two functions are false if there is no such memory,
@@ -48,8 +63,9 @@ typedef struct rf_device_buffer {
     rf_type element;  /* RF_NO_TYPE if not stated */
     bool filled;      /* element i is stated to hold start + i * step */
     double start, step;
-    const uint8_t *table;        /* all its contents, if they are fixed */
-    const rf_tensor_map *map;    /* if that is what it holds */
+    const uint8_t *table;     /* a variable's first value, if it still holds */
+    const rf_tensor_map *map; /* if that is what it holds */
+    rf_texture texture;
     rf_recorded_memory recorded; /* zeros unless it is a running program's */
     bool stored;                 /* the kernel may change those contents */
     bool indirect;               /* it is reached through a pointer in memory */
@@ -82,8 +98,10 @@ bool rf_tensor_map_at(const rf_arguments *arguments, rf_space space, uint64_t ad
 /* recorded.c */
 
 /* Completes arguments that have the module's variables. False if memory ran out. */
-bool rf_arguments_record(const rf_flow *flow, const roof_input *source,
-                         const rf_recording *recording, rf_arguments *arguments);
+struct rf_effects;
+bool rf_arguments_record(const rf_program *program, const struct rf_effects *effects,
+                         const roof_input *source, const rf_recording *recording,
+                         rf_arguments *arguments);
 
 /* Up to 8 bytes of a table, or that the host put in a buffer; false for any others. */
 bool rf_known_bits(const rf_arguments *arguments, const rf_device_buffer *buffer, uint64_t offset,

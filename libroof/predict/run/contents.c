@@ -186,9 +186,23 @@ static void store_element(const rf_execution *e, rf_space space, const rf_lanes 
     e->machine->work += 8;
 }
 
+/* grid.sync() adds to a counter, and reads it until its top bit has flipped. */
+static void pass_grid_barrier(const rf_execution *e) {
+    rf_lanes counter = {0};
+    for (uint32_t lane = 0; e->instruction->opcode == RF_OP_LD && lane < RF_WARP_SIZE; lane++)
+        counter.of[lane] = UINT64_C(1) << 31;
+    e->machine->doubts[e->index] |= RF_GRID_BARRIER;
+    rf_write(e, 0, &counter);
+}
+
 void rf_move_values(const rf_execution *e, rf_space space, const rf_lanes *addresses) {
     const rf_instruction *instruction = e->instruction;
     const rf_program *program = e->machine->program;
+    if (program->grid_barrier &&
+        addresses->of[__builtin_ctz(e->mask)] - program->grid_barrier < sizeof(uint64_t)) {
+        pass_grid_barrier(e);
+        return;
+    }
     for (uint32_t i = 0; i < instruction->outputs; i++)
         if (e->machine->slots[rf_output(program, instruction, i)])
             load_element(e, space, addresses, i);

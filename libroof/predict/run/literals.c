@@ -176,7 +176,11 @@ static roof_status read_repeat(rf_argument_reader *r, rf_str *text, rf_device_bu
     return ROOF_OK;
 }
 
+static roof_status read_texture(rf_argument_reader *r, rf_str text, uint8_t *to);
+
 static roof_status read_buffer(rf_argument_reader *r, rf_str text, uint8_t *to) {
+    if (rf_str_take(&text, "texture("))
+        return read_texture(r, text, to);
     rf_device_buffer *buffer;
     uint64_t base;
     rf_str size = {"", 0};
@@ -212,13 +216,53 @@ static roof_status read_lengths(rf_argument_reader *r, rf_str text, double *leng
     rf_str part;
     for (*count = 0; rf_str_split(&text, 'x', &part); ++*count) {
         if (*count == RF_TENSOR_MAP_RANK)
-            return rf_fail(r->error, "a tensor map has at most %d dimensions", RF_TENSOR_MAP_RANK);
+            return rf_fail(r->error, "there are at most %d dimensions", RF_TENSOR_MAP_RANK);
         memmove(lengths + 1, lengths, *count * sizeof *lengths);
         RF_TRY(rf_quantity_parse(part, ROOF_UNIT_COUNT, '.', NULL, lengths, r->error));
         if (!(lengths[0] >= 1 && lengths[0] <= UINT32_MAX))
-            return rf_fail(r->error, "a tensor map's lengths run from 1 to 2^32 - 1");
+            return rf_fail(r->error, "lengths run from 1 to 2^32 - 1");
     }
     return ROOF_OK;
+}
+
+static bool read_texture_option(rf_str word, rf_texture *texture) {
+    if (rf_str_take(&word, "channels=")) {
+        texture->channels = word.length == 1 ? (uint32_t)(word.data[0] - '0') : 0;
+        return texture->channels == 1 || texture->channels == 2 || texture->channels == 4;
+    }
+    if (rf_str_equals(word, "pitched"))
+        return (texture->pitch = 1);
+    bool *flag = rf_str_equals(word, "normalized") ? &texture->normalized
+                 : rf_str_equals(word, "wrap")     ? &texture->wraps
+                 : rf_str_equals(word, "linear")   ? &texture->filtered
+                                                   : NULL;
+    return flag && (*flag = true);
+}
+
+/* What follows "texture(". */
+static roof_status read_texture(rf_argument_reader *r, rf_str text, uint8_t *to) {
+    rf_device_buffer *buffer;
+    uint64_t base;
+    double sizes[RF_TENSOR_MAP_RANK] = {1, 1, 1};
+    uint32_t rank;
+    bool valid = rf_str_ends(text, ")");
+    text.length -= valid;
+    rf_str item = rf_take_item(&text), lengths;
+    RF_TRY(add_buffer(r, &buffer, &base));
+    RF_TRY(read_brackets(r, &item, buffer, &lengths));
+    RF_TRY(read_lengths(r, lengths, sizes, &rank));
+    rf_texture texture = {{(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]},
+                          1,
+                          rf_type_bytes(buffer->element)};
+    while (valid && text.length > 0)
+        valid = read_texture_option(rf_take_item(&text), &texture);
+    if (!valid || item.length > 0 || rank == 0 || rank > 3 || texture.channel_bytes > 4)
+        return rf_fail(r->error, "write a texture as texture(f32[512x512]), with any of "
+                                 "channels=4, pitched, normalized, wrap and linear after a comma");
+    texture.pitch *= texture.sizes[0] * rf_texel_bytes(&texture);
+    buffer->texture = texture;
+    rf_put_bits(to, base, 8);
+    return set_length(r, buffer, sizes[0] * sizes[1] * sizes[2] * texture.channels);
 }
 
 typedef struct map_text {

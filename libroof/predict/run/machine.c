@@ -170,6 +170,8 @@ static uint64_t special_value(const rf_machine *machine, const rf_operand *speci
                (special->bits & RF_SUFFIX(GREATER) ? ~(own - 1) & ~own : 0);
     case RF_DYNAMIC_SHARED_SIZE:
         return machine->launch.dynamic_shared;
+    case RF_CLOCK:
+        return rf_scramble(((uint64_t)at.y << 32 | at.x) + 1) >> 24;
     default:
         return 0;
     }
@@ -201,7 +203,9 @@ static void set_specials(rf_machine *machine, rf_warp *warp, bool common) {
                                       ? special_value(machine, special, warp->index, lane)
                                       : lanes->of[0];
         }
-        lanes->taint = special->special == RF_UNMODELLED_SPECIAL ? RF_TAINT_UNMODELLED : 0;
+        lanes->taint = special->special == RF_UNMODELLED_SPECIAL ? RF_TAINT_UNMODELLED
+                       : special->special == RF_CLOCK            ? RF_TAINT_LOADED
+                                                                 : 0;
         machine->work += 2;
     }
 }

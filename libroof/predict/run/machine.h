@@ -47,9 +47,12 @@ typedef enum rf_doubt {
     RF_HELD_LOOP = 64,    /* trips were skipped although some values change irregularly */
     RF_UNKNOWN_MAP = 128, /* a tensor map that neither the arguments nor the kernel describe */
     RF_ASSERTED = 256,    /* loaded data could lead to a trap, and was taken not to */
-    RF_OUT_OF_BOUNDS = 512,
-    RF_PARTIAL_BARRIER = 1024,
-    RF_TRAPS = 2048,
+    RF_REPORTED = 512,    /* the same for a printf */
+    RF_UNKNOWN_TEXTURE = 1024,
+    RF_GRID_BARRIER = 2048,
+    RF_OUT_OF_BOUNDS = 4096, /* from here on they are warnings */
+    RF_PARTIAL_BARRIER = 8192,
+    RF_TRAPS = 16384,
 } rf_doubt;
 
 /* Totals for one instruction. Global and local accesses go through L1 alike. */
@@ -337,6 +340,7 @@ void rf_evaluate_real(const rf_execution *e, rf_lanes *result);
 void rf_evaluate_comparison(const rf_execution *e, uint64_t taint);
 void rf_evaluate_collective(const rf_execution *e);
 void rf_access_memory(const rf_execution *e);
+void rf_access_texture(const rf_execution *e);
 void rf_copy_in_bulk(const rf_execution *e);
 void rf_signal(const rf_execution *e);
 /* Checks a run of bytes in global memory, or folds it into its buffer. Returns its address. */

@@ -3,7 +3,6 @@
 
 enum {
     PIECE_ROWS = 8, /* a matrix is moved in pieces of 8 rows, with 4 lanes to a row */
-
 };
 
 static void read_addresses(const rf_execution *e, uint32_t input, rf_lanes *restrict addresses) {
@@ -185,6 +184,10 @@ void rf_access_memory(const rf_execution *e) {
     const rf_instruction *instruction = e->instruction;
     if (rf_is_copy(instruction)) {
         (instruction->opcode == RF_OP_COPY ? copy : rf_copy_in_bulk)(e);
+        return;
+    }
+    if (RF_HAS(instruction, TEXTURE)) {
+        rf_access_texture(e);
         return;
     }
     if (instruction->space == RF_PARAMETER && rf_load_parameter(e))

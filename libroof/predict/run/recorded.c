@@ -54,7 +54,8 @@ static void adopt(const recorder *r, uint8_t *word) {
             return;
         bool whole = (memory.bytes | (address - memory.address)) % rf_type_bytes(r->element) == 0;
         *added = (rf_device_buffer){r->name, .element = whole ? r->element : (rf_type){0},
-                                    .recorded = memory, .indirect = r->indirect};
+                                    .texture = memory.texture, .recorded = memory,
+                                    .indirect = r->indirect};
         rf_size_buffer(arguments, added, memory.bytes);
     }
     arguments->buffers.items[index].stored |= r->stored;
@@ -131,25 +132,24 @@ static void record_pointed_to(const rf_effects *effects, rf_arguments *arguments
     }
 }
 
-bool rf_arguments_record(const rf_flow *flow, const roof_input *source,
-                         const rf_recording *recording, rf_arguments *arguments) {
-    const rf_program *program = flow->program;
-    rf_effects effects;
+bool rf_arguments_record(const rf_program *program, const rf_effects *effects,
+                         const roof_input *source, const rf_recording *recording,
+                         rf_arguments *arguments) {
     const rf_str *names = rf_parameter_names(program, source, &arguments->arena);
-    if (!names || !rf_effects_of(flow, &arguments->arena, &effects))
+    if (!names)
         return false;
     arguments->recording = recording;
     for (size_t i = 0; i < program->globals.count; i++) {
         rf_device_buffer *buffer = &arguments->buffers.items[i];
         recording->variable(recording->context, program->globals.items[i].declaration->name,
                             &buffer->recorded);
-        buffer->stored = effects.stored_variables[i];
+        buffer->table = buffer->recorded.written ? NULL : buffer->table;
     }
-    record_parameters(program, names, &effects, arguments);
+    record_parameters(program, names, effects, arguments);
     for (size_t i = 0; i < program->constants.count; i++)
-        record_constant(&program->constants.items[i], &effects, arguments);
-    if (effects.follows_pointers)
-        record_pointed_to(&effects, arguments);
+        record_constant(&program->constants.items[i], effects, arguments);
+    if (effects->follows_pointers)
+        record_pointed_to(effects, arguments);
     return !arguments->arena.failed;
 }
 
@@ -192,6 +192,19 @@ static bool is_address(const writer *w, uint64_t word) {
            word - rf_buffer_base(index) <= w->arguments->buffers.items[index].bytes;
 }
 
+static void write_texture(writer *w, const rf_texture *texture) {
+    rf_buffer_printf(w->out, "texture(%c%u[", texture->channel_bytes == 4 ? 'f' : 'u',
+                     8 * texture->channel_bytes);
+    for (size_t i = texture->sizes[2] > 1 ? 2 : texture->sizes[1] > 1; i > 0; i--)
+        rf_buffer_printf(w->out, "%ux", texture->sizes[i]);
+    rf_buffer_printf(w->out, "%u]", texture->sizes[0]);
+    if (texture->channels > 1)
+        rf_buffer_printf(w->out, ",channels=%u", texture->channels);
+    rf_buffer_printf(w->out, "%s%s%s%s)", texture->pitch ? ",pitched" : "",
+                     texture->normalized ? ",normalized" : "", texture->wraps ? ",wrap" : "",
+                     texture->filtered ? ",linear" : "");
+}
+
 static void write_buffer(writer *w, uint64_t address) {
     size_t index = rf_buffer_at(address);
     const rf_device_buffer *buffer = &w->arguments->buffers.items[index];
@@ -205,10 +218,13 @@ static void write_buffer(writer *w, uint64_t address) {
     }
     if (w->numbers[index]) {
         rf_buffer_printf(w->out, "buffer%u", w->numbers[index]);
+    } else if (buffer->texture.channels > 0 && offset == 0) {
+        write_texture(w, &buffer->texture);
     } else {
         rf_buffer_printf(w->out, "%s[%llu]", type, buffer->bytes / size);
-        w->numbers[index] = (uint16_t)++w->written;
     }
+    if (!w->numbers[index])
+        w->numbers[index] = (uint16_t)++w->written;
     if (offset > 0)
         rf_buffer_printf(w->out, "+%llu", offset / size);
 }

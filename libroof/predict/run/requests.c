@@ -148,8 +148,8 @@ static void request_l1(const rf_execution *e, const uint64_t *addresses, uint32_
     /* As in Nsight Compute, lanes that share an address each count their bytes towards the ideal.
      */
     double asked = width * (double)__builtin_popcount(e->mask);
-    counts->ideal_sectors +=
-        local ? 0 : weight * fmin(ceil(asked / RF_SECTOR_BYTES), sectors.sectors);
+    double ideal = RF_HAS(e->instruction, TEXTURE) ? INFINITY : ceil(asked / RF_SECTOR_BYTES);
+    counts->ideal_sectors += local ? 0 : weight * fmin(ideal, sectors.sectors);
     counts->bytes += weight * asked;
     counts->l1_wavefronts += weight * (wavefronts > lookups ? wavefronts : lookups);
     if (rf_is_atomic(e->instruction))

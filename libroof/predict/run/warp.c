@@ -142,6 +142,7 @@ static uint32_t end_loop(const rf_execution *e, const rf_basic_block *block, uin
     if (!state->tainted && state->phase == RF_WATCHING)
         state->wait = 0;
     state->tainted = true;
+    e->machine->doubts[e->index] |= loop->reads_clock ? RF_UNMODELLED_BRANCH : 0;
     if (!loop->polls && (state->bounded || state->trips + 1 < RF_ASSUMED_TRIPS))
         return taken;
     uint32_t ended = taken_leaves ? taken | tainted : taken & ~tainted;
@@ -161,6 +162,13 @@ static void bypass(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t 
     visits->bypassing_lanes += machine->weight * warp->weight * __builtin_popcount(lanes);
 }
 
+/* RF_ASSERTED or RF_REPORTED if real data seldom leads to a block, and otherwise 0. */
+static rf_doubt seldom(const rf_flow *flow, uint32_t block) {
+    if (block == RF_NONE)
+        return 0;
+    return flow->blocks[block].traps ? RF_ASSERTED : flow->blocks[block].reports ? RF_REPORTED : 0;
+}
+
 static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uint32_t mask) {
     const rf_flow *flow = machine->flow;
     const rf_basic_block *block = &flow->blocks[index];
@@ -171,12 +179,15 @@ static void finish_block(rf_machine *machine, rf_warp *warp, uint32_t index, uin
     uint64_t taint = rf_family_of(e.instruction) == RF_CONTROL ? rf_apply_guard(&e) : 0;
     bool branches = opcode == RF_OP_BRA || opcode == RF_OP_EXIT || opcode == RF_OP_TRAP;
     uint32_t taken = branches ? e.mask : 0;
-    bool taken_traps =
-        opcode == RF_OP_TRAP || (opcode == RF_OP_BRA && flow->blocks[block->taken].traps);
-    bool next_traps = branches && block->next != RF_NONE && flow->blocks[block->next].traps;
-    if (taint && taken_traps != next_traps) { /* an assert, which real data passes */
-        taken = taken_traps ? taken & ~rf_tainted_lanes(taint) : taken | rf_tainted_lanes(taint);
-        machine->doubts[last] |= RF_ASSERTED;
+    rf_doubt if_taken = opcode == RF_OP_TRAP ? RF_ASSERTED : seldom(flow, block->taken);
+    rf_doubt if_not = branches ? seldom(flow, block->next) : 0;
+    if (taint && if_taken != if_not) { /* a check, which real data passes */
+        bool avoids_taken = if_taken == RF_ASSERTED || !if_not;
+        rf_doubt avoided = avoids_taken ? if_taken : if_not;
+        taken = avoids_taken ? taken & ~rf_tainted_lanes(taint) : taken | rf_tainted_lanes(taint);
+        machine->doubts[last] |= (uint16_t)avoided;
+        if (avoided == RF_REPORTED) /* it may be the only way out of a loop */
+            taken = end_loop(&all, block, taken, rf_tainted_lanes(taint));
     } else if (taint) {
         rf_note_taint(&all, taint, false);
         warp->astray = true;
