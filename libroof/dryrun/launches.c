@@ -40,7 +40,11 @@ static int check(const rf_simulation *s, launch *l, roof_error *why) {
     roof_launch resources = rf_kernel_resources(l->kernel, threads, (double)s->call.values[7]);
     roof_occupancy_result occupancy = roof_occupancy_result_init();
     if (threads == 0 || blocks == 0)
-        return REFUSAL(RF_CUDA_INVALID_CONFIGURATION, why, "its grid or its block is empty");
+        return REFUSAL(
+            RF_CUDA_INVALID_CONFIGURATION, why,
+            s->launch_count == 0
+                ? "its grid or its block is empty"
+                : "its grid or its block is empty, unless a kernel was to compute its size");
     if (roof_launch_check_shapes(l->shape.grid, l->shape.block, why) != ROOF_OK)
         return RF_CUDA_INVALID_CONFIGURATION;
     if (threads > s->device->limits.threads_per_block)

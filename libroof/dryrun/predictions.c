@@ -205,7 +205,8 @@ roof_status rf_predict_launch(rf_simulation *s, rf_predicted_launch launch) {
     if (status == ROOF_OK)
         learn(s, kernel, &launch);
     else
-        kernel->obstacle = rf_arena_copy(&s->arena, rf_str_of(cause.message));
+        kernel->obstacle = rf_arena_printf(&s->arena, "%s (this repeats the launch: %s)",
+                                           cause.message, launch.command ? launch.command : "");
     kernel->predictions.items[kernel->predictions.count - 1] = (uint32_t)s->predictions.count - 1;
     s->predictions.items[s->predictions.count - 1] = launch;
     return ROOF_OK;

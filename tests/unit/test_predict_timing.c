@@ -285,6 +285,14 @@ static void rare_forms_are_worked_out(void **state) {
     }
 }
 
+static void a_warp_finds_its_own_maximum_first(void **state) {
+    (void)state;
+    launch l = {"red.global.add.s32 [%a], %t;", .grid = {4096, 1, 1}, .block = {256, 1, 1}};
+    double sum = number_at(predicted(l), "0.likely_time");
+    l.body = "red.global.max.s32 [%a], %t;";
+    assert_near(number_at(predicted(l), "0.likely_time"), sum, 0.01);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_deeper_pipeline_hides_latency),
@@ -296,6 +304,7 @@ int main(void) {
         cmocka_unit_test(a_sum_in_memory_hits_l1_and_is_found),
         cmocka_unit_test(loads_that_share_a_register_in_ptx_overlap),
         cmocka_unit_test(atomics_on_one_address_take_turns),
+        cmocka_unit_test(a_warp_finds_its_own_maximum_first),
         cmocka_unit_test(rows_that_overflow_l2_are_read_again),
         cmocka_unit_test(spills_are_local_traffic),
         cmocka_unit_test(asserts_on_loaded_data_do_not_fire),

@@ -50,6 +50,15 @@ static uint8_t own_needs(const rf_instruction *instruction) {
     return global || rf_is_copy(instruction) ? BOTH : ALL;
 }
 
+/* After the source come a size or coordinates, and then what concerns shared memory. */
+static bool places_bulk_copy(const rf_instruction *copy, uint32_t input) {
+    size_t at = rf_str_find(copy->name, "d.");
+    bool tensor = copy->opcode == RF_OP_TENSOR_COPY;
+    uint32_t sizes = tensor && at != RF_NOT_FOUND ? (uint32_t)(copy->name.data[at - 1] - '0') : 1;
+    bool stores_box = tensor && copy->space == RF_GLOBAL;
+    return input <= sizes + !stores_box;
+}
+
 /* What a run needs an input for, if it looks at the instruction for `needs`. */
 static uint8_t input_needs(const rf_instruction *instruction, uint32_t input, uint8_t needs) {
     rf_opcode opcode = instruction->opcode;
@@ -66,15 +75,8 @@ static uint8_t input_needs(const rf_instruction *instruction, uint32_t input, ui
         return instruction->space == RF_SHARED ? ALL : needs;
     if (RF_HAS(instruction, TEXTURE))
         return input <= rf_coordinates(instruction) ? needs : 0;
-    if (rf_is_bulk(instruction)) {
-        /* After the source come a size or coordinates, and then what concerns shared memory. */
-        size_t at = rf_str_find(instruction->name, "d.");
-        uint32_t sizes = opcode == RF_OP_TENSOR_COPY && at != RF_NOT_FOUND
-                             ? (uint32_t)(instruction->name.data[at - 1] - '0')
-                             : 1;
-        bool stores_box = opcode == RF_OP_TENSOR_COPY && instruction->space == RF_GLOBAL;
-        return input <= sizes + !stores_box ? needs : ALL;
-    }
+    if (rf_is_bulk(instruction))
+        return places_bulk_copy(instruction, input) ? needs : ALL;
     bool strided = opcode == RF_OP_WMMA_LOAD || opcode == RF_OP_WMMA_STORE;
     return opcode == RF_OP_COPY || (strided && last) ? needs : 0;
 }

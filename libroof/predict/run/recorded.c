@@ -192,6 +192,13 @@ static bool is_address(const writer *w, uint64_t word) {
            word - rf_buffer_base(index) <= w->arguments->buffers.items[index].bytes;
 }
 
+static bool uses_textures(const rf_program *program) {
+    for (size_t i = 0; i < program->code.count; i++)
+        if (RF_HAS(&program->code.items[i], TEXTURE))
+            return true;
+    return false;
+}
+
 static void write_texture(writer *w, const rf_texture *texture) {
     rf_buffer_printf(w->out, "texture(%c%u[", texture->channel_bytes == 4 ? 'f' : 'u',
                      8 * texture->channel_bytes);
@@ -218,7 +225,7 @@ static void write_buffer(writer *w, uint64_t address) {
     }
     if (w->numbers[index]) {
         rf_buffer_printf(w->out, "buffer%u", w->numbers[index]);
-    } else if (buffer->texture.channels > 0 && offset == 0) {
+    } else if (buffer->texture.channels > 0 && offset == 0 && uses_textures(w->program)) {
         write_texture(w, &buffer->texture);
     } else {
         rf_buffer_printf(w->out, "%s[%llu]", type, buffer->bytes / size);

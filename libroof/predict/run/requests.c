@@ -23,7 +23,7 @@ static uint32_t most_alike(const uint64_t *addresses, uint32_t mask, uint32_t *d
     return most;
 }
 
-/* Lanes that update one address take turns, unless they add integers, which are summed first. */
+/* Lanes that update one address take turns, unless ptxas has combined their integers first. */
 static uint32_t atomic_turns(const rf_execution *e, const uint64_t *addresses) {
     uint32_t distinct;
     uint32_t most = most_alike(addresses, e->mask, &distinct);
@@ -31,7 +31,12 @@ static uint32_t atomic_turns(const rf_execution *e, const uint64_t *addresses) {
     bool counts = RF_HAS(e->instruction, ADD) && !rf_is_real(e->instruction->type);
     const rf_program *program = e->machine->program;
     bool by_one = program->values.items[rf_input(program, e->instruction, 1)].bits == 1;
-    return counts && (distinct == 1 || (by_one && e->instruction->space == RF_SHARED)) ? 1 : most;
+    uint64_t reduced =
+        RF_SUFFIX(MIN) | RF_SUFFIX(MAX) | RF_SUFFIX(AND) | RF_SUFFIX(OR) | RF_SUFFIX(XOR);
+    bool combines =
+        counts || (e->instruction->suffixes & reduced && e->instruction->type.bits == 32);
+    bool increments = counts && by_one && e->instruction->space == RF_SHARED;
+    return (combines && distinct == 1) || increments ? 1 : most;
 }
 
 static void add_touch(rf_machine *machine, size_t first, uint64_t address, uint32_t width) {
