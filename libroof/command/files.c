@@ -74,13 +74,30 @@ const roof_input *rf_cmd_input_if_any(rf_cmd_call *call, const char *path) {
     return rf_cmd_peek(call, path);
 }
 
-static bool is_planned(const rf_cmd_call *call, const char *path) {
-    roof_file_id id, other;
-    bool exists = identify(call, path, &id) == ROOF_FILE_REGULAR;
+static bool both_exist_as_one(const rf_cmd_call *call, const char *path, const char *other,
+                              roof_file_kind kind) {
+    roof_file_id ids[2];
+    return identify(call, path, &ids[0]) == kind && identify(call, other, &ids[1]) == kind &&
+           same_id(ids[0], ids[1]);
+}
+
+static const char *name_in_folder(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static const char *folder_of(rf_cmd_call *call, const char *path) {
+    return rf_cmd_printf(call, "%.*s.", (int)(name_in_folder(path) - path), path);
+}
+
+/* A file that does not exist yet is known by its name and its folder. */
+static bool is_planned(rf_cmd_call *call, const char *path) {
     for (size_t i = 0; i < call->outputs.count; i++) {
         const char *planned = call->outputs.items[i].path;
-        if (strcmp(planned, path) == 0 ||
-            (exists && identify(call, planned, &other) == ROOF_FILE_REGULAR && same_id(id, other)))
+        if (strcmp(planned, path) == 0 || both_exist_as_one(call, path, planned, ROOF_FILE_REGULAR))
+            return true;
+        if (strcmp(name_in_folder(planned), name_in_folder(path)) == 0 &&
+            both_exist_as_one(call, folder_of(call, path), folder_of(call, planned),
+                              ROOF_FILE_FOLDER))
             return true;
     }
     return false;

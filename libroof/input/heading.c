@@ -22,7 +22,7 @@ static bool is_word_char(char c) {
 }
 
 static bool parts_words(char c) {
-    return c == ' ' || c == '-' || c == '_' || c == '(' || c == '[';
+    return c == ' ' || c == '-' || c == '_' || c == '.' || c == '(' || c == '[';
 }
 
 /* Equal but for letter case and what parts their words. A slash counts: FLOP/s are not FLOPs. */

@@ -117,11 +117,14 @@ static roof_status check_tensor_cores(const rf_flow *flow, const roof_device *de
         const rf_lowered *lowered = &flow->lowered[i];
         bool multiplies =
             lowered->tensor_flops > 0 || flow->program->code.items[i].opcode == RF_OP_TCGEN05_MMA;
-        if (multiplies && !rf_device_has_tensor(device, lowered->precision))
-            return rf_fail_at(error, flow->program->module->input->name,
-                              flow->program->code.items[i].ptx_line,
-                              "the launch cannot run: %s has no %s tensor cores", device->name,
-                              rf_precisions[lowered->precision].label);
+        if (!multiplies || rf_device_has_tensor(device, lowered->precision))
+            continue;
+        return rf_fail_at(
+            error, flow->program->module->input->name, flow->program->code.items[i].ptx_line,
+            isnan(device->peak_flops[lowered->precision][RF_TENSOR_CORES])
+                ? "the launch cannot be timed: %s has no known rate for %s tensor cores"
+                : "the launch cannot run: %s has no %s tensor cores",
+            device->name, rf_precisions[lowered->precision].label);
     }
     return ROOF_OK;
 }

@@ -89,7 +89,7 @@ static void files_come_from_the_host_and_inputs_are_kept(void **state) {
     roof_error error;
     assert_ok(roof_command(&host, WORDS("kernels.csv", "--plot", "a.svg"), &report, &error));
     assert_near(number_at(report, "0.min_time"), 4e-12, 1e-9);
-    assert_contains(memory.printed, "1 memory-bound");
+    assert_contains(memory.printed, "1 is memory-bound");
     assert_string_equal(memory.written, "a.svg ");
     roof_report_free(report);
     for (size_t i = 0; i < RF_COUNT(FILES); i++)
