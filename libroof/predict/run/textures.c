@@ -53,8 +53,7 @@ static texel texel_of(const rf_execution *e, const rf_texture *texture, uint32_t
         at[i] = (texture->wraps ? at[i] - floor(at[i]) : at[i]) * texture->sizes[i];
     uint64_t bytes = rf_texel_bytes(texture), unit = RF_HAS(fetch, SURFACE) ? 1 : bytes;
     uint64_t units = texture->sizes[0] * bytes / unit;
-    return (texel){clamped(at[0], (double)units) * unit,
-                   clamped(at[1], texture->sizes[1]),
+    return (texel){clamped(at[0], (double)units) * unit, clamped(at[1], texture->sizes[1]),
                    clamped(fetch->n || is_cube ? layer : at[2], texture->sizes[2])};
 }
 
