@@ -27,6 +27,10 @@ void rf_buffer_shell_word(rf_buffer *buffer, const char *word);
 /* What has been written, never NULL, valid until the next write. */
 const char *rf_buffer_text(const rf_buffer *buffer);
 
+static inline rf_str rf_buffer_str(const rf_buffer *buffer) {
+    return (rf_str){buffer->length ? buffer->data : "", buffer->length};
+}
+
 /* Shortens the text to `length` bytes. */
 void rf_buffer_truncate(rf_buffer *buffer, size_t length);
 

@@ -8,19 +8,7 @@ enum { MESSAGE_SIZE = sizeof((roof_error *)0)->message, WORD_COLUMNS = 60 };
 
 /* Messages quote users' text and end up on terminals, so controls and broken UTF-8 become '?'. */
 static void store(roof_error *error, const char *text) {
-    rf_str rest = rf_str_of(text);
-    size_t length = 0;
-    while (rest.length) {
-        const char *start = rest.data;
-        uint32_t code = rf_utf8_take(&rest);
-        bool safe = code == '\n' || rf_is_printable(code);
-        size_t size = safe ? (size_t)(rest.data - start) : 1;
-        if (length + size >= MESSAGE_SIZE)
-            break;
-        memcpy(error->message + length, safe ? start : "?", size);
-        length += size;
-    }
-    error->message[length] = '\0';
+    rf_copy_printable(error->message, MESSAGE_SIZE, text);
 }
 
 void rf_error_set(roof_error *error, roof_status status, const char *name, size_t line,

@@ -22,10 +22,7 @@ static size_t hash(rf_str key) {
 static uint32_t *slot_of(const rf_map *map, rf_str key) {
     for (size_t at = hash(key);; at++) {
         uint32_t *slot = &map->slots[at & (map->slot_count - 1)];
-        if (!*slot)
-            return slot;
-        rf_str held = map->keys.items[*slot - 1];
-        if (held.length == key.length && (!key.length || !memcmp(held.data, key.data, key.length)))
+        if (!*slot || rf_str_same(map->keys.items[*slot - 1], key))
             return slot;
     }
 }

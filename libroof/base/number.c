@@ -75,10 +75,7 @@ double rf_number_shift(double value, int exponent) {
 }
 
 static size_t digits_at(rf_str text, size_t at) {
-    size_t end = at;
-    while (end < text.length && rf_is_digit(text.data[end]))
-        end++;
-    return end - at;
+    return rf_str_digits(rf_str_skip(text, at));
 }
 
 static bool char_at_is(rf_str text, size_t at, char one, char other) {

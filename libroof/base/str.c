@@ -19,6 +19,13 @@ bool rf_str_equals(rf_str text, const char *word) {
     return i == text.length && !word[i];
 }
 
+bool rf_str_is_one_of(rf_str text, const char *words) {
+    for (rf_str rest = rf_str_of(words), word; rf_str_split(&rest, '|', &word);)
+        if (rf_str_same(text, word))
+            return true;
+    return false;
+}
+
 bool rf_str_starts(rf_str text, const char *prefix) {
     for (size_t i = 0; prefix[i]; i++)
         if (i == text.length || text.data[i] != prefix[i])
@@ -34,6 +41,13 @@ bool rf_str_ends(rf_str text, const char *suffix) {
 size_t rf_str_find(rf_str text, const char *word) {
     const char *found = text.length ? memmem(text.data, text.length, word, strlen(word)) : NULL;
     return found ? (size_t)(found - text.data) : RF_NOT_FOUND;
+}
+
+size_t rf_str_find_last(rf_str text, char c) {
+    size_t end = text.length;
+    while (end > 0 && text.data[end - 1] != c)
+        end--;
+    return end ? end - 1 : RF_NOT_FOUND;
 }
 
 bool rf_str_contains(rf_str text, const char *word) {
@@ -57,6 +71,10 @@ size_t rf_str_find_nocase(rf_str text, const char *word) {
         if (rf_lower(text.data[i]) == first && rf_str_starts_nocase(rf_str_skip(text, i), word))
             return i;
     return RF_NOT_FOUND;
+}
+
+bool rf_str_contains_nocase(rf_str text, const char *word) {
+    return rf_str_find_nocase(text, word) != RF_NOT_FOUND;
 }
 
 bool rf_str_take(rf_str *text, const char *prefix) {

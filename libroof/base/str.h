@@ -46,18 +46,33 @@ static inline rf_str rf_str_skip(rf_str text, size_t length) {
     return length ? (rf_str){text.data + length, text.length - length} : text;
 }
 
+static inline bool rf_str_same(rf_str a, rf_str b) {
+    return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
+}
+
+/* How many decimal digits `text` starts with. */
+static inline size_t rf_str_digits(rf_str text) {
+    size_t count = 0;
+    while (count < text.length && rf_is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
 rf_str rf_str_trim(rf_str text);
 
 bool rf_str_equals(rf_str text, const char *word);
+bool rf_str_is_one_of(rf_str text, const char *words); /* which are written "a|b|c" */
 bool rf_str_starts(rf_str text, const char *prefix);
 bool rf_str_ends(rf_str text, const char *suffix);
 size_t rf_str_find(rf_str text, const char *word); /* an offset, or RF_NOT_FOUND */
+size_t rf_str_find_last(rf_str text, char c);      /* likewise */
 bool rf_str_contains(rf_str text, const char *word);
 
 /* The same in any letter case. */
 bool rf_str_equals_nocase(rf_str text, const char *word);
 bool rf_str_starts_nocase(rf_str text, const char *prefix);
 size_t rf_str_find_nocase(rf_str text, const char *word);
+bool rf_str_contains_nocase(rf_str text, const char *word);
 
 /* Removes `prefix` if `*text` starts with it. */
 bool rf_str_take(rf_str *text, const char *prefix);

@@ -62,6 +62,21 @@ bool rf_is_printable(uint32_t code) {
     return !within(code, UNPRINTABLE, RF_COUNT(UNPRINTABLE));
 }
 
+void rf_copy_printable(char *to, size_t size, const char *text) {
+    size_t length = 0;
+    for (rf_str rest = rf_str_of(text); rest.length;) {
+        const char *start = rest.data;
+        uint32_t code = rf_utf8_take(&rest);
+        bool safe = code == '\n' || rf_is_printable(code);
+        size_t bytes = safe ? (size_t)(rest.data - start) : 1;
+        if (length + bytes >= size)
+            break;
+        memcpy(to + length, safe ? start : "?", bytes);
+        length += bytes;
+    }
+    to[length] = '\0';
+}
+
 size_t rf_code_width(uint32_t code) {
     if (within(code, ZERO_WIDTH, RF_COUNT(ZERO_WIDTH)))
         return 0;

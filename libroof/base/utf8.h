@@ -17,6 +17,10 @@ size_t rf_utf8_put(uint32_t code, char *out);
 /* False for what could steer a terminal, reorder the text around it, or break XML. */
 bool rf_is_printable(uint32_t code);
 
+/* Copies as much of `text` as fits in `size` bytes with its NUL. Line ends stay, and whatever else
+ * is not printable becomes '?'. */
+void rf_copy_printable(char *to, size_t size, const char *text);
+
 /* Terminal columns: 0, 1 or 2. */
 size_t rf_code_width(uint32_t code);
 

@@ -86,15 +86,7 @@ void rf_cmd_tell(rf_cmd_call *call, const char *text) {
     if (!line)
         return;
     /* File names and other programs' output must not steer a terminal. */
-    char *end = line;
-    for (rf_str rest = rf_str_of(text); rest.length;) {
-        const char *start = rest.data;
-        uint32_t code = rf_utf8_take(&rest);
-        bool safe = code == '\n' || rf_is_printable(code);
-        size_t size = safe ? (size_t)(rest.data - start) : 1;
-        memcpy(end, safe ? start : "?", size);
-        end += size;
-    }
+    rf_copy_printable(line, strlen(text) + 1, text);
     call->host->tell(call->host->context, line);
 }
 

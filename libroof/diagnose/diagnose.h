@@ -39,9 +39,6 @@ extern const char *const rf_cause_ids[RF_CAUSE_COUNT + 1];
 /* "unknown", "memory" and so on, by roof_verdict, ending in NULL. */
 extern const char *const rf_verdict_names[];
 
-/* From the two throughputs, as shares of their peaks. */
-roof_verdict rf_verdict_of(double memory, double compute);
-
 typedef struct rf_diagnosed {
     rf_cause cause;
     double max_speedup; /* 1 over the largest share of a roof that remains after the fix, or NaN */

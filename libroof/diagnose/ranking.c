@@ -1,4 +1,5 @@
 /* Many launches: a row for each kernel or, if there is only one, for each launch. */
+#include "base/known.h"
 #include "base/map.h"
 #include "diagnose/section.h"
 
@@ -12,11 +13,6 @@ typedef struct group {
 
 typedef RF_VECTOR(group) groups;
 
-static void add_known(double *total, double value) {
-    if (!isnan(value))
-        *total = fmax(*total, 0) + value;
-}
-
 static void join(group *into, rf_standing *launch) {
     double calls = fmax((double)launch->profile->invocations, 1);
     double time = calls * rf_profile_get(launch->profile, RF_TIME);
@@ -25,8 +21,8 @@ static void join(group *into, rf_standing *launch) {
     if (launch->saving > fmax(into->best->saving, 0))
         into->best = launch;
     into->calls += calls;
-    add_known(&into->time, time);
-    add_known(&into->saving, launch->saving);
+    rf_add_known(&into->time, time);
+    rf_add_known(&into->saving, launch->saving);
     double before = launch->baseline ? calls * rf_profile_get(launch->baseline, RF_TIME) : NAN;
     if (!isnan(before + time)) {
         into->time_before += before;
@@ -51,12 +47,8 @@ static bool gather(groups *rows, rf_standing *standings, size_t count, bool by_k
 /* Where the saving is not known, as of a very short kernel, the time decides. */
 static int by_saving(const void *left, const void *right) {
     const group *a = left, *b = right;
-    double x = fmax(a->saving, 0), y = fmax(b->saving, 0);
-    if (x == y) {
-        x = fmax(a->time, 0);
-        y = fmax(b->time, 0);
-    }
-    return (x < y) - (x > y);
+    int order = rf_larger_first(rf_known_or(a->saving, 0), rf_known_or(b->saving, 0));
+    return order ? order : rf_larger_first(a->time, b->time);
 }
 
 static void add_row(roof_value *table, const group *row, bool by_kernel, bool compared) {
@@ -84,8 +76,8 @@ static void add_summary(roof_value *summary, const groups *rows, bool by_kernel)
     group all = {NULL, 0, NAN, NAN, 0, 0};
     for (size_t i = 0; i < rows->count; i++) {
         all.calls += rows->items[i].calls;
-        add_known(&all.time, rows->items[i].time);
-        add_known(&all.saving, rows->items[i].saving);
+        rf_add_known(&all.time, rows->items[i].time);
+        rf_add_known(&all.saving, rows->items[i].saving);
         all.time_before += rows->items[i].time_before;
         all.time_after += rows->items[i].time_after;
     }

@@ -23,7 +23,7 @@ static bool is_named(const rf_profile *profile, const char *name, bool exactly) 
         return false;
     rf_str full = rf_str_of(profile->kernel);
     if (!exactly)
-        return rf_str_find_nocase(full, name) != RF_NOT_FOUND;
+        return rf_str_contains_nocase(full, name);
     return rf_str_equals(full, name) || rf_str_equals(rf_profile_stem(profile), name) ||
            rf_str_equals(rf_function_name(full), name);
 }

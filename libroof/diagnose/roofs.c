@@ -1,4 +1,5 @@
 #include "diagnose/roofs.h"
+#include "base/known.h"
 
 const char *const rf_roof_ids[RF_ROOF_END + 1] = {
     [RF_MEMORY_THROUGHPUT] = "memory", [RF_COMPUTE_THROUGHPUT] = "compute",
@@ -70,14 +71,8 @@ rf_load rf_load_of(const rf_profile *profile) {
 }
 
 rf_fact rf_load_peak(const rf_load *load) {
-    rf_fact peak = RF_FACT_COUNT;
-    double most = -1;
-    for (rf_fact fact = RF_MEMORY_THROUGHPUT; fact <= RF_TENSOR_THROUGHPUT; fact++)
-        if (load->shares[fact] > most) {
-            most = load->shares[fact];
-            peak = fact;
-        }
-    return peak;
+    size_t peak = rf_largest_above(load->shares, RF_ROOF_END, -1);
+    return peak == RF_NOT_FOUND ? RF_FACT_COUNT : (rf_fact)peak;
 }
 
 double rf_memory_share(const rf_profile *profile) {
@@ -106,12 +101,6 @@ double rf_needed_instructions(const rf_profile *profile) {
 }
 
 rf_stall rf_main_stall(const rf_profile *profile) {
-    rf_stall found = RF_STALL_COUNT;
-    double most = 0.1;
-    for (rf_stall stall = 0; stall < RF_STALL_NOT_SELECTED; stall++)
-        if (profile->stalls[stall] > most) {
-            most = profile->stalls[stall];
-            found = stall;
-        }
-    return found;
+    size_t stall = rf_largest_above(profile->stalls, RF_STALL_NOT_SELECTED, RF_NOTABLE_STALL);
+    return stall == RF_NOT_FOUND ? RF_STALL_COUNT : (rf_stall)stall;
 }

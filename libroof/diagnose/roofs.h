@@ -13,6 +13,9 @@
 /* Below this, starting and draining take a fifth of the time or more. */
 #define RF_SHORT_TIME 1e-5
 
+/* The share of the warps' time above which a stall is worth naming. */
+#define RF_NOTABLE_STALL 0.1
+
 /* A roof is named by its throughput, from RF_MEMORY_THROUGHPUT to RF_TENSOR_THROUGHPUT. The first
  * two stand in where the profile does not break them down. */
 enum { RF_ROOF_END = RF_TENSOR_THROUGHPUT + 1 };

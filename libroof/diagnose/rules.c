@@ -81,7 +81,8 @@ static const struct {
     [RF_AT_ROOF] = {rf_test_at_roof, STATE},
 };
 
-roof_verdict rf_verdict_of(double memory, double compute) {
+/* From the two throughputs, as shares of their peaks. */
+static roof_verdict verdict_of(double memory, double compute) {
     if (isnan(memory + compute))
         return ROOF_VERDICT_UNKNOWN;
     if (fmax(memory, compute) <= RF_BUSY)
@@ -124,8 +125,8 @@ static double merit_of(const rf_diagnosis *diagnosis, const rf_diagnosed *fault,
 }
 
 rf_diagnosis rf_diagnose(const rf_profile *profile) {
-    rf_diagnosis diagnosis = {
-        .verdict = rf_verdict_of(rf_memory_share(profile), FACT(COMPUTE_THROUGHPUT))};
+    rf_diagnosis diagnosis = {.verdict =
+                                  verdict_of(rf_memory_share(profile), FACT(COMPUTE_THROUGHPUT))};
     rf_inquiry now = {profile, &diagnosis, rf_load_of(profile), NAN, 0};
     diagnosis.busiest = rf_load_peak(&now.load);
     if (diagnosis.busiest != RF_FACT_COUNT)

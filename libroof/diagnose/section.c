@@ -2,9 +2,11 @@
 #include "diagnose/section.h"
 
 #include "base/demangle.h"
+#include "base/known.h"
 #include "device/device.h"
 #include "occupancy/occupancy.h"
 #include "report/bars.h"
+#include "roofline/advice.h"
 #include "roofline/section.h"
 
 enum { TOP_STALLS = 3, TITLE_COLUMNS = 60 };
@@ -119,21 +121,18 @@ static void add_stalls(roof_value *result, const rf_profile *profile, bool shown
     double unexplained = 1;
     for (rf_stall stall = 0; stall < RF_STALL_COUNT; stall++)
         unexplained -= profile->stalls[stall];
-    for (rf_stall stall = 0; unexplained > 0.1 && stall < RF_STALL_COUNT; stall++)
+    for (rf_stall stall = 0; unexplained > RF_NOTABLE_STALL && stall < RF_STALL_COUNT; stall++)
         if (profile->stalls[stall] == 0)
             rf_finding_unchecked(list, rf_stalls[stall].id);
     roof_value *bullets =
         shown ? rf_bullets(rf_optional(rf_list(result, NULL, "Why warps wait"))) : NULL;
-    bool taken[RF_STALL_COUNT] = {[RF_STALL_SELECTED] = true};
+    double left[RF_STALL_SELECTED]; /* that last one is no stall */
+    memcpy(left, profile->stalls, sizeof left);
     for (size_t rank = 0; rank < TOP_STALLS; rank++) {
-        rf_stall top = RF_STALL_COUNT;
-        for (rf_stall stall = 0; stall < RF_STALL_COUNT; stall++)
-            if (!taken[stall] &&
-                profile->stalls[stall] > (top == RF_STALL_COUNT ? 0.1 : profile->stalls[top]))
-                top = stall;
-        if (top == RF_STALL_COUNT)
+        size_t top = rf_largest_above(left, RF_COUNT(left), RF_NOTABLE_STALL);
+        if (top == RF_NOT_FOUND)
             return;
-        taken[top] = true;
+        left[top] = 0;
         roof_value *record = rf_record(list, NULL, NULL);
         rf_vocabulary(rf_text(record, "id", NULL, rf_stalls[top].id), rf_stall_vocabulary);
         rf_number(record, "share", NULL, ROOF_UNIT_SHARE, profile->stalls[top]);
@@ -284,10 +283,7 @@ void rf_case_add(roof_value *result, const rf_case *launch, const rf_case *befor
         rf_baseline_add(result, launch, before, &headline);
     say_verdict(&headline, launch);
     say_lead(&headline, &launch->diagnosis);
-    rf_headline(result, "%s", rf_buffer_text(&headline));
-    if (headline.failed && result)
-        rf_value_arena(result)->failed = true;
-    rf_buffer_free(&headline);
+    rf_headline(result, "%s", rf_keep(result, &headline));
 
     rf_diagnosis_findings(result, launch->device, profile, &launch->diagnosis);
     add_stalls(result, profile, shown);

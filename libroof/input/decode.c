@@ -11,10 +11,6 @@ static const uint16_t WINDOWS_1252[32] = {
     0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178,
 };
 
-static rf_str contents(const rf_buffer *buffer) {
-    return (rf_str){rf_buffer_text(buffer), buffer->length};
-}
-
 static void put_code(rf_buffer *out, uint32_t code) {
     char bytes[RF_UTF8_MAX];
     rf_buffer_add(out, (rf_str){bytes, rf_utf8_put(code, bytes)});
@@ -124,21 +120,21 @@ static void replace(rf_buffer *buffer, rf_buffer with) {
 }
 
 roof_status rf_decode(rf_buffer *bytes, const char *name, roof_error *error) {
-    int high_byte = utf16_high_byte(contents(bytes));
+    int high_byte = utf16_high_byte(rf_buffer_str(bytes));
     if (high_byte >= 0) {
         rf_buffer utf8 = {0};
-        from_utf16(contents(bytes), high_byte, &utf8);
+        from_utf16(rf_buffer_str(bytes), high_byte, &utf8);
         replace(bytes, utf8);
     }
     /* A stray NUL later on, as logs can have, is dropped with the other noise. */
-    rf_str sample = rf_str_head(contents(bytes), SAMPLE);
+    rf_str sample = rf_str_head(rf_buffer_str(bytes), SAMPLE);
     while (sample.length > 1 && sample.data[sample.length - 1] == '\0')
         sample.length--;
     if (memchr(sample.data, '\0', sample.length))
         return rf_fail_at(error, name, 0, "this is binary data, not text in UTF-8 or UTF-16");
-    if (!bytes->failed && plain_run(contents(bytes)) < bytes->length) {
+    if (!bytes->failed && plain_run(rf_buffer_str(bytes)) < bytes->length) {
         rf_buffer cleaned = {0};
-        clean(contents(bytes), &cleaned);
+        clean(rf_buffer_str(bytes), &cleaned);
         replace(bytes, cleaned);
     }
     return bytes->failed ? rf_fail_memory(error) : ROOF_OK;

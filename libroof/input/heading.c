@@ -173,7 +173,7 @@ static bool has_word(rf_str heading, const char *words) {
 }
 
 static rf_match loosely(const rf_heading *heading) {
-    if (rf_str_find_nocase(heading->whole, "total") != RF_NOT_FOUND)
+    if (rf_str_contains_nocase(heading->whole, "total"))
         return RF_MATCH_TOTAL;
     return has_word(heading->whole, "min best median") ? RF_MATCH_STATISTIC : RF_MATCH_QUALIFIED;
 }

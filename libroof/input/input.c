@@ -39,16 +39,12 @@ static roof_status unpack_up_to(rf_stream *stream, size_t enough, rf_buffer *byt
     return ROOF_OK;
 }
 
-static rf_str contents(const rf_buffer *buffer) {
-    return (rf_str){rf_buffer_text(buffer), buffer->length};
-}
-
 /* Sets the kind if the first bytes tell it. Unless the input can stay as it is, unpacks all of it.
  */
 static roof_status examine(roof_input *input, const rf_source *source, rf_stream *stream,
                            bool packed, rf_buffer *content, roof_error *error) {
     RF_TRY(unpack_up_to(stream, RF_KIND_HEAD, content, error));
-    RF_TRY(rf_kind_of_head(contents(content), input->name, &input->kind, error));
+    RF_TRY(rf_kind_of_head(rf_buffer_str(content), input->name, &input->kind, error));
     if (input->kind && (input->kind->form == RF_FORM_STREAM || !packed)) {
         rf_buffer_free(content);
         return ROOF_OK;
@@ -84,7 +80,7 @@ static roof_status read_content(roof_input *input, rf_buffer *content, roof_erro
 static void store(roof_input *input, rf_buffer *bytes) {
     free(input->storage);
     input->storage = bytes->data;
-    input->bytes = contents(bytes);
+    input->bytes = rf_buffer_str(bytes);
     *bytes = (rf_buffer){0};
 }
 

@@ -100,8 +100,7 @@ static bool holds_all(rf_str text, const char *phrases, bool any_case) {
     while (rf_str_split(&rest, '\t', &phrase)) {
         char word[OVERLAP] = "";
         memcpy(word, phrase.data, phrase.length);
-        if (any_case ? rf_str_find_nocase(text, word) == RF_NOT_FOUND
-                     : !rf_str_contains(text, word))
+        if (any_case ? !rf_str_contains_nocase(text, word) : !rf_str_contains(text, word))
             return false;
     }
     return true;

@@ -7,9 +7,8 @@ static rf_ledger_entry *entry_for(rf_ledger *ledger, const char *source, const c
     rf_buffer key = {0};
     rf_buffer_add(&key, (rf_str){source, strlen(source) + 1});
     rf_buffer_puts(&key, text);
-    size_t index = key.failed || ledger->failed
-                       ? RF_NOT_FOUND
-                       : rf_map_add(&ledger->index, (rf_str){key.data, key.length});
+    size_t index = key.failed || ledger->failed ? RF_NOT_FOUND
+                                                : rf_map_add(&ledger->index, rf_buffer_str(&key));
     rf_buffer_free(&key);
     if (index == RF_NOT_FOUND || (index == ledger->entries.count && !rf_push(&ledger->entries))) {
         ledger->failed = true;

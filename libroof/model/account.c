@@ -47,9 +47,10 @@ static bool is_read(const char *parent, const char *key) {
     char path[128];
     rf_format(path, sizeof path, "%s%s%s", parent, parent[0] ? "." : "", key);
     for (size_t id = 1; id < RF_CFG_COUNT; id++)
-        if (strstr(rf_setting_keys[id], path) && rf_is_one_of(rf_str_of(path), rf_setting_keys[id]))
+        if (strstr(rf_setting_keys[id], path) &&
+            rf_str_is_one_of(rf_str_of(path), rf_setting_keys[id]))
             return true;
-    return rf_is_one_of(rf_str_of(path), rf_layer_list_keys);
+    return rf_str_is_one_of(rf_str_of(path), rf_layer_list_keys);
 }
 
 static bool holds_one_of(rf_str name, const char *parts) {
@@ -63,7 +64,7 @@ static bool holds_one_of(rf_str name, const char *parts) {
 
 static bool is_irrelevant(const rf_config *config, const rf_json *member) {
     rf_str name = rf_str_of(member->key);
-    if (rf_is_one_of(name, IRRELEVANT_KEYS) || holds_one_of(name, OTHER_TOWERS))
+    if (rf_str_is_one_of(name, IRRELEVANT_KEYS) || holds_one_of(name, OTHER_TOWERS))
         return true;
     if (rf_str_equals(name, "per_layer_config"))
         return RF_CFG(config, GLOBAL_HEAD_DIM) > 0;
@@ -87,7 +88,7 @@ static void account(const rf_config *config, const rf_json *object, const char *
     for (const rf_json *member = object->first; member; member = member->next) {
         rf_str key = rf_str_of(member->key);
         if (!parent[0] && member->kind == RF_JSON_OBJECT &&
-            rf_is_one_of(key, "attn_config|ffn_config|linear_attn_config"))
+            rf_str_is_one_of(key, "attn_config|ffn_config|linear_attn_config"))
             account(config, member, member->key, ledger);
         else if (member->kind == RF_JSON_NULL || is_read(parent, member->key) ||
                  is_irrelevant(config, member))
@@ -95,8 +96,8 @@ static void account(const rf_config *config, const rf_json *object, const char *
         else if (!is_off(member))
             rf_ledger_gap(ledger, config->input, 0, key,
                           "the answer leaves out keys that are not understood and may change it");
-        else if (!rf_is_one_of(key, "add_cross_attention|use_bidirectional_attention|prefix_lm|"
-                                    "qk_ln|projectors_bias|post_norm|use_cla|use_mla"))
+        else if (!rf_str_is_one_of(key, "add_cross_attention|use_bidirectional_attention|prefix_lm|"
+                                        "qk_ln|projectors_bias|post_norm|use_cla|use_mla"))
             rf_ledger_skip(ledger, config->input, 0, key,
                            "keys that are not understood are taken to be switched off");
     }

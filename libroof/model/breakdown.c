@@ -1,13 +1,13 @@
 /* Where the time of inference goes, and how it was worked out. */
+#include "base/known.h"
 #include "model/answer.h"
 
 static const char *const BOUNDS[] = {"memory", "compute", "latency", "link", NULL};
 static const char *const PHASES[] = {"prefill", "decode", NULL};
 
-static int slower_first(const void *a, const void *b) {
-    double first = ((const rf_pass_operator *)a)->time,
-           second = ((const rf_pass_operator *)b)->time;
-    return (first < second) - (first > second);
+static int slower_first(const void *left, const void *right) {
+    return rf_larger_first(((const rf_pass_operator *)left)->time,
+                           ((const rf_pass_operator *)right)->time);
 }
 
 static void add_operators(roof_report *report, roof_value *list, rf_pass pass,

@@ -16,14 +16,6 @@ static const struct {
 #undef RANGE
 };
 
-bool rf_is_one_of(rf_str word, const char *words) {
-    rf_str rest = rf_str_of(words), each;
-    while (rf_str_split(&rest, '|', &each))
-        if (each.length == word.length && memcmp(each.data, word.data, word.length) == 0)
-            return true;
-    return false;
-}
-
 static const rf_json *follow(const rf_json *object, rf_str path) {
     rf_str key;
     while (object && rf_str_split(&path, '.', &key)) {
@@ -83,7 +75,7 @@ static roof_status read_setting(rf_config *config, rf_setting id, roof_error *er
         return ROOF_OK;
     bool is_list = value->kind == RF_JSON_ARRAY;
     if (value->kind == RF_JSON_NULL || strcmp(value->text, "auto") == 0 ||
-        (is_list && rf_is_one_of(key, rf_layer_list_keys))) {
+        (is_list && rf_str_is_one_of(key, rf_layer_list_keys))) {
         config->values[id] = ROOF_UNKNOWN;
         return ROOF_OK;
     }
@@ -120,7 +112,7 @@ static void apply_family(rf_config *config) {
     if (rf_str_ends(type, "_text"))
         type.length -= strlen("_text");
     const rf_model_family *family = rf_families;
-    while (family->types && !rf_is_one_of(type, family->types))
+    while (family->types && !rf_str_is_one_of(type, family->types))
         family++;
     config->known_family = family->types != NULL;
     for (size_t i = 0; family->defaults[i].id; i++)
@@ -130,7 +122,7 @@ static void apply_family(rf_config *config) {
         rf_config_find(config, "hidden_act|hidden_activation|activation_function", NULL);
     if (!config->known_family && function)
         config->values[RF_CFG_PLAIN_MLP] =
-            rf_is_one_of(rf_str_of(function->text), "relu|relu2|gelu|gelu_new");
+            rf_str_is_one_of(rf_str_of(function->text), "relu|relu2|gelu|gelu_new");
 }
 
 /* Gemma 4 may give the sizes of its global layers for each of them. */
@@ -180,7 +172,7 @@ static roof_status check_kind(const rf_config *config, roof_error *error) {
                           "is_encoder_decoder is true, and only decoders can be counted");
     const char *encoders = "distilbert|modernbert|mpnet|vit|clip|clip_text_model";
     if (config->type && (rf_json_get(config->text, "type_vocab_size") ||
-                         rf_is_one_of(rf_str_of(config->type), encoders)))
+                         rf_str_is_one_of(rf_str_of(config->type), encoders)))
         return rf_fail_at(error, name, 0,
                           "model_type is %s, an encoder, and only decoders can be counted",
                           config->type);

@@ -195,9 +195,6 @@ const rf_json *rf_config_find(const rf_config *config, const char *keys, rf_str 
 /* Enters each key that nothing reads and that is not known to be irrelevant. */
 void rf_config_account(const rf_config *config, rf_ledger *ledger);
 
-/* Whether `word` is one of "a|b|c". */
-bool rf_is_one_of(rf_str word, const char *words);
-
 /* The keys of each setting, by rf_setting. */
 extern const char *const rf_setting_keys[RF_CFG_COUNT];
 

@@ -1,4 +1,5 @@
 /* What would help inference. Each finding times the model again with one thing changed. */
+#include "base/known.h"
 #include "model/answer.h"
 #include "roofline/advice.h"
 #include "roofline/operator_links.h"
@@ -227,10 +228,9 @@ static void overheads(job *j) {
              prefill->latency, decode->latency);
 }
 
-static int larger_gain_first(const void *a, const void *b) {
-    double first = ((const rf_finding *)a)->max_speedup,
-           second = ((const rf_finding *)b)->max_speedup;
-    return (first < second) - (first > second);
+static int larger_gain_first(const void *left, const void *right) {
+    return rf_larger_first(((const rf_finding *)left)->max_speedup,
+                           ((const rf_finding *)right)->max_speedup);
 }
 
 /* What is wrong comes before what could be better. */

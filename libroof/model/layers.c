@@ -91,7 +91,7 @@ static roof_status apply_kinds(job *j, const char *keys) {
     for (size_t i = 0; i < j->count; i++, item = item ? item->next : NULL) {
         rf_str word = item ? rf_str_of(item->text) : (rf_str){list->text + i, 1};
         size_t kind = 0;
-        while (kind < RF_COUNT(KINDS) && !rf_is_one_of(word, KINDS[kind].words))
+        while (kind < RF_COUNT(KINDS) && !rf_str_is_one_of(word, KINDS[kind].words))
             kind++;
         if (kind == RF_COUNT(KINDS))
             return rf_fail_at(j->error, j->config->input->name, 0,

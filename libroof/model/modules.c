@@ -11,7 +11,7 @@ typedef struct job {
 } job;
 
 bool rf_has_any(const char *text, const char *const *words) {
-    while (*words && rf_str_find_nocase(rf_str_of(text), *words) == RF_NOT_FOUND)
+    while (*words && !rf_str_contains_nocase(rf_str_of(text), *words))
         words++;
     return *words != NULL;
 }

@@ -33,10 +33,6 @@ static size_t length_of_lines(rf_str text, size_t count) {
     return text.length - rest.length;
 }
 
-static rf_str contents(const rf_buffer *buffer) {
-    return (rf_str){rf_buffer_text(buffer), buffer->length};
-}
-
 static bool fits(rf_str text) {
     return !rf_str_trim(rf_str_skip(text, length_of_lines(text, BRIEF_LINES))).length;
 }
@@ -65,15 +61,15 @@ static void write_clipped(rf_str text, const char *warning_lead, rf_buffer *out)
 void rf_document_fit(const roof_report *report, const rf_markup *markup, uint32_t flags,
                      const char *warning_lead, rf_buffer *out) {
     rf_document_write(report, markup, flags, out);
-    if (!(flags & ROOF_RENDER_BRIEF) || fits(contents(out)))
+    if (!(flags & ROOF_RENDER_BRIEF) || fits(rf_buffer_str(out)))
         return;
     rf_buffer terse = {0};
     rf_document_write(report, markup, flags | RF_RENDER_TERSE, &terse);
     rf_buffer_truncate(out, 0);
-    if (fits(contents(&terse)))
-        rf_buffer_add(out, contents(&terse));
+    if (fits(rf_buffer_str(&terse)))
+        rf_buffer_add(out, rf_buffer_str(&terse));
     else
-        write_clipped(contents(&terse), warning_lead, out);
+        write_clipped(rf_buffer_str(&terse), warning_lead, out);
     out->failed = out->failed || terse.failed;
     rf_buffer_free(&terse);
 }

@@ -15,7 +15,7 @@ static void collect_columns(const roof_value *record, uint32_t flags, rf_buffer 
         rf_buffer_puts(path, field->key);
         if (field->type == ROOF_TYPE_RECORD)
             collect_columns(field, flags, path, columns);
-        else if (rf_map_add(columns, rf_str_of(rf_buffer_text(path))) == RF_NOT_FOUND)
+        else if (rf_map_add(columns, rf_buffer_str(path)) == RF_NOT_FOUND)
             path->failed = true;
         rf_buffer_truncate(path, prefix);
     }
@@ -47,7 +47,7 @@ static void write_row(const roof_value *result, const rf_map *columns, rf_buffer
         } else {
             rf_buffer_truncate(cell, 0);
             write_plain(value, cell);
-            rf_escape_csv(out, rf_str_of(rf_buffer_text(cell)));
+            rf_escape_csv(out, rf_buffer_str(cell));
         }
     }
     rf_buffer_putc(out, '\n');

@@ -95,7 +95,7 @@ static void write_figure(rf_document *document, const rf_figure *figure) {
     rf_buffer drawing = {0};
     figure->kind->draw_text(figure, &(rf_terminal){&drawing, false});
     write_paragraph(document, RF_ROLE_CAPTION, figure->title);
-    write_code(document->out, rf_str_of(rf_buffer_text(&drawing)));
+    write_code(document->out, rf_buffer_str(&drawing));
     document->out->failed = document->out->failed || drawing.failed;
     rf_buffer_free(&drawing);
 }
@@ -104,6 +104,6 @@ void rf_render_markdown(const roof_report *report, uint32_t flags, rf_buffer *ou
     static const rf_markup markup = {write_paragraph, write_fields,  write_list,
                                      write_table,     write_finding, write_figure};
     rf_document_fit(report, &markup, flags, ROLES[RF_ROLE_WARNING][0], out);
-    if (rf_str_ends(rf_str_of(rf_buffer_text(out)), "\n\n")) /* every block ends in a blank line */
+    if (rf_str_ends(rf_buffer_str(out), "\n\n")) /* every block ends in a blank line */
         rf_buffer_truncate(out, out->length - 1);
 }

@@ -159,7 +159,7 @@ static roof_status order_words(const roof_value *value, const condition *rule, u
     else if (is_truth)
         same = (index % 2 == 1) == (value->number != 0);
     else if (test->holds && !words)
-        same = rf_str_find_nocase(rf_str_of(value->text), rule->wanted) != RF_NOT_FOUND;
+        same = rf_str_contains_nocase(rf_str_of(value->text), rule->wanted);
     else
         same = rf_name_matches(rf_str_of(rule->wanted), rf_str_of(value->text));
     *order = same ? EQUAL : BELOW;

@@ -30,7 +30,7 @@ void rf_terminal_printf(rf_terminal *terminal, rf_color color, const char *forma
     va_start(arguments, format);
     rf_buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    write_text(terminal, color, rf_str_of(rf_buffer_text(&text)));
+    write_text(terminal, color, rf_buffer_str(&text));
     terminal->out->failed = terminal->out->failed || text.failed;
     rf_buffer_free(&text);
 }

@@ -152,7 +152,7 @@ static const char *show_items(rf_arena *arena, const roof_value *list) {
                              item->label ? item->label : "", item->label ? " " : "",
                              name ? name : rf_value_show(arena, item));
     }
-    const char *text = rf_arena_copy(arena, rf_str_of(rf_buffer_text(&line)));
+    const char *text = rf_arena_copy(arena, rf_buffer_str(&line));
     arena->failed = arena->failed || line.failed;
     rf_buffer_free(&line);
     return *text ? text : "none";

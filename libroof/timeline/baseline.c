@@ -1,4 +1,5 @@
 /* What changed since an earlier run. It compares two results, by their keys. */
+#include "base/known.h"
 #include "timeline/sections.h"
 
 enum { BEFORE, AFTER, LONGEST_SHAPE = 30 };
@@ -28,7 +29,7 @@ static const char *kept(const comparison *both, const char *text) {
 static void add(comparison *both, change item) {
     rf_buffer_truncate(&both->key, 0);
     rf_buffer_printf(&both->key, "%d%s\n%s", item.is_code, item.name, item.shape ? item.shape : "");
-    size_t index = rf_map_add(&both->index, rf_str_of(rf_buffer_text(&both->key)));
+    size_t index = rf_map_add(&both->index, rf_buffer_str(&both->key));
     change *row = index < both->changes.count ? &both->changes.items[index] : NULL;
     if (index == both->changes.count && (row = rf_push(&both->changes)))
         *row = (change){kept(both, item.name), kept(both, item.shape), .is_code = item.is_code};
@@ -108,8 +109,7 @@ static double difference(const change *row) {
 }
 
 static int largest_first(const void *left, const void *right) {
-    double a = fabs(difference(left)), b = fabs(difference(right));
-    return (a < b) - (a > b);
+    return rf_larger_first(fabs(difference(left)), fabs(difference(right)));
 }
 
 static const char *shown_name(const rf_page *page, const change *row) {

@@ -32,8 +32,7 @@ rf_communication rf_kernel_communication(rf_str name) {
     /* Mangled names have the length of each part before it. */
     if (rf_str_take(&name, "_Z")) {
         rf_str_take(&name, "N");
-        while (name.length > 0 && rf_is_digit(name.data[0]))
-            name = rf_str_skip(name, 1);
+        name = rf_str_skip(name, rf_str_digits(name));
     }
     if (rf_str_starts(name, "nccl") || rf_str_starts(name, "rccl") ||
         rf_str_starts(name, "mscclKernel"))

@@ -14,7 +14,7 @@ static bool resembles(const rf_device_facts *facts, bool is_rocm, const roof_dev
 }
 
 static bool is_pcie(rf_str name) {
-    return rf_str_find_nocase(name, "PCIe") != RF_NOT_FOUND;
+    return rf_str_contains_nocase(name, "PCIe");
 }
 
 /* A PyTorch trace tells neither clocks nor bandwidth, and its name for the GPU may be empty or a

@@ -1,5 +1,6 @@
 /* Why the GPU sat idle. A gap ends when some activity starts, so it is explained by the thread that
  * submitted that activity: by what it was doing until the submitting call returned. */
+#include "base/known.h"
 #include "timeline/usage.h"
 
 /* A kernel's first launch loads its module if it takes longer than this. */
@@ -158,10 +159,8 @@ static void keep_if_long(rf_idle *idle, const idle_gap *gap, bool explained) {
     rf_gap *kept = &idle->longest[place];
     memmove(kept + 1, kept, (idle->longest_count - 1 - place) * sizeof *kept);
     *kept = gap->shown;
-    kept->cause = explained ? 0 : RF_IDLE_CAUSE_COUNT;
-    for (rf_idle_cause cause = 0; explained && cause < RF_IDLE_CAUSE_COUNT; cause++)
-        if (gap->causes[cause] > gap->causes[kept->cause])
-            kept->cause = cause;
+    kept->cause = explained ? (rf_idle_cause)rf_largest_above(gap->causes, RF_IDLE_CAUSE_COUNT, -1)
+                            : RF_IDLE_CAUSE_COUNT;
 }
 
 /* The shortest range that covers most of the gap: on its thread, or failing that in its process. */

@@ -2,6 +2,7 @@
 #include "timeline/sections.h"
 
 #include "base/demangle.h"
+#include "base/known.h"
 #include "diagnose/diagnose.h"
 #include "occupancy/occupancy.h"
 
@@ -103,9 +104,7 @@ static const rf_profile *profile_of(const roof_profiles *profiles, const rf_kern
         if (!profile->kernel || profile->failed ||
             (kernel->launch.registers > 0 && fabs(registers - kernel->launch.registers) > 0))
             continue;
-        rf_str function = rf_function_name(rf_str_of(profile->kernel));
-        if (function.length != kernel->function.length ||
-            memcmp(function.data, kernel->function.data, function.length) != 0)
+        if (!rf_str_same(rf_function_name(rf_str_of(profile->kernel)), kernel->function))
             continue;
         int score = 1 + same_shape(profile->grid, kernel->launch.grid) +
                     same_shape(profile->block, kernel->launch.block);
@@ -212,8 +211,7 @@ typedef struct gain {
 } gain;
 
 static int by_saving(const void *left, const void *right) {
-    double a = fmax(-1, ((const gain *)left)->saving), b = fmax(-1, ((const gain *)right)->saving);
-    return (a < b) - (a > b);
+    return rf_larger_first(((const gain *)left)->saving, ((const gain *)right)->saving);
 }
 
 /* False if there is neither a profile nor a prediction of the kernel. */

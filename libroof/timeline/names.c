@@ -38,16 +38,14 @@ static const struct {
     {"DeviceToDevice", "D2D", RF_WORK_D2D, RF_WORK_D2D},
 };
 
-static bool holds(rf_str text, const char *word) {
-    return rf_str_find_nocase(text, word) != RF_NOT_FOUND;
-}
-
 rf_work rf_copy_named(rf_str name) {
-    if (holds(name, "memset"))
+    if (rf_str_contains_nocase(name, "memset"))
         return RF_WORK_MEMSET;
     for (size_t i = 0; i < RF_COUNT(directions); i++)
-        if (holds(name, directions[i].brief) || holds(name, directions[i].full))
-            return holds(name, "Unified") ? directions[i].managed : directions[i].plain;
+        if (rf_str_contains_nocase(name, directions[i].brief) ||
+            rf_str_contains_nocase(name, directions[i].full))
+            return rf_str_contains_nocase(name, "Unified") ? directions[i].managed
+                                                           : directions[i].plain;
     return RF_WORK_OTHER_COPY;
 }
 

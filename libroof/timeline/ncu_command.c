@@ -1,5 +1,6 @@
 /* The command that profiles one launch of a kernel with Nsight Compute. */
 #include "base/demangle.h"
+#include "roofline/advice.h"
 #include "timeline/sections.h"
 
 /* With more instances of one template than this, none is searched for a word of its own. */
@@ -24,7 +25,7 @@ static bool take_word(rf_str *rest, rf_str *word) {
 
 static bool has_word(const char *name, rf_str word) {
     for (rf_str rest = rf_str_of(name), own; take_word(&rest, &own);)
-        if (own.length == word.length && memcmp(own.data, word.data, word.length) == 0)
+        if (rf_str_same(own, word))
             return true;
     return false;
 }
@@ -34,18 +35,15 @@ static bool is_own_word(const rf_kernel_usage *kernel, rf_str word) {
     for (const rf_kernel_usage *other = kernel->namesake; other != kernel; other = other->namesake)
         if (tried++ == MOST_NAMESAKES || has_word(other->tally.name, word))
             return false;
-    return rf_is_letter(word.data[0]) && !rf_str_equals(word, "true") &&
-           !rf_str_equals(word, "false");
+    return rf_is_letter(word.data[0]) && !rf_str_is_one_of(word, "true|false");
 }
 
 static void add_word(rf_buffer *pattern, rf_str word) {
-    size_t digits = 0;
-    while (digits < word.length && rf_is_digit(word.data[digits]))
-        digits++;
+    size_t digits = rf_str_digits(word);
     rf_buffer_puts(pattern, pattern->length > strlen("regex:") ? ".*" : "");
     if (digits > 0)
         rf_buffer_printf(pattern, "\\b%.*s[ul]*\\b", RF_STR_ARGS(rf_str_head(word, digits)));
-    else if (rf_str_equals(word, "true") || rf_str_equals(word, "false"))
+    else if (rf_str_is_one_of(word, "true|false"))
         rf_buffer_printf(pattern, "\\b(%.*s|%d)\\b", RF_STR_ARGS(word), word.data[0] == 't');
     else
         rf_buffer_printf(pattern, "\\b%.*s\\b", RF_STR_ARGS(word));
@@ -60,10 +58,8 @@ static void add_pattern(rf_buffer *pattern, const rf_kernel_usage *kernel, rf_st
     rf_buffer_puts(pattern, "regex:");
     bool named = false;
     for (rest = name; take_word(&rest, &word);) {
-        bool function = !named && word.length == kernel->function.length &&
-                        memcmp(word.data, kernel->function.data, word.length) == 0;
-        bool spelt_alike = !rf_str_equals(word, "void") && !rf_str_equals(word, "anonymous") &&
-                           !rf_str_equals(word, "namespace") && !rf_str_equals(word, "unnamed");
+        bool function = !named && rf_str_same(word, kernel->function);
+        bool spelt_alike = !rf_str_is_one_of(word, "void|anonymous|namespace|unnamed");
         named |= function;
         if (own.length ? function || word.data == own.data : spelt_alike)
             add_word(pattern, word);
@@ -127,9 +123,5 @@ const char *rf_page_ncu_command(const rf_page *page, const rf_kernel_usage *kern
         add_argument(&line, page->query->program[i]);
     if (page->query->program_count == 0)
         add_argument(&line, "./PROGRAM");
-    const char *command = rf_phrase(page->section, "%s", rf_buffer_text(&line));
-    if (line.failed)
-        rf_report_out_of_memory(page->report);
-    rf_buffer_free(&line);
-    return command;
+    return rf_keep(page->section, &line);
 }

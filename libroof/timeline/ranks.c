@@ -1,5 +1,6 @@
 /* Several ranks side by side, and the one that the others wait for. It reads their results' keys.
  */
+#include "base/known.h"
 #include "timeline/sections.h"
 
 /* A rank that is behind by less than this share of a step is within the noise. */
@@ -20,8 +21,7 @@ static int by_number(const void *left, const void *right) {
 }
 
 static int latest_first(const void *left, const void *right) {
-    double a = ((const rank *)left)->lateness, b = ((const rank *)right)->lateness;
-    return (a < b) - (a > b);
+    return rf_larger_first(((const rank *)left)->lateness, ((const rank *)right)->lateness);
 }
 
 static const char *file_name(const roof_value *section) {

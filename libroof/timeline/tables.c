@@ -1,4 +1,5 @@
 /* The tables of idle time, copies and calls. They keep the raw totals. */
+#include "base/known.h"
 #include "timeline/sections.h"
 
 enum { LONGEST_NAME = 32 };
@@ -45,15 +46,13 @@ static void add_causes(const rf_page *page, bool matter) {
                   idle->explained ? idle->causes[i] : NAN);
 
     roof_value *table = rf_optional(rf_list(page->section, NULL, "Idle time by cause"));
-    bool shown[RF_IDLE_CAUSE_COUNT] = {false};
-    for (size_t rank = 0; matter && idle->explained && rank < RF_IDLE_CAUSE_COUNT; rank++) {
-        size_t best = RF_IDLE_CAUSE_COUNT;
-        for (size_t i = 0; i < RF_IDLE_CAUSE_COUNT; i++)
-            if (!shown[i] && (best == RF_IDLE_CAUSE_COUNT || idle->causes[i] > idle->causes[best]))
-                best = i;
-        shown[best] = true;
-        if (idle->causes[best] <= total / 100)
-            break;
+    if (!matter || !idle->explained)
+        return;
+    double left[RF_IDLE_CAUSE_COUNT];
+    memcpy(left, idle->causes, sizeof left);
+    for (size_t best;
+         (best = rf_largest_above(left, RF_COUNT(left), total / 100)) != RF_NOT_FOUND;) {
+        left[best] = NAN;
         roof_value *row = rf_record(table, NULL, NULL);
         rf_text(row, NULL, "The host was", cause_labels[best]);
         rf_number(row, NULL, "Time", ROOF_UNIT_SECONDS, idle->causes[best]);

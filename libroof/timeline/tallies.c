@@ -3,6 +3,7 @@
 #include "timeline/usage.h"
 
 #include "base/demangle.h"
+#include "base/known.h"
 
 /* Where a file names no processes, every thread counts. */
 static bool find_ties(rf_usage *usage) {
@@ -187,8 +188,8 @@ static rf_time_tally rows_of(const rf_sum_table *sum, rf_work work) {
         const rf_time_tally *row = &sum->rows.items[i];
         if (rf_work_named(rf_str_of(row->name)) != work)
             continue;
-        all.total = fmax(all.total, 0) + row->total;
-        all.calls = fmax(all.calls, 0) + row->calls;
+        rf_add_known(&all.total, row->total);
+        rf_add_known(&all.calls, row->calls);
     }
     return all;
 }
@@ -216,21 +217,16 @@ bool rf_usage_tally(rf_usage *usage) {
     return tally_api(usage) && tally_kernels(usage) && !usage->arena.failed;
 }
 
-/* The larger comes first, and what is unknown last. */
-static int descending(double a, double b) {
-    return (fmax(a, -1) < fmax(b, -1)) - (fmax(a, -1) > fmax(b, -1));
-}
-
 /* For the structs that start with a tally. One with no calls belongs to another GPU or window. */
 static int by_total(const void *left, const void *right) {
     const rf_time_tally *a = left, *b = right;
-    return descending(a->calls > 0 ? a->total : NAN, b->calls > 0 ? b->total : NAN);
+    return rf_larger_first(a->calls > 0 ? a->total : NAN, b->calls > 0 ? b->total : NAN);
 }
 
 static int by_copy_time(const void *left, const void *right) {
     const rf_copy_usage *a = left, *b = right;
-    int order = descending(a->time, b->time);
-    return order ? order : descending(a->bytes, b->bytes);
+    int order = rf_larger_first(a->time, b->time);
+    return order ? order : rf_larger_first(a->bytes, b->bytes);
 }
 
 /* A summary has the kernels of a graph only if they were traced one by one, and then they

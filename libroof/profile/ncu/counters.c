@@ -1,5 +1,6 @@
 /* From a launch's counters to its facts. A counter that was not read is NaN and sets nothing, and
  * the first value of a fact stays, so each function goes from its best source to its worst. */
+#include "base/known.h"
 #include "profile/ncu/reader.h"
 
 #define SLOT(name) ncu->slots[RF_##name]
@@ -7,13 +8,9 @@
 #define DERIVE(fact, value) rf_profile_set(&ncu->profile, RF_##fact, value, ROOF_ORIGIN_DERIVED)
 #define ESTIMATE(fact, value) rf_profile_set(&ncu->profile, RF_##fact, value, ROOF_ORIGIN_ESTIMATED)
 
-static double either(double best, double fallback) {
-    return isnan(best) ? fallback : best;
-}
-
 /* The sum of those that are known, if any is. */
 static double sum_known(double a, double b) {
-    return either(a + b, either(a, b));
+    return rf_known_or(a + b, rf_known_or(a, b));
 }
 
 static void make_throughputs(rf_ncu *ncu) {
@@ -21,7 +18,7 @@ static void make_throughputs(rf_ncu *ncu) {
     DERIVE(SM_CLOCK, SLOT(NCU_CYCLES) / SLOT(TIME));
     double active = SLOT(NCU_ACTIVE_CYCLES) / SLOT(NCU_CYCLES);
     DERIVE(SM_ACTIVE, active > 1 ? 1 : active);
-    active = either(GET(SM_ACTIVE), 1);
+    active = rf_known_or(GET(SM_ACTIVE), 1);
     for (rf_fact fact = RF_MEMORY_THROUGHPUT; fact <= RF_TENSOR_THROUGHPUT; fact++)
         rf_profile_set(&ncu->profile, fact, ncu->slots[RF_NCU_WHILE_ACTIVE + fact] * active,
                        isnan(GET(SM_ACTIVE)) ? ROOF_ORIGIN_ESTIMATED : ROOF_ORIGIN_DERIVED);
@@ -38,7 +35,8 @@ static void make_traffic(rf_ncu *ncu) {
     DERIVE(DRAM_READ_BYTES, 32 * SLOT(NCU_DRAM_READ_SECTORS));
     DERIVE(DRAM_WRITE_BYTES, 32 * SLOT(NCU_DRAM_WRITE_SECTORS));
     DERIVE(DRAM_BYTES, GET(DRAM_READ_BYTES) + GET(DRAM_WRITE_BYTES));
-    double rate = either(SLOT(NCU_DRAM_RATE), SLOT(NCU_DRAM_READ_RATE) + SLOT(NCU_DRAM_WRITE_RATE));
+    double rate =
+        rf_known_or(SLOT(NCU_DRAM_RATE), SLOT(NCU_DRAM_READ_RATE) + SLOT(NCU_DRAM_WRITE_RATE));
     DERIVE(DRAM_BYTES, rate * GET(TIME));
     DERIVE(DRAM_THROUGHPUT, SLOT(NCU_DRAM_READ_SHARE) + SLOT(NCU_DRAM_WRITE_SHARE));
     DERIVE(L2_BYTES, 32 * SLOT(NCU_L2_SECTORS));
@@ -56,16 +54,16 @@ static void make_traffic(rf_ncu *ncu) {
 /* Of the add, multiply and FMA instructions that start at `first`. */
 static void count_flops(const rf_ncu *ncu, size_t first, double cycles, double flops[3]) {
     for (size_t i = first; i < first + 3; i++) {
-        double count = either(ncu->slots[RF_NCU_OPERATIONS + i],
-                              ncu->slots[RF_NCU_OPERATION_RATES + i] * cycles);
-        flops[i - first] =
-            either(count * rf_ncu_operations[i].flops, ncu->slots[RF_NCU_FLOP_RATES + i] * cycles);
+        double count = rf_known_or(ncu->slots[RF_NCU_OPERATIONS + i],
+                                   ncu->slots[RF_NCU_OPERATION_RATES + i] * cycles);
+        flops[i - first] = rf_known_or(count * rf_ncu_operations[i].flops,
+                                       ncu->slots[RF_NCU_FLOP_RATES + i] * cycles);
     }
 }
 
 static void make_flops(rf_ncu *ncu) {
     enum { PACKED = RF_NCU_OPERATION_COUNT - 3 };
-    double cycles = either(SLOT(NCU_CYCLES), GET(TIME) * GET(SM_CLOCK)), plain[3], packed[3];
+    double cycles = rf_known_or(SLOT(NCU_CYCLES), GET(TIME) * GET(SM_CLOCK)), plain[3], packed[3];
     count_flops(ncu, PACKED, cycles, packed);
     double pairs = sum_known(sum_known(packed[0], packed[1]), packed[2]);
     for (size_t first = 0; first < PACKED; first += 3) {
@@ -78,8 +76,10 @@ static void make_flops(rf_ncu *ncu) {
                        partial ? ROOF_ORIGIN_ESTIMATED : ROOF_ORIGIN_DERIVED);
     }
     rf_ncu_make_tensor_work(ncu, cycles);
-    DERIVE(PEAK_FP32_FLOPS, either(2 * SLOT(NCU_FP32_LANES), SLOT(NCU_FP32_PEAK)) * GET(SM_CLOCK));
-    DERIVE(PEAK_FP64_FLOPS, either(2 * SLOT(NCU_FP64_LANES), SLOT(NCU_FP64_PEAK)) * GET(SM_CLOCK));
+    DERIVE(PEAK_FP32_FLOPS,
+           rf_known_or(2 * SLOT(NCU_FP32_LANES), SLOT(NCU_FP32_PEAK)) * GET(SM_CLOCK));
+    DERIVE(PEAK_FP64_FLOPS,
+           rf_known_or(2 * SLOT(NCU_FP64_LANES), SLOT(NCU_FP64_PEAK)) * GET(SM_CLOCK));
 }
 
 /* The sectors of a request over the fewest that it needs. Bytes used per sector count a broadcast
@@ -87,18 +87,18 @@ static void make_flops(rf_ncu *ncu) {
  * so they prove waste only above the 16 of a 16-byte one; the kernel's own type is then assumed. */
 static double sector_waste(const rf_ncu *ncu, double efficiency, double per_request) {
     if (efficiency > 0)
-        return fmin(1 / efficiency, fmax(either(per_request, INFINITY), 1));
+        return fmin(1 / efficiency, fmax(rf_known_or(per_request, INFINITY), 1));
     return per_request > 16 ? per_request / (rf_profile_holds_doubles(&ncu->profile) ? 8 : 4) : NAN;
 }
 
 static void estimate_sector_ratio(rf_ncu *ncu) {
     double loaded = SLOT(GLOBAL_LOAD_SECTORS), stored = SLOT(GLOBAL_STORE_SECTORS);
     double load =
-        sector_waste(ncu, either(SLOT(NCU_LOAD_EFFICIENCY), SLOT(NCU_LOAD_SECTOR_BYTES) / 32),
-                     either(SLOT(NCU_SECTORS_PER_LOAD), loaded / SLOT(GLOBAL_LOAD_REQUESTS)));
-    double store =
-        sector_waste(ncu, either(SLOT(NCU_STORE_EFFICIENCY), SLOT(NCU_STORE_SECTOR_BYTES) / 32),
-                     either(SLOT(NCU_SECTORS_PER_STORE), stored / SLOT(GLOBAL_STORE_REQUESTS)));
+        sector_waste(ncu, rf_known_or(SLOT(NCU_LOAD_EFFICIENCY), SLOT(NCU_LOAD_SECTOR_BYTES) / 32),
+                     rf_known_or(SLOT(NCU_SECTORS_PER_LOAD), loaded / SLOT(GLOBAL_LOAD_REQUESTS)));
+    double store = sector_waste(
+        ncu, rf_known_or(SLOT(NCU_STORE_EFFICIENCY), SLOT(NCU_STORE_SECTOR_BYTES) / 32),
+        rf_known_or(SLOT(NCU_SECTORS_PER_STORE), stored / SLOT(GLOBAL_STORE_REQUESTS)));
     ESTIMATE(SECTOR_RATIO, SLOT(NCU_WORST_SECTORS) / SLOT(NCU_WORST_IDEAL_SECTORS));
     /* Without the sectors, a broadcast would pass for waste. */
     if (isnan(loaded) && isnan(SLOT(NCU_SECTORS_PER_LOAD)) && ncu->has_source_counters)
@@ -108,25 +108,26 @@ static void estimate_sector_ratio(rf_ncu *ncu) {
     if (!both && !(fmax(load, store) > 1.2))
         return;
     ESTIMATE(SECTOR_RATIO,
-             (loaded + stored) / (loaded / either(load, 1) + stored / either(store, 1)));
+             (loaded + stored) / (loaded / rf_known_or(load, 1) + stored / rf_known_or(store, 1)));
     ESTIMATE(SECTOR_RATIO, fmax(load, store));
 }
 
-/* Of a run of slots for all accesses, loads and stores: the total that matches the conflicts'. */
+/* Of a run of slots for all accesses, loads and stores: the total over the same kinds of access as
+ * the conflicts were counted for. */
 static double matching_total(const double *counts, const double *conflicts) {
-    double parts = NAN;
-    for (size_t i = 1; i <= 2; i++)
-        if (!isnan(conflicts[i]))
-            parts = isnan(parts) && (i == 1 || isnan(conflicts[1])) ? counts[i] : parts + counts[i];
-    return either(parts, either(counts[0], counts[1] + counts[2]));
+    enum { ALL, LOADS, STORES };
+    bool loads = !isnan(conflicts[LOADS]), stores = !isnan(conflicts[STORES]);
+    double matched =
+        loads || stores ? (loads ? counts[LOADS] : 0) + (stores ? counts[STORES] : 0) : NAN;
+    return rf_known_or(matched, rf_known_or(counts[ALL], counts[LOADS] + counts[STORES]));
 }
 
 static void estimate_wavefront_ratio(rf_ncu *ncu) {
     const double *counts = &SLOT(NCU_CONFLICTS);
     double conflicts = matching_total(counts, counts);
-    double wavefronts = either(matching_total(&SLOT(NCU_WAVEFRONTS), counts),
-                               matching_total(&SLOT(NCU_SHARED_REQUESTS), counts) + conflicts);
-    bool both = !isnan(either(counts[0], counts[1] + counts[2]));
+    double wavefronts = rf_known_or(matching_total(&SLOT(NCU_WAVEFRONTS), counts),
+                                    matching_total(&SLOT(NCU_SHARED_REQUESTS), counts) + conflicts);
+    bool both = !isnan(rf_known_or(counts[0], counts[1] + counts[2]));
     DERIVE(SHARED_CONFLICTS, conflicts);
     if (isnan(GET(SHARED_WAVEFRONTS)) && conflicts < wavefronts &&
         (both || conflicts > wavefronts / 6)) {
@@ -150,7 +151,7 @@ static void make_stalls(rf_ncu *ncu) {
     /* A few hand-picked reasons do not add up to the whole. */
     double total = known > RF_STALL_COUNT / 2 ? sum : SLOT(NCU_WARP_CYCLES);
     for (size_t i = 0; i < RF_STALL_COUNT; i++) {
-        double share = either(cycles[i] / total, ncu->slots[RF_NCU_STALL_SHARES + i]);
+        double share = rf_known_or(cycles[i] / total, ncu->slots[RF_NCU_STALL_SHARES + i]);
         ncu->profile.stalls[i] = share > 0 ? fmin(share, 1) : 0;
     }
 }
@@ -158,7 +159,8 @@ static void make_stalls(rf_ncu *ncu) {
 /* Whatever was stored has gone to DRAM or is still in L2, which bounds the distinct bytes. */
 static void estimate_repeated_stores(rf_ncu *ncu) {
     double sectors = GET(GLOBAL_STORE_SECTORS), written = GET(DRAM_WRITE_BYTES);
-    double stored = sectors * either(SLOT(NCU_STORE_SECTOR_BYTES), 32 * SLOT(NCU_STORE_EFFICIENCY));
+    double stored =
+        sectors * rf_known_or(SLOT(NCU_STORE_SECTOR_BYTES), 32 * SLOT(NCU_STORE_EFFICIENCY));
     double distinct = written + SLOT(NCU_L2_SIZE);
     if (SLOT(NCU_ALLOCATED_BYTES) > 0)
         distinct = fmin(distinct, SLOT(NCU_ALLOCATED_BYTES));

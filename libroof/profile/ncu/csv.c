@@ -135,7 +135,7 @@ static void open_launch(csv_reader *reader) {
 }
 
 static bool is_open_launch(const csv_reader *reader) {
-    rf_str rest = {reader->identity.data, reader->identity.length};
+    rf_str rest = rf_buffer_str(&reader->identity);
     for (column which = ID; reader->ncu->open && which <= GRID; which++) {
         rf_str text = cell(reader, which);
         if (rest.length <= text.length || rest.data[text.length] != '\n' ||
@@ -290,7 +290,7 @@ static void mend_source_row(csv_reader *reader, rf_str start) {
             rf_buffer_putc(&reader->mended, '"');
         rf_buffer_putc(&reader->mended, whole.data[i]);
     }
-    reader->row.rest = rf_str_of(rf_buffer_text(&reader->mended));
+    reader->row.rest = rf_buffer_str(&reader->mended);
     reader->row.lines_read = reader->row.line - 1;
     rf_csv_next(&reader->row);
     reader->row.rest = rest;

@@ -34,9 +34,9 @@ static bool may_start_csv(rf_str line) {
 static bool is_details_header(rf_str line, char delimiter) {
     size_t value = rf_str_find_nocase(line, "Metric Value");
     if (value == RF_NOT_FOUND)
-        return delimiter != '\t' && rf_str_find_nocase(line, "Average") != RF_NOT_FOUND;
+        return delimiter != '\t' && rf_str_contains_nocase(line, "Average");
     return delimiter != '\t' &&
-           rf_str_find_nocase(rf_str_skip(line, value + 1), "Metric Value") == RF_NOT_FOUND;
+           !rf_str_contains_nocase(rf_str_skip(line, value + 1), "Metric Value");
 }
 
 char rf_ncu_csv_start(rf_str line) {

@@ -3,20 +3,14 @@
 
 enum { WIDEST_MARGIN = 100 };
 
-static rf_str without_digits(rf_str text) {
-    while (text.length && rf_is_digit(text.data[0]))
-        text = rf_str_skip(text, 1);
-    return text;
-}
-
 rf_str rf_ncu_without_margin(rf_str line, rf_str margin) {
     rf_str rest = line;
     while (margin.length) {
         bool number = rf_is_digit(margin.data[0]);
         if (!rest.length || (number ? !rf_is_digit(rest.data[0]) : rest.data[0] != margin.data[0]))
             return line;
-        rest = number ? without_digits(rest) : rf_str_skip(rest, 1);
-        margin = number ? without_digits(margin) : rf_str_skip(margin, 1);
+        rest = rf_str_skip(rest, number ? rf_str_digits(rest) : 1);
+        margin = rf_str_skip(margin, number ? rf_str_digits(margin) : 1);
     }
     return rest;
 }

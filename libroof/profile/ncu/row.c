@@ -12,13 +12,6 @@ static bool starts_value(rf_str word) {
            rf_str_equals(word, "-nan");
 }
 
-static size_t digits_of(rf_str word) {
-    size_t count = 0;
-    while (count < word.length && rf_is_digit(word.data[count]))
-        count++;
-    return count;
-}
-
 static rf_str span(rf_str first, rf_str last) {
     return (rf_str){first.data, (size_t)(last.data - first.data) + last.length};
 }
@@ -27,9 +20,10 @@ static rf_str span(rf_str first, rf_str last) {
 static size_t value_end(const rf_str *words, size_t count, size_t at) {
     if (rf_str_equals(words[at], "(!)") && at + 1 < count)
         at++;
-    while (at + 1 < count && words[at].length <= 3 && digits_of(words[at]) == words[at].length &&
+    while (at + 1 < count && words[at].length <= 3 &&
+           rf_str_digits(words[at]) == words[at].length &&
            words[at + 1].data == words[at].data + words[at].length + 1 &&
-           digits_of(words[at + 1]) == 3)
+           rf_str_digits(words[at + 1]) == 3)
         at++;
     return at + 1;
 }

@@ -126,7 +126,7 @@ static bool is_remark(rf_str heading) {
     static const char *const whole[] = {"diff",   "ratio", "gain", "note",    "notes",   "peak",
                                         "target", "min",   "max",  "minimum", "maximum", NULL};
     for (size_t i = 0; i < RF_COUNT(words); i++)
-        if (rf_str_find_nocase(heading, words[i]) != RF_NOT_FOUND)
+        if (rf_str_contains_nocase(heading, words[i]))
             return true;
     return rf_name_index(heading, whole) != RF_NOT_FOUND;
 }
@@ -194,8 +194,7 @@ static void read_column(rf_ncu *ncu, const comparison *table, size_t from_right)
 static size_t unit_column(const cells *row, const cells *header) {
     for (size_t i = 1; i < row->count; i++)
         if ((row->items[i].length && !is_value(row->items[i]) && rf_ncu_is_unit(row->items[i])) ||
-            (header->count == row->count &&
-             rf_str_find_nocase(header->items[i], "unit") != RF_NOT_FOUND))
+            (header->count == row->count && rf_str_contains_nocase(header->items[i], "unit")))
             return i;
     return 0;
 }

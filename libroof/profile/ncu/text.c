@@ -53,21 +53,14 @@ static rf_str after(rf_str text, const char *phrase) {
     return rf_str_skip(text, at == RF_NOT_FOUND ? text.length : at + strlen(phrase));
 }
 
-static size_t last_of(rf_str text, char c) {
-    size_t at = text.length;
-    while (at > 0 && text.data[at - 1] != c)
-        at--;
-    return at - 1;
-}
-
 static void open_launch(const text_reader *reader, rf_str name, rf_str fields) {
     rf_str grid = after(fields, "Grid Size "), block = after(fields, "Block Size ");
-    size_t open = last_of(name, '('), comma = last_of(name, ',');
+    size_t open = rf_str_find_last(name, '('), comma = rf_str_find_last(name, ',');
     if (open != RF_NOT_FOUND && rf_str_ends(rf_str_head(name, open), ")x")) {
         block = rf_str_skip(name, open);
         name = rf_str_head(name, open);
-        grid = rf_str_skip(name, last_of(name, '('));
-        name = rf_str_head(name, last_of(name, '('));
+        grid = rf_str_skip(name, rf_str_find_last(name, '('));
+        name = rf_str_head(name, rf_str_find_last(name, '('));
     } else {
         if (grid.length)
             rf_str_take(&name, "Kernel ");
@@ -93,7 +86,9 @@ static void read_kernel_line(text_reader *reader, rf_str line, size_t end) {
     if (reader->summary) {
         rf_str count = after(fields, "Invocations ");
         reader->ncu->profile.invocations =
-            rf_ncu_shape(count.length ? count : rf_str_skip(fields, last_of(fields, ',') + 2)).x;
+            rf_ncu_shape(count.length ? count
+                                      : rf_str_skip(fields, rf_str_find_last(fields, ',') + 2))
+                .x;
     }
     /* The raw page has a table with no section. */
     reader->in_section = true;

@@ -1,4 +1,5 @@
 /* Units and numbers as Nsight Compute prints them, in any year and locale. */
+#include "base/integer.h"
 #include "base/number.h"
 #include "base/quantity.h"
 #include "profile/ncu/reader.h"
@@ -172,9 +173,9 @@ static double unround(double bytes) {
 }
 
 static bool says_no_value(rf_str text) {
-    return !text.length || rf_str_find_nocase(text, "nan") != RF_NOT_FOUND ||
-           rf_str_find_nocase(text, "n/a") != RF_NOT_FOUND || rf_str_equals(text, "-") ||
-           rf_str_find_nocase(text, "inf") != RF_NOT_FOUND || rf_str_starts_nocase(text, "no data");
+    return !text.length || rf_str_contains_nocase(text, "nan") ||
+           rf_str_contains_nocase(text, "n/a") || rf_str_equals(text, "-") ||
+           rf_str_contains_nocase(text, "inf") || rf_str_starts_nocase(text, "no data");
 }
 
 /* Drops a mark of doubt before a value, and its instances or its percent sign after it. */
@@ -262,13 +263,9 @@ roof_shape rf_ncu_shape(rf_str text) {
     text = rf_str_trim(text);
     for (size_t i = 0; i < 3 && text.length; i++) {
         uint64_t extent = 0;
-        size_t at = 0;
-        for (; at < text.length && rf_is_digit(text.data[at]) && extent <= UINT32_MAX; at++)
-            extent = 10 * extent + (uint64_t)(text.data[at] - '0');
-        if (!extent || extent > UINT32_MAX)
+        if (!rf_digits_take(&text, 10, &extent) || !extent || extent > UINT32_MAX)
             return (roof_shape){0};
         extents[i] = (uint32_t)extent;
-        text = rf_str_skip(text, at);
         if (!rf_str_take(&text, ",") && !rf_str_take(&text, ";"))
             break;
         text = rf_str_trim(text);

@@ -21,16 +21,9 @@ static const rf_fact counter_sums[RF_COUNTER_STALLS] = {
     [RF_COUNTER_IDEAL_WAVEFRONTS] = RF_SHARED_IDEAL_WAVEFRONTS,
 };
 
-static bool is_among(rf_str text, const char *names) {
-    for (rf_str rest = rf_str_of(names), name; rf_str_split(&rest, '|', &name);)
-        if (name.length == text.length && memcmp(name.data, text.data, name.length) == 0)
-            return true;
-    return false;
-}
-
 static rf_counter counter_of(rf_str text, const rf_metric *metric) {
     for (rf_counter counter = 0; counter < RF_COUNTER_STALLS; counter++)
-        if (counter_names[counter] ? is_among(text, counter_names[counter])
+        if (counter_names[counter] ? rf_str_is_one_of(text, counter_names[counter])
                                    : metric && metric->slot == counter_sums[counter])
             return counter;
     if (!rf_str_take(&text, "smsp__pcsamp_warps_issue_stalled_") ||
@@ -96,7 +89,7 @@ const char *rf_ncu_report_text(rf_ncu_report *report, rf_str text) {
         rf_buffer_add(&clean, (rf_str){bytes, rf_utf8_put(code, bytes)});
     }
     rf_arena *arena = &report->ncu->profiles->arena;
-    const char *copy = rf_arena_copy(arena, rf_str_of(rf_buffer_text(&clean)));
+    const char *copy = rf_arena_copy(arena, rf_buffer_str(&clean));
     arena->failed |= clean.failed;
     rf_buffer_free(&clean);
     return copy;

@@ -83,10 +83,6 @@ static rf_stats_unit take_unit(rf_str *heading) {
     return unit_named(inside);
 }
 
-static bool holds(rf_str text, const char *word) {
-    return rf_str_find_nocase(text, word) != RF_NOT_FOUND;
-}
-
 bool rf_stats_is_ruler(rf_str line) {
     size_t first = rf_str_find(line, "---");
     if (first == RF_NOT_FOUND)
@@ -98,10 +94,11 @@ bool rf_stats_is_ruler(rf_str line) {
 }
 
 bool rf_stats_may_be_header(rf_str line) {
-    if (holds(line, "Duration"))
-        return holds(line, "Start");
-    return holds(line, "Total") && (holds(line, "Calls") || holds(line, "Instances") ||
-                                    holds(line, "Count") || holds(line, "Operations"));
+    if (rf_str_contains_nocase(line, "Duration"))
+        return rf_str_contains_nocase(line, "Start");
+    return rf_str_contains_nocase(line, "Total") &&
+           (rf_str_contains_nocase(line, "Calls") || rf_str_contains_nocase(line, "Instances") ||
+            rf_str_contains_nocase(line, "Count") || rf_str_contains_nocase(line, "Operations"));
 }
 
 static void add_cell(rf_stats_table *table, rf_str cell) {

@@ -14,11 +14,10 @@ static rf_stats_column count_column(const rf_stats_table *table) {
 /* Older reports on these have the very header of the kernels' summary. */
 static bool is_foreign_title(rf_str title) {
     static const char *const subjects[] = {"NVTX ", "MPI ", "OpenMP ", "OpenACC ", "Vulkan "};
-    if (rf_str_find_nocase(title, "Statistics") == RF_NOT_FOUND &&
-        rf_str_find_nocase(title, "Summary") == RF_NOT_FOUND)
+    if (!rf_str_contains_nocase(title, "Statistics") && !rf_str_contains_nocase(title, "Summary"))
         return false;
     for (size_t i = 0; i < RF_COUNT(subjects); i++)
-        if (rf_str_find_nocase(title, subjects[i]) != RF_NOT_FOUND)
+        if (rf_str_contains_nocase(title, subjects[i]))
             return true;
     return false;
 }
@@ -149,13 +148,11 @@ static uint32_t shared_in(const rf_stats_table *table, rf_stats_column column) {
 static roof_status gpu_in(const rf_stats_table *table, rf_run *piece, uint32_t *index,
                           roof_error *error) {
     rf_str name = rf_stats_text(table, RF_STATS_DEVICE);
-    size_t open = name.length;
-    while (open > 0 && name.data[open - 1] != '(')
-        open--;
-    rf_str number = rf_str_skip(name, open);
+    size_t open = rf_str_find_last(name, '(');
+    rf_str number = rf_str_skip(name, open == RF_NOT_FOUND ? 0 : open + 1);
     double id = 0;
     if (rf_number_take(&number, &id) && id >= 0 && id <= UINT32_MAX)
-        name = rf_str_trim(rf_str_head(name, open ? open - 1 : 0));
+        name = rf_str_trim(rf_str_head(name, open == RF_NOT_FOUND ? 0 : open));
     else
         id = 0;
     RF_TRY(rf_run_gpu(piece, (uint32_t)id, index, error));

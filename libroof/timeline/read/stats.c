@@ -65,7 +65,7 @@ static void check_shares(const scanner *scan) {
 
 /* The names come last, so a paste from a narrow terminal loses them. */
 static void check_names(const scanner *scan) {
-    if (scan->kind == RF_STATS_IGNORED && rf_str_find_nocase(scan->title, "cuda") != RF_NOT_FOUND &&
+    if (scan->kind == RF_STATS_IGNORED && rf_str_contains_nocase(scan->title, "cuda") &&
         rf_stats_has(&scan->table, RF_STATS_TOTAL) && !rf_stats_has(&scan->table, RF_STATS_NAME))
         rf_ledger_gap(rf_report_ledger(scan->report), scan->input, scan->line, RF_NO_ITEM,
                       "this summary has no column Name or Operation, and is left out; its lines "

@@ -72,8 +72,7 @@ void rf_trace_parser_free(rf_trace_parser *parser);
 /* A member of the record; empty if it has none. A list comes without its outer brackets, and each
  * item that is no list is followed by a semicolon: [[2, 3], []] is "[2;3;][]". */
 static inline rf_str rf_trace_text(const rf_trace_parser *parser, rf_trace_field field) {
-    const rf_buffer *text = &parser->texts[field];
-    return (rf_str){text->length ? text->data : "", text->length};
+    return rf_buffer_str(&parser->texts[field]);
 }
 
 #endif

@@ -101,7 +101,7 @@ static const rf_op_kind triton_template = {NULL, NULL, RF_FAMILY_PRODUCT};
 
 static bool is_among(rf_str name, const char *names) {
     for (rf_str rest = rf_str_of(names), word; rf_str_word(&rest, &word);)
-        if (word.length == name.length && memcmp(word.data, name.data, name.length) == 0)
+        if (rf_str_same(word, name))
             return true;
     return false;
 }

@@ -82,7 +82,7 @@ static bool add_variant(grouping *groups, const rf_op_call *call, variant key) {
     rf_buffer_printf(&groups->key, "%s\n%s\n%s %d %d %.0f %.0f", op.tally.name, shape,
                      op.work.type ? op.work.type : "", (int)op.work.precision, op.work.transposes,
                      op.cost.flops, op.cost.bytes);
-    size_t row = rf_map_add(&groups->rows, rf_str_of(rf_buffer_text(&groups->key)));
+    size_t row = rf_map_add(&groups->rows, rf_buffer_str(&groups->key));
     uint32_t *place = rf_push(&groups->row_of_variant);
     if (row == RF_NOT_FOUND || !place || groups->key.failed || groups->shape.failed)
         return false;

@@ -1,4 +1,5 @@
 /* The parts of a result that only a PyTorch trace has: steps, operators and their roofline. */
+#include "base/known.h"
 #include "roofline/section.h"
 #include "timeline/sections.h"
 
@@ -131,8 +132,7 @@ typedef struct ranked {
 } ranked;
 
 static int largest_first(const void *left, const void *right) {
-    double a = ((const ranked *)left)->amount, b = ((const ranked *)right)->amount;
-    return (a < b) - (a > b);
+    return rf_larger_first(((const ranked *)left)->amount, ((const ranked *)right)->amount);
 }
 
 /* Placed operators by the time that they lose, or the others by their time. */
@@ -230,13 +230,8 @@ static void add_unplaced(const rf_page *page) {
         shares[i] = table->times[i] / table->total;
     }
     const char *text = "";
-    for (;;) {
-        rf_unplaced largest = 0;
-        for (rf_unplaced reason = 0; reason < RF_PLACED; reason++)
-            largest = shares[reason] > shares[largest] ? reason : largest;
-        if (!(shares[largest] >= 0.02))
-            break;
-        const char *remedy = remedy_of(page, largest);
+    for (size_t largest; (largest = rf_largest_above(shares, RF_PLACED, 0.02)) != RF_NOT_FOUND;) {
+        const char *remedy = remedy_of(page, (rf_unplaced)largest);
         text = rf_phrase(page->section, "%s %s of the %s %s.%s%s", text,
                          RF_SHOW(shares[largest], SHARE), text[0] ? "time" : "GPU's time",
                          reasons[largest].words, remedy ? " " : "", remedy ? remedy : "");

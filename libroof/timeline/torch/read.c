@@ -184,8 +184,7 @@ static roof_status read_operator(reader *from, const rf_trace_parser *event, rf_
         return rf_fail_memory(error);
     uint16_t thread = 0;
     RF_TRY(index_thread(from, event, &thread, error));
-    return rf_run_add_operator(from->run, time, thread,
-                               (rf_str){signature->data, signature->length}, error);
+    return rf_run_add_operator(from->run, time, thread, rf_buffer_str(signature), error);
 }
 
 typedef roof_status event_reader(reader *from, const rf_trace_parser *event, rf_interval time,

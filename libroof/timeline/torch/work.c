@@ -312,14 +312,11 @@ double *rf_op_work_argument(rf_op_work *work, const char *name) {
     return &argument->value;
 }
 
-roof_cores rf_op_work_cores(const rf_op_work *work) {
-    return work->depthwise ? ROOF_CORES_CUDA : ROOF_CORES_DEFAULT;
-}
-
 bool rf_op_work_cost(const roof_device *device, const rf_op_work *work, rf_op_cost *cost) {
+    roof_cores cores = work->depthwise ? ROOF_CORES_CUDA : ROOF_CORES_DEFAULT;
     if (work->formula)
-        return rf_operator_cost(device, work->formula, work->precision, rf_op_work_cores(work),
-                                work->arguments, cost, NULL) == ROOF_OK;
+        return rf_operator_cost(device, work->formula, work->precision, cores, work->arguments,
+                                cost, NULL) == ROOF_OK;
     *cost = rf_stream_cost(device, work->precision, work->flops, work->read, work->written);
     return isfinite(cost->bytes);
 }

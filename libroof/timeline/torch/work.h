@@ -82,9 +82,6 @@ double *rf_op_work_argument(rf_op_work *work, const char *name);
  */
 bool rf_op_work_cost(const roof_device *device, const rf_op_work *work, rf_op_cost *cost);
 
-/* On which cores that cost is reckoned. */
-roof_cores rf_op_work_cores(const rf_op_work *work);
-
 /* The readers, in work.c. */
 rf_op_reader rf_read_product, rf_read_convolution, rf_read_convolution_backward, rf_read_attention,
     rf_read_rows, rf_read_pointwise, rf_read_reduction, rf_read_copy, rf_read_moves, rf_read_gather,
