@@ -2,7 +2,7 @@
 
 /* By roof_access_kind. Each is a choice of --access and an option of its own. */
 static const char *const kinds[] = {"load", "store", "ldmatrix"};
-enum { KIND_COUNT = sizeof kinds / sizeof kinds[0] };
+enum { KIND_COUNT = RF_COUNT(kinds) };
 
 static uint32_t kind_named(const char *name) {
     uint32_t kind = 0;
@@ -32,12 +32,12 @@ static void check_form(rf_cmd_call *call, size_t expression_count) {
     static const char *const other_forms[] = {"stride", "offset", "addresses"};
     static const char *const not_for_addresses[] = {"stride", "offset", "block", "grid"};
     bool has_form = expression_count > 0;
-    for (size_t i = 0; i < sizeof other_forms / sizeof other_forms[0]; i++) {
+    for (size_t i = 0; i < RF_COUNT(other_forms); i++) {
         if (expression_count && rf_cmd_has(call, other_forms[i]))
             rf_cmd_fail(call, "give an expression or --%s, not both", other_forms[i]);
         has_form |= rf_cmd_has(call, other_forms[i]);
     }
-    for (size_t i = 0; i < sizeof not_for_addresses / sizeof not_for_addresses[0]; i++)
+    for (size_t i = 0; i < RF_COUNT(not_for_addresses); i++)
         rf_cmd_excludes(call, "addresses", not_for_addresses[i]);
     if (!has_form && !rf_cmd_has(call, "type") && !rf_cmd_has(call, "width"))
         rf_cmd_fail(call,

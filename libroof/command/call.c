@@ -78,7 +78,8 @@ void rf_cmd_tell_after(rf_cmd_call *call, const char *format, ...) {
     const char *line = rf_arena_vprintf(&call->arena, format, arguments);
     va_end(arguments);
     check_memory(call);
-    call->afterword = call->afterword ? rf_cmd_printf(call, "%s\n%s", call->afterword, line) : line;
+    call->closing_remarks =
+        call->closing_remarks ? rf_cmd_printf(call, "%s\n%s", call->closing_remarks, line) : line;
 }
 
 void rf_cmd_tell(rf_cmd_call *call, const char *text) {

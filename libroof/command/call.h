@@ -18,7 +18,7 @@ struct rf_cmd_call {
     struct rf_cmd_owned *owned;
     RF_VECTOR(roof_file_id) inputs;
     RF_VECTOR(roof_output) outputs;
-    const char *afterword;
+    const char *closing_remarks; /* from rf_cmd_tell_after() */
     bool read_standard_input;
 };
 

@@ -56,6 +56,9 @@ double rf_cmd_quantity(rf_cmd_call *call, const char *name, roof_unit unit, doub
 int32_t rf_cmd_integer(rf_cmd_call *call, const char *name, roof_unit unit, int32_t fallback);
 roof_shape rf_cmd_shape(rf_cmd_call *call, const char *name, roof_shape fallback);
 
+/* Whether a percentage is below 1 and lacks its sign, so that it may be meant as a share. */
+bool rf_cmd_may_be_share(rf_cmd_call *call, const char *name);
+
 /* Fails if `name` is given and `needed` is not, or if both `name` and `other` are. */
 void rf_cmd_needs(rf_cmd_call *call, const char *name, const char *needed);
 void rf_cmd_excludes(rf_cmd_call *call, const char *name, const char *other);
@@ -88,6 +91,9 @@ const char *rf_cmd_printf(rf_cmd_call *call, const char *format, ...) RF_PRINTF(
 
 /* Has `release` called on `object` when the call ends, and returns `object`. */
 void *rf_cmd_own(rf_cmd_call *call, void *object, void (*release)(void *));
+
+/* The report as text in `format`, with no flags of rendering. */
+const char *rf_cmd_render(rf_cmd_call *call, const roof_report *report, const char *format);
 
 /* A file, or standard input for "-". No output may then replace it. */
 const roof_input *rf_cmd_input(rf_cmd_call *call, const char *path);

@@ -7,7 +7,7 @@ const rf_command *const rf_commands[] = {
     &rf_calibrate_command, &rf_worksheet_command, &rf_grade_command,   &rf_help_command,
 };
 
-const size_t rf_command_count = sizeof rf_commands / sizeof rf_commands[0];
+const size_t rf_command_count = RF_COUNT(rf_commands);
 
 const rf_cmd_option rf_cmd_common_options[] = {
     {"device", "DEVICE",
@@ -44,7 +44,7 @@ bool rf_cmd_has_choices(const rf_cmd_option *option) {
 }
 
 const rf_command *rf_cmd_find(rf_cmd_call *call, const char *name) {
-    const char *names[sizeof rf_commands / sizeof rf_commands[0] + 1] = {NULL};
+    const char *names[RF_COUNT(rf_commands) + 1] = {NULL};
     for (size_t i = 0; i < rf_command_count; i++)
         names[i] = rf_commands[i]->name;
     size_t index = 0;

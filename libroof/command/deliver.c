@@ -2,7 +2,7 @@
 #include "command/call.h"
 #include "command/commands.h"
 
-/* No format: people would open the file and find it broken. */
+/* An extension with no format is refused, since people would open the file and find it broken. */
 static const struct {
     const char *extension, *format;
 } EXTENSIONS[] = {
@@ -18,7 +18,7 @@ static bool is(const char *text, const char *word) {
 
 static const char *format_of_path(rf_cmd_call *call, const char *path, const char *fallback) {
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof EXTENSIONS / sizeof EXTENSIONS[0]; i++) {
+    for (size_t i = 0; extension && i < RF_COUNT(EXTENSIONS); i++) {
         if (!is(extension, EXTENSIONS[i].extension))
             continue;
         if (EXTENSIONS[i].format)
@@ -51,14 +51,24 @@ static void release_text(void *text) {
     roof_text_free(text);
 }
 
-static const char *render(rf_cmd_call *call, const roof_report *report, const char *format,
-                          uint32_t flags) {
-    flags |= rf_cmd_has(call, "explain") ? ROOF_RENDER_EXPLAIN : 0U;
-    flags |= rf_cmd_has(call, "brief") ? ROOF_RENDER_BRIEF : 0U;
+static const char *render_as(rf_cmd_call *call, const roof_report *report, const char *format,
+                             uint32_t flags) {
     char *text = NULL;
     if (rf_cmd_status(call) == ROOF_OK)
         roof_report_render(report, format, flags, &text, rf_cmd_error(call));
     return rf_cmd_own(call, text, release_text);
+}
+
+const char *rf_cmd_render(rf_cmd_call *call, const roof_report *report, const char *format) {
+    return render_as(call, report, format, 0);
+}
+
+/* As the user's options ask. */
+static const char *render(rf_cmd_call *call, const roof_report *report, const char *format,
+                          uint32_t flags) {
+    flags |= rf_cmd_has(call, "explain") ? ROOF_RENDER_EXPLAIN : 0U;
+    flags |= rf_cmd_has(call, "brief") ? ROOF_RENDER_BRIEF : 0U;
+    return render_as(call, report, format, flags);
 }
 
 roof_status rf_cmd_write_report(rf_cmd_call *call, const char *path, const roof_report *report,

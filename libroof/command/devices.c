@@ -89,31 +89,18 @@ static const roof_device *with_peaks(rf_cmd_call *call, const roof_device *devic
     return rf_cmd_own_device(call, derived);
 }
 
-static char *trim(char *text) {
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length && strchr(" \t", text[length - 1]))
-        text[--length] = '\0';
-    return text;
-}
-
 static size_t add_list(rf_cmd_call *call, const char *list, const char *origin,
                        const roof_device **items, size_t count) {
-    char *names = rf_cmd_alloc(call, strlen(list) + 1, 1);
-    if (names)
-        memcpy(names, list, strlen(list) + 1);
-    while (names && rf_cmd_status(call) == ROOF_OK) {
-        char *comma = strchr(names, ',');
-        if (comma)
-            *comma++ = '\0';
-        const char *name = trim(names);
+    /* With a comma after each name, an empty last one is seen too. */
+    rf_str rest = rf_str_of(rf_cmd_printf(call, "%s,", list)), part;
+    while (rf_cmd_status(call) == ROOF_OK && rf_str_split(&rest, ',', &part)) {
+        const char *name = rf_cmd_printf(call, "%.*s", RF_STR_ARGS(rf_str_trim(part)));
         if (!*name)
             rf_cmd_fail(call, "%sa device's name is missing in '%s'", origin, list);
         else if (count == MAX_DEVICES)
             rf_cmd_fail(call, "at most %d devices can be compared", MAX_DEVICES);
         else
             items[count++] = with_peaks(call, open_device(call, name, origin));
-        names = comma;
     }
     return count;
 }

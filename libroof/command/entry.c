@@ -51,8 +51,8 @@ roof_status roof_command(const roof_host *host, const char *const *words, size_t
     if (status != ROOF_OK && status != ROOF_UNMET) {
         roof_report_free(*report);
         *report = NULL;
-    } else if (call.afterword) {
-        rf_cmd_tell(&call, call.afterword);
+    } else if (call.closing_remarks) {
+        rf_cmd_tell(&call, call.closing_remarks);
     }
     /* Written anew, since a host's message may quote a name that would steer a terminal. */
     if (status != ROOF_OK && error) {

@@ -1,4 +1,5 @@
 #include "command/ncu.h"
+#include "input/input.h"
 
 enum { PAGES = 2 };
 
@@ -20,7 +21,7 @@ static bool has_metrics(const roof_input *input) {
 /* The page of lines is empty without -lineinfo, and both are without the source counters. */
 static const roof_input *source_page(rf_cmd_call *call, const char *path, const char *name) {
     static const char *const views[] = {"cuda,sass", "sass"};
-    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+    for (size_t i = 0; i < RF_COUNT(views); i++) {
         const char *argv[] = {"ncu",   "--import",       path,     "--page", "source",
                               "--csv", "--print-source", views[i], NULL};
         const roof_input *page = rf_cmd_run(call, argv, name, true);
@@ -58,8 +59,7 @@ const roof_profiles *rf_cmd_ncu_profiles(rf_cmd_call *call, const roof_input *co
      */
     size_t page_count = 0;
     for (size_t i = 0; i < count && rf_cmd_status(call) == ROOF_OK; i++) {
-        bool unread =
-            strcmp(roof_input_kind(inputs[i]), "ncu-report") == 0 && !has_metrics(inputs[i]);
+        bool unread = rf_input_is(inputs[i], "ncu-report") && !has_metrics(inputs[i]);
         size_t exported = unread ? export_report(call, inputs[i], pages + page_count) : 0;
         if (!exported)
             pages[page_count++] = inputs[i];

@@ -66,6 +66,11 @@ roof_shape rf_cmd_shape(rf_cmd_call *call, const char *name, roof_shape fallback
     return fallback;
 }
 
+bool rf_cmd_may_be_share(rf_cmd_call *call, const char *name) {
+    return rf_cmd_quantity(call, name, ROOF_UNIT_PERCENT, ROOF_UNKNOWN) < 0.01 &&
+           !strchr(rf_cmd_text(call, name, ""), '%');
+}
+
 void rf_cmd_needs(rf_cmd_call *call, const char *name, const char *needed) {
     if (rf_cmd_has(call, name) && !rf_cmd_has(call, needed))
         rf_cmd_fail(call, "--%s needs --%s", name, needed);

@@ -61,7 +61,7 @@ static roof_status refuse_option(rf_cmd_call *call, const char *word) {
     const rf_cmd_option *tables[] = {call->command->options, rf_cmd_common_options};
     const char *names[MOST_NAMES + 1] = {NULL};
     size_t count = 0, index = 0;
-    for (size_t i = 0; i < sizeof COUNTERPARTS / sizeof COUNTERPARTS[0]; i++)
+    for (size_t i = 0; i < RF_COUNT(COUNTERPARTS); i++)
         if ((!COUNTERPARTS[i].command || COUNTERPARTS[i].command == call->command) &&
             word[1] == '-' && spells(word + 2, COUNTERPARTS[i].option))
             return rf_cmd_fail(call, "`roofcalc %s` has no %s; %s", call->command->name, typed,
@@ -91,11 +91,9 @@ static roof_status refuse_option(rf_cmd_call *call, const char *word) {
 static const char *choose(rf_cmd_call *call, const rf_cmd_option *option, const char *value) {
     const char *choices[MOST_NAMES + 1] = {NULL};
     size_t count = 0, index = 0;
-    for (const char *at = option->value; *at && count < MOST_NAMES; at += *at == '|') {
-        int length = (int)strcspn(at, "|");
-        choices[count++] = rf_cmd_printf(call, "%.*s", length, at);
-        at += length;
-    }
+    for (rf_str rest = rf_str_of(option->value), choice;
+         count < MOST_NAMES && rf_str_split(&rest, '|', &choice);)
+        choices[count++] = rf_cmd_printf(call, "%.*s", RF_STR_ARGS(choice));
     if (roof_name_parse(value, "choice", choices, &index, rf_cmd_error(call)) != ROOF_OK)
         rf_cmd_blame(call, option->name);
     return choices[index];
@@ -110,7 +108,7 @@ static const char *join_unit(parser *p, const char *number) {
         return number;
     const char *joined = rf_cmd_printf(p->call, "%s %s", number, *p->next);
     double value = 0;
-    for (size_t i = 0; i < sizeof UNITS / sizeof UNITS[0]; i++) {
+    for (size_t i = 0; i < RF_COUNT(UNITS); i++) {
         if (roof_quantity_parse(joined, UNITS[i], &value, NULL) == ROOF_OK) {
             p->next++;
             return joined;

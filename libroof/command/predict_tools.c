@@ -147,8 +147,8 @@ static const roof_input *source_beside(rf_cmd_call *call, const char *path, rf_s
     bool is_source = false;
     for (size_t i = 0; i < RF_COUNT(endings); i++)
         is_source |= rf_str_ends(named, endings[i]);
-    for (rf_str folder; rf_str_contains(named, "/");)
-        rf_str_split(&named, '/', &folder);
+    size_t folder_end = rf_str_find_last(named, '/');
+    named = rf_str_skip(named, folder_end == RF_NOT_FOUND ? 0 : folder_end + 1);
     const char *slash = strrchr(path, '/');
     const char *beside = rf_cmd_printf(call, "%.*s%.*s", slash ? (int)(slash - path + 1) : 0, path,
                                        RF_STR_ARGS(named));

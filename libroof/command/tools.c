@@ -29,7 +29,7 @@ const char *rf_cmd_scratch_path(rf_cmd_call *call, const char *name) {
 }
 
 /* Whole lines from the first that speaks of an error, which causes the rest; or else the last. */
-static rf_str telling_part(rf_str output) {
+static rf_str quoted_part(rf_str output) {
     size_t start = rf_str_find(output, "error");
     if (output.length <= QUOTED_BYTES)
         return output;
@@ -49,7 +49,7 @@ static rf_str telling_part(rf_str output) {
 static void fail_quoting(rf_cmd_call *call, const char *program, rf_str output) {
     while (output.length && output.data[output.length - 1] == '\n')
         output.length--;
-    rf_str part = telling_part(output);
+    rf_str part = quoted_part(output);
     rf_cmd_fail(call, "%s failed%s%.*s", program, part.length ? ":\n" : "", RF_STR_ARGS(part));
 }
 

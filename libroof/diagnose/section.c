@@ -17,9 +17,7 @@ const char *rf_kernel_label(const roof_value *owner, const rf_profile *profile, 
         return "unnamed kernel";
     if (rf_str_width(name) > columns && rf_function_name(name).length)
         name = rf_function_name(name);
-    if (rf_str_width(name) <= columns)
-        return rf_phrase(owner, "%.*s", RF_STR_ARGS(name));
-    return rf_phrase(owner, "%.*s…", RF_STR_ARGS(rf_str_fit(name, columns - 1)));
+    return rf_shortened(owner, name, columns);
 }
 
 static void say_side(rf_buffer *text, const rf_profile *profile, rf_fact side, bool alone) {

@@ -12,8 +12,8 @@ void rf_word_short_kernel(rf_words *words) {
     rf_say(
         &words->advice,
         "Fuse it with the kernels around it, give each launch more work, or replay the launches as "
-        "a "
-        "CUDA graph. `roofcalc timeline` shows whether short kernels matter to the whole program.");
+        "a CUDA graph. `roofcalc timeline` shows whether short kernels matter to the whole "
+        "program.");
 }
 
 void rf_word_shallow_pipeline(rf_words *words) {

@@ -84,7 +84,8 @@ static void store(roof_input *input, rf_buffer *bytes) {
     *bytes = (rf_buffer){0};
 }
 
-static roof_status settle(roof_input *input, rf_buffer *content, roof_error *error) {
+/* Finds the kind, and leaves the input with its decoded text, with its bytes, or on disk. */
+static roof_status load(roof_input *input, rf_buffer *content, roof_error *error) {
     RF_TRY(read_content(input, content, error));
     if (content->data)
         input->on_disk = false;
@@ -116,7 +117,7 @@ static roof_status make_input(const char *name, rf_buffer *bytes, bool on_disk, 
                           .binary_kind = "unknown"};
     store(input, bytes);
     rf_buffer content = {0};
-    roof_status status = settle(input, &content, error);
+    roof_status status = load(input, &content, error);
     rf_buffer_free(&content);
     if (status == ROOF_OK)
         *out = input;

@@ -141,7 +141,7 @@ roof_status rf_json_stream_feed(rf_json_stream *stream, rf_str bytes, roof_error
     advance(stream, read);
     unsigned char *complaint = yajl_get_error(stream->parser, 0, NULL, 0);
     const char *cause = likely_cause(stream, complaint ? (const char *)complaint : "",
-                                     *(read.length ? &read.data[read.length - 1] : " "));
+                                     (char)(read.length ? read.data[read.length - 1] : ' '));
     yajl_free_error(stream->parser, complaint);
     return rf_fail_at(error, stream->name, stream->line, "invalid JSON at column %zu: %s",
                       stream->column ? stream->column : 1, cause);

@@ -45,35 +45,35 @@ static rf_ledger_entry *enter(rf_ledger *ledger, const char *source, const char 
     return entry;
 }
 
-static void locate(rf_ledger *ledger, rf_ledger_entry *entry, size_t line, rf_str item) {
-    if (line && line != entry->last_line) {
+RF_PRINTF(5, 0)
+static rf_ledger_entry *enter_at(rf_ledger *ledger, const roof_input *input, size_t line,
+                                 rf_str item, const char *format, va_list arguments) {
+    rf_ledger_entry *entry = enter(ledger, input ? input->name : "", format, arguments);
+    if (entry && line && line != entry->last_line) {
         entry->first_line = entry->lines++ ? entry->first_line : line;
         entry->last_line = line;
     }
-    if (item.length)
+    if (entry && item.length)
         add_item(ledger, entry, item);
+    return entry;
 }
 
 void rf_ledger_skip(rf_ledger *ledger, const roof_input *input, size_t line, rf_str item,
                     const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    rf_ledger_entry *entry = enter(ledger, input ? input->name : "", format, arguments);
+    enter_at(ledger, input, line, item, format, arguments);
     va_end(arguments);
-    if (entry)
-        locate(ledger, entry, line, item);
 }
 
 void rf_ledger_gap(rf_ledger *ledger, const roof_input *input, size_t line, rf_str item,
                    const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    rf_ledger_entry *entry = enter(ledger, input ? input->name : "", format, arguments);
+    rf_ledger_entry *entry = enter_at(ledger, input, line, item, format, arguments);
     va_end(arguments);
-    if (entry) {
+    if (entry)
         entry->is_gap = true;
-        locate(ledger, entry, line, item);
-    }
 }
 
 void rf_ledger_doubt(rf_ledger *ledger, const roof_input *input, size_t line, const char *text) {

@@ -43,6 +43,7 @@ const char *rf_billions(const roof_value *section, double count);
 
 /* A rate of tokens, to three digits or as a whole number. */
 rf_short_text rf_rate_show(double rate);
+roof_value *rf_rate_field(roof_value *result, const char *key, const char *label, double rate);
 
 roof_status rf_inference_report(const rf_model_job *job, roof_error *error);
 roof_status rf_training_report(const rf_model_job *job, roof_error *error);

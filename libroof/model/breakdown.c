@@ -10,15 +10,19 @@ static int slower_first(const void *left, const void *right) {
                            ((const rf_pass_operator *)right)->time);
 }
 
+static const char *bound_of(const rf_pass_operator *op) {
+    if (2 * op->latency > op->time)
+        return "latency";
+    if (op->kind == RF_PART_ALLREDUCE)
+        return "link";
+    return op->compute_time > op->memory_time ? "compute" : "memory";
+}
+
 static void add_operators(roof_report *report, roof_value *list, rf_pass pass,
                           rf_inference_phase phase) {
     if (!rf_sort(pass.operators, pass.count, sizeof *pass.operators, slower_first))
         rf_report_out_of_memory(report);
     for (const rf_pass_operator *op = pass.operators; op < pass.operators + pass.count; op++) {
-        const char *bound = 2 * op->latency > op->time           ? "latency"
-                            : op->kind == RF_PART_ALLREDUCE      ? "link"
-                            : op->compute_time > op->memory_time ? "compute"
-                                                                 : "memory";
         roof_value *row = rf_record(list, NULL, NULL);
         rf_text(row, "name", "Operator", op->name);
         rf_vocabulary(rf_text(row, "phase", "Phase", PHASES[phase]), PHASES);
@@ -28,7 +32,7 @@ static void add_operators(roof_report *report, roof_value *list, rf_pass pass,
             rf_number(row, "flops", "Work", ROOF_UNIT_FLOPS, counted ? op->flops : ROOF_UNKNOWN),
             counted ? NULL : "not counted");
         rf_number(row, "bytes", "Traffic", ROOF_UNIT_BYTES, op->bytes);
-        rf_vocabulary(rf_text(row, "bound", "Bound", bound), BOUNDS);
+        rf_vocabulary(rf_text(row, "bound", "Bound", bound_of(op)), BOUNDS);
         rf_number(row, "time", "Time", ROOF_UNIT_SECONDS, op->time);
         rf_number(row, "share", "Share", ROOF_UNIT_SHARE, op->time / pass.time);
     }

@@ -18,6 +18,12 @@ typedef struct rf_model_builder {
     bool overflowed;                                /* more different parts than a model holds */
 } rf_model_builder;
 
+/* A setting or 0, a setting or a fallback, and a check that settings are there. They are for
+ * functions whose arguments are called `builder` and `error`. */
+#define CFG(id) RF_CFG(builder->config, id)
+#define CFG_OR(id, fallback) rf_setting_or(builder->config, RF_CFG_##id, fallback)
+#define NEED(...) RF_TRY(RF_CONFIG_NEED(builder->config, error, __VA_ARGS__))
+
 static inline size_t rf_matrix_slot(rf_weight_module module, bool out) {
     return 2 * (size_t)module + out;
 }

@@ -25,6 +25,7 @@ typedef struct outcome {
     double gain; /* in whole requests a second */
 } outcome;
 
+/* A GPU whose memory is not known is taken to have enough. */
 static bool fits(const rf_deployment *deployment) {
     return !(rf_memory_of(deployment).total > rf_usable_memory(deployment->device));
 }
@@ -257,6 +258,7 @@ void rf_serving_findings(roof_value *result, const rf_serving *serving) {
         rf_finding_unchecked(findings, "does-not-fit");
     if (isnan(serving->measured_time))
         rf_finding_unchecked(findings, "slower-than-likely");
+    /* The ids after those two are of the findings that time the model again. */
     for (size_t i = 2; IDS[i] && (!room || isnan(serving->decode.time)); i++)
         rf_finding_unchecked(findings, IDS[i]);
 }

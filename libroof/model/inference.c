@@ -66,12 +66,6 @@ static const char *bound_of(const rf_pass *pass) {
     return pass->compute_floor > memory ? "compute" : "memory";
 }
 
-static roof_value *add_rate(roof_value *result, const char *key, const char *label, double rate) {
-    roof_value *field = rf_number(result, key, label, ROOF_UNIT_NUMBER, rate);
-    return isfinite(rate) ? rf_shown_as(field, rf_phrase(result, "%s", rf_rate_show(rate).text))
-                          : field;
-}
-
 static roof_value *likely(roof_value *field, const rf_pass *pass) {
     if (pass->link_time > 0)
         return rf_assumed(field, "the links between the GPUs were not measured");
@@ -104,10 +98,10 @@ static void add_times(const rf_model_job *job, roof_value *result, const rf_serv
     }
     rf_vocabulary(rf_text(result, "prefill_bound", NULL, bound_of(prefill)), BOUNDS);
     rf_vocabulary(rf_text(result, "decode_bound", row ? "Bound" : NULL, bound_of(decode)), BOUNDS);
-    likely(add_rate(result, "tokens_per_second", row ? "Tokens/s" : "Tokens a second",
-                    rate_of(serving)),
+    likely(rf_rate_field(result, "tokens_per_second", row ? "Tokens/s" : "Tokens a second",
+                         rate_of(serving)),
            decode);
-    add_rate(result, "max_tokens_per_second", NULL, batch / decode->min_time);
+    rf_rate_field(result, "max_tokens_per_second", NULL, batch / decode->min_time);
     likely(rf_number(result, "request_time", "Whole request", ROOF_UNIT_SECONDS,
                      prefill->time + (serving->deployment.output - 1) * decode->time),
            decode);
@@ -128,8 +122,8 @@ static void add_utilisation(roof_value *result, const rf_serving *serving) {
     whole.gpus = 1;
     double flops = deployment->gpus > 1 ? rf_pass_of(&whole, RF_DECODE).flops : decode->flops;
     rf_number(result, "flops_per_token", NULL, ROOF_UNIT_FLOPS, flops / deployment->batch);
-    rf_optional(add_rate(result, "measured_tokens_per_second", "Measured tokens a second",
-                         deployment->batch / serving->measured_time));
+    rf_optional(rf_rate_field(result, "measured_tokens_per_second", "Measured tokens a second",
+                              deployment->batch / serving->measured_time));
     rf_optional(rf_number(result, "likely_share", "Share of the likely rate", ROOF_UNIT_SHARE,
                           decode->time / serving->measured_time));
     rf_optional(rf_number(result, "roof_share", "Share of the roof", ROOF_UNIT_SHARE,

@@ -1,10 +1,6 @@
 /* The parts that mix tokens: attention, and the recurrences that stand in for it. */
 #include "model/builder.h"
 
-#define CFG(id) RF_CFG(builder->config, id)
-#define CFG_OR(id, fallback) rf_setting_or(builder->config, RF_CFG_##id, fallback)
-#define NEED(...) RF_TRY(RF_CONFIG_NEED(builder->config, error, __VA_ARGS__))
-
 static void add_product(rf_model_builder *builder, const char *name, double n, double k,
                         rf_split split, double vectors) {
     rf_part_add(builder, (rf_part){name, n, k, vectors, .saved = k, .kind = RF_PART_PRODUCT,

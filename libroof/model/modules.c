@@ -48,6 +48,7 @@ static bool slots_named(const char *name, unsigned *bits) {
     else if (strcmp(name, "Linear") == 0 ||
              (RF_HAS(name, "layers.") && rf_is_digit(bare.data[bare.length - 1])))
         *bits = both(RF_MODULE_MIXER) | mlps;
+    /* The even slots are matrices in, and the odd ones matrices out. */
     const unsigned ways_in = 0x5555, ways_out = 0xAAAA;
     *bits &= in == out ? ways_in | ways_out : in ? ways_in : ways_out;
     return *bits != 0;

@@ -3,10 +3,6 @@
 #include "base/number.h"
 #include "model/builder.h"
 
-#define CFG(id) RF_CFG(builder->config, id)
-#define CFG_OR(id, fallback) rf_setting_or(builder->config, RF_CFG_##id, fallback)
-#define NEED(...) RF_TRY(RF_CONFIG_NEED(builder->config, error, __VA_ARGS__))
-
 static const double MOST_PARAMETERS = 1e15;
 
 static bool same_part(const rf_part *a, const rf_part *b) {

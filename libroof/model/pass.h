@@ -63,8 +63,8 @@ typedef struct rf_pass_operator {
     const char *name;
     rf_part_kind kind;
     double calls, flops, bytes;
-    double compute_time,
-        memory_time;      /* at the peaks; for an all-reduce, the link's is the latter */
+    double compute_time;  /* at the peak */
+    double memory_time;   /* likewise; for an all-reduce, at the link's peak */
     double time, latency; /* likely, and the part of that which no work changes */
 } rf_pass_operator;
 

@@ -24,6 +24,11 @@ rf_short_text rf_rate_show(double rate) {
                        : rf_quantity_show(rate, ROOF_UNIT_NUMBER);
 }
 
+roof_value *rf_rate_field(roof_value *result, const char *key, const char *label, double rate) {
+    roof_value *field = rf_number(result, key, label, ROOF_UNIT_NUMBER, rate);
+    return isfinite(rate) ? rf_shown_as(field, rf_rate_show(rate).text) : field;
+}
+
 rf_deployment rf_job_deployment(const rf_model_job *job, size_t index) {
     rf_deployment deployment = job->deployment;
     deployment.device = job->devices[index / job->query->batch_count];
@@ -177,10 +182,12 @@ static roof_status build(rf_model_job *job, rf_model *model, roof_error *error) 
         RF_TRY(rf_model_builtin(query->name, model, error));
     RF_TRY(check_query(job, error));
     rf_deployment *deployment = &job->deployment;
-    *deployment =
-        (rf_deployment){model,         NULL,         query->train ? model->plain : model->weights,
-                        model->kv,     query->gpus,  1,
-                        query->prompt, query->output};
+    *deployment = rf_deployment_of(model, NULL);
+    deployment->gpus = query->gpus;
+    deployment->prompt = query->prompt;
+    deployment->output = query->output;
+    if (query->train)
+        deployment->weights = model->plain;
     RF_TRY(read_format("weights", query->weights, &deployment->weights, error));
     RF_TRY(read_format("kv", query->kv, &deployment->kv, error));
     for (size_t i = 0; i < job->device_count; i++) {

@@ -94,6 +94,7 @@ rf_training rf_training_of(const rf_model_query *query, rf_deployment deployment
     double at_peak = query->gpus * t.peak / t.flops_per_token;
     t.mfu = t.measured ? query->tokens_per_second / at_peak : t.stated ? query->mfu : RF_USUAL_MFU;
     t.rate = t.mfu * at_peak;
+    t.step_time = deployment.gpus * one.batch * one.prompt / t.rate;
     /* The backward pass has twice the forward's work. A prefill has logits for one token only. */
     double logits = 2 * (one.prompt - 1) * one.batch * model->width * model->vocabulary / t.peak;
     double least_time = (3 + query->recompute) * forward.compute_floor + 3 * logits;

@@ -24,7 +24,7 @@ typedef struct rf_training {
     double usable, flops_per_token, peak;
     double mfu, rate;                   /* measured, stated or usual */
     double max_rate;                    /* at the floor */
-    double link_time;                   /* of a step, likely */
+    double step_time, link_time;        /* the second is the likely time of its communication */
     double parameters, attention_width; /* as `flops_per_token` counts them */
     bool measured, stated;
 } rf_training;
@@ -42,5 +42,8 @@ double rf_training_fewest_gpus(rf_training_plan p);
 
 /* The tokens whose activations a GPU has room for. */
 double rf_training_room(const rf_training_plan *p);
+
+/* Adds `findings` to a result. */
+void rf_training_findings(roof_value *result, const rf_training *t);
 
 #endif

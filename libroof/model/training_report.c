@@ -1,113 +1,6 @@
 #include "model/answer.h"
 #include "model/training.h"
 
-static const char *const IDS[] = {"does-not-fit", "low-mfu", "communication-bound",
-                                  "needless-recompute", NULL};
-
-static const double LOW_MFU = 0.3;
-
-static double step_time(const rf_training *t) {
-    const rf_deployment *deployment = &t->plan.deployment;
-    return deployment->gpus * deployment->batch * deployment->prompt / t->rate;
-}
-
-/* The changes so far, in words and as flags. */
-typedef struct changes {
-    const char *words, *flags;
-} changes;
-
-static void change(const roof_value *result, changes *all, const char *words, const char *flag) {
-    all->words = all->words ? rf_phrase(result, "%s and %s", all->words, words) : words;
-    all->flags = all->flags ? rf_phrase(result, "%s %s", all->flags, flag) : flag;
-}
-
-static const char *way_to_fit(const roof_value *result, rf_training_plan p) {
-    changes all = {0};
-    if (p.zero < 3 && p.deployment.gpus > 1) {
-        while (p.zero < 3 && !rf_training_fits(&p))
-            p.zero++;
-        change(result, &all, "more sharding", rf_phrase(result, "--zero %.0f", p.zero));
-    }
-    if (!rf_training_fits(&p) && !p.recompute) {
-        p.recompute = true;
-        change(result, &all, "activation checkpointing", "--recompute");
-    }
-    if (!rf_training_fits(&p) && p.deployment.batch > 1) {
-        p.deployment.batch = fmax(1, floor(rf_training_room(&p) / p.deployment.prompt));
-        change(result, &all, "a smaller batch",
-               rf_phrase(result, "--batch %.0f", p.deployment.batch));
-    }
-    if (!rf_training_fits(&p)) {
-        const char *zero = p.zero < 3 ? "--zero 3 " : "";
-        p.zero = 3;
-        p.deployment.gpus = rf_training_fewest_gpus(p);
-        change(result, &all, rf_phrase(result, "full sharding over %.0f GPUs", p.deployment.gpus),
-               rf_phrase(result, "%s--gpus %.0f", zero, p.deployment.gpus));
-    }
-    return all.words && rf_training_fits(&p)
-               ? rf_phrase(result, "It would fit with %s (%s).", all.words, all.flags)
-               : "Sharding alone cannot make it fit. Shorten the sequences, or split each "
-                 "layer or each sequence over several GPUs.";
-}
-
-static void add_findings(roof_value *result, const rf_training *t) {
-    roof_value *findings = rf_findings(result, IDS);
-    const rf_training_memory *need = &t->memory;
-    double step = step_time(t), ceiling = t->max_rate / t->rate;
-    rf_training_plan keeping = t->plan;
-    keeping.recompute = false;
-    if (need->total > t->usable)
-        rf_finding_add(
-            findings,
-            &(rf_finding){"does-not-fit",
-                          rf_phrase(result, "Training needs %s more memory than a GPU has to give.",
-                                    RF_SHOW(need->total - t->usable, BYTES)),
-                          rf_phrase(result,
-                                    "Each GPU needs %s for weights, gradients and the optimiser, "
-                                    "and %s for activations.",
-                                    RF_SHOW(need->total - need->activations, BYTES),
-                                    RF_SHOW(need->activations, BYTES)),
-                          way_to_fit(result, t->plan), ROOF_UNKNOWN});
-    /* Nothing follows from a rate that is impossible, or from a link that is not known. */
-    if ((t->measured && t->mfu > 1) || isnan(t->link_time))
-        rf_finding_unchecked(findings, "communication-bound");
-    else if (t->link_time > 0.75 * step)
-        rf_finding_add(
-            findings,
-            &(rf_finding){
-                "communication-bound",
-                "A step has too little computation to hide its communication.",
-                rf_phrase(result,
-                          "Exchanging weights and gradients takes about %s, and the step %s.",
-                          RF_SHOW(t->link_time, SECONDS), RF_SHOW(step, SECONDS)),
-                "Give each GPU more tokens between exchanges, with a larger batch or, below --zero "
-                "2, by accumulating gradients.",
-                ROOF_UNKNOWN});
-    if (t->measured && t->mfu < LOW_MFU)
-        rf_finding_add(
-            findings,
-            &(rf_finding){"low-mfu", "The GPUs do much less arithmetic than in a well-tuned run.",
-                          rf_phrase(result, "The MFU is %s, where about %s is usual.",
-                                    RF_SHOW(t->mfu, SHARE), RF_SHOW(RF_USUAL_MFU, SHARE)),
-                          "Record a few steps with torch.profiler, and give the trace "
-                          "to `roofcalc timeline`.",
-                          ceiling});
-    if (t->plan.recompute && rf_training_fits(&keeping))
-        rf_finding_add(
-            findings,
-            &(rf_finding){"needless-recompute",
-                          "The activations would fit without being computed twice.",
-                          rf_phrase(result, "Keeping them takes %s in all on each GPU.",
-                                    RF_SHOW(rf_training_memory_of(&keeping).total, BYTES)),
-                          "Turn activation checkpointing off.", 4.0 / 3});
-    if (isnan(t->usable))
-        rf_finding_unchecked(findings, "does-not-fit");
-    if (isnan(t->usable) && t->plan.recompute)
-        rf_finding_unchecked(findings, "needless-recompute");
-    if (!t->measured || t->mfu > 1)
-        rf_finding_unchecked(findings, "low-mfu");
-}
-
 static roof_value *at_mfu(roof_value *field, const rf_training *t) {
     return t->measured || t->stated ? field
                                     : rf_assumed(field, "no MFU or measured rate was given");
@@ -121,23 +14,15 @@ static void add_rates(const rf_model_job *job, roof_value *result, const rf_trai
               t->measured ? "measured"
               : t->stated ? "as given"
                           : "assumed");
-    rf_shown_as(
-        at_mfu(rf_number(result, "tokens_per_second", "Tokens a second", ROOF_UNIT_NUMBER, t->rate),
-               t),
-        rf_phrase(result, "%s", rf_rate_show(t->rate).text));
-    rf_shown_as(
-        rf_number(result, "max_tokens_per_second", "At the floor", ROOF_UNIT_NUMBER, t->max_rate),
-        rf_phrase(result, "%s", rf_rate_show(t->max_rate).text));
-    at_mfu(rf_number(result, "step_time", "Step", ROOF_UNIT_SECONDS, step_time(t)), t);
+    at_mfu(rf_rate_field(result, "tokens_per_second", "Tokens a second", t->rate), t);
+    rf_rate_field(result, "max_tokens_per_second", "At the floor", t->max_rate);
+    at_mfu(rf_number(result, "step_time", "Step", ROOF_UNIT_SECONDS, t->step_time), t);
     rf_number(result, "communication_time", t->link_time > 0 ? "Its communication" : NULL,
               ROOF_UNIT_SECONDS, t->link_time);
     rf_number(result, "tokens", NULL, ROOF_UNIT_COUNT, job->query->tokens);
     rf_optional(rf_number(result, "total_flops", "Work in all", ROOF_UNIT_FLOPS,
                           job->query->tokens * t->flops_per_token));
-    roof_value *hours = at_mfu(
-        rf_optional(rf_number(result, "gpu_hours", "GPU-hours", ROOF_UNIT_NUMBER, gpu_hours)), t);
-    if (!isnan(gpu_hours))
-        rf_shown_as(hours, rf_phrase(result, "%s", rf_rate_show(gpu_hours).text));
+    at_mfu(rf_optional(rf_rate_field(result, "gpu_hours", "GPU-hours", gpu_hours)), t);
     at_mfu(rf_number(result, "training_time", NULL, ROOF_UNIT_SECONDS, seconds), t);
     rf_optional(rf_number(result, NULL, "Days", ROOF_UNIT_NUMBER, seconds / 86400));
 }
@@ -165,11 +50,10 @@ static roof_value *add_result(const rf_model_job *job, const rf_training *t) {
     rf_optional(rf_number(result, "min_gpus", "Fewest GPUs", ROOF_UNIT_COUNT,
                           rf_training_fewest_gpus(t->plan)));
     add_rates(job, result, t);
-    add_findings(result, t);
+    rf_training_findings(result, t);
     rf_step(result,
             "FLOPs for a token = 6 × parameters in products + 12 × attention width over all layers "
-            "× length "
-            "= 6 × %.0f + 12 × %.0f × %.0f = %s",
+            "× length = 6 × %.0f + 12 × %.0f × %.0f = %s",
             t->parameters, t->attention_width, deployment->prompt,
             RF_SHOW(t->flops_per_token, FLOPS));
     rf_step(

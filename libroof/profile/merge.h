@@ -8,8 +8,8 @@
 /* Pairs the nth launch of a kernel in one list with its nth in another. Starts as {0}. */
 typedef struct rf_pairing {
     rf_map stems;
-    size_t *first,
-        *next; /* by stem, the first launch not yet taken; by launch, its kernel's next */
+    size_t *first; /* by stem: the first launch that is not yet taken */
+    size_t *next;  /* by launch: the next one of its kernel */
 } rf_pairing;
 
 /* False if memory ran out. Free the pairing in either case. */

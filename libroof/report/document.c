@@ -1,6 +1,6 @@
 #include "report/document.h"
 
-enum { MOST_BORROWED = 3 };
+enum { MOST_ADVISED = 3 };
 
 bool rf_take_passage(rf_str *rest, rf_str *passage, bool *is_code) {
     if (!rf_str_split(rest, '\n', passage))
@@ -162,10 +162,6 @@ static void write_detail(rf_document *document, const roof_value *section) {
     write_steps(document, section, "Steps");
 }
 
-static bool are_together(const roof_report *report) {
-    return report->layout != RF_SECTIONS && report->results->count > 1;
-}
-
 static bool is_blank(const roof_value *section) {
     const rf_details *parts = rf_details_of(section);
     bool blank = !parts->notes && !parts->figures;
@@ -176,7 +172,7 @@ static bool is_blank(const roof_value *section) {
 
 /* Of the results that came before, those whose advice was written. */
 typedef struct advised {
-    const roof_value *results[MOST_BORROWED];
+    const roof_value *results[MOST_ADVISED];
     size_t count;
 } advised;
 
@@ -199,11 +195,11 @@ static bool repeats_finding(const advised *before, const roof_value *result) {
 
 /* Above a table of results: the advice of the first few, each once. A finding is written in full
  * for the first result that has it, and the others add only their own advice. */
-static void write_borrowed_leads(rf_document *document, const roof_report *report) {
+static void write_results_advice(rf_document *document, const roof_report *report) {
     const roof_value *results = report->results;
     bool only_one = report->layout == RF_ROWS || (document->flags & ROOF_RENDER_BRIEF);
     advised before = {0};
-    for (size_t i = 0; i < results->count && before.count < (only_one ? 1 : MOST_BORROWED); i++) {
+    for (size_t i = 0; i < results->count && before.count < (only_one ? 1 : MOST_ADVISED); i++) {
         const roof_value *result = results->items[i];
         const char *advice = rf_first_advice(result), *title = rf_details_of(result)->title;
         if ((result->flags & RF_OMITTED) || !advice || repeats_advice(&before, advice))
@@ -222,8 +218,8 @@ static const roof_value *write_answer(rf_document *document, const roof_report *
     write_opening(document, summary);
     if (rf_first_advice(summary)) {
         write_lead(document, summary, "");
-    } else if (are_together(report)) {
-        write_borrowed_leads(document, report);
+    } else if (rf_results_are_tabled(report)) {
+        write_results_advice(document, report);
     } else if (first && (rf_first_advice(first) || is_blank(summary))) {
         write_opening(document, first);
         write_lead(document, first, "");
@@ -292,7 +288,7 @@ static void write_results_in_turn(rf_document *document, const roof_report *repo
 static void write_whole(rf_document *document, const roof_report *report) {
     const roof_value *begun = write_answer(document, report);
     write_warnings(document, report->warnings, RF_LEADS);
-    if (are_together(report))
+    if (rf_results_are_tabled(report))
         write_results_together(document, report);
     else
         write_results_in_turn(document, report, begun);

@@ -25,13 +25,6 @@ static bool is_same_field(const roof_value *a, const roof_value *b) {
     return a->label && b->label && strcmp(a->label, b->label) == 0;
 }
 
-static const roof_value *counterpart(const roof_value *record, const roof_value *example) {
-    for (size_t i = 0; i < record->count; i++)
-        if (is_same_field(record->items[i], example))
-            return record->items[i];
-    return NULL;
-}
-
 /* A field that only a later record shows goes after its neighbour there. */
 static void gather_shown(field_set *set, const roof_value *record, size_t most) {
     size_t next = 0;
@@ -79,9 +72,10 @@ static const char *cell_text(rf_arena *arena, const roof_value *field, bool with
     return text;
 }
 
-/* The rows of a long table are alike, and many repeat a value of the row above. */
-static const roof_value *counterpart_near(const roof_value *record, const roof_value *example,
-                                          size_t *place) {
+/* The record's field that matches `example`, or NULL. The rows of a long table are alike, so
+ * `*place`, where the last search ended, is tried first. */
+static const roof_value *counterpart(const roof_value *record, const roof_value *example,
+                                     size_t *place) {
     if (*place >= record->count || record->items[*place]->key != example->key || !example->key)
         for (*place = 0; *place < record->count; ++*place)
             if (is_same_field(record->items[*place], example))
@@ -89,6 +83,7 @@ static const roof_value *counterpart_near(const roof_value *record, const roof_v
     return *place < record->count ? record->items[*place] : NULL;
 }
 
+/* Many cells repeat the one above, whose text then serves again. */
 static bool look_alike(const roof_value *a, const roof_value *b) {
     return a && b &&
            (a == b ||
@@ -111,7 +106,7 @@ rf_grid rf_grid_of_rows(rf_arena *arena, const roof_value *list, const char *key
         grid.cells[column] = example->label ? example->label : example->key;
         const roof_value *above = NULL;
         for (size_t i = 0, place = 0; i < count; i++) {
-            const roof_value *field = counterpart_near(list->items[i], example, &place);
+            const roof_value *field = counterpart(list->items[i], example, &place);
             grid.cells[(i + 1) * set.count + column] = look_alike(field, above)
                                                            ? grid.cells[i * set.count + column]
                                                            : cell_text(arena, field, !keys);
@@ -136,10 +131,10 @@ rf_grid rf_grid_of_columns(rf_arena *arena, const roof_value *list, size_t first
     for (size_t i = 0; grid.rows && i < count; i++) {
         const roof_value *record = list->items[first + i];
         grid.cells[i + 1] = rf_details_of(record)->title;
-        for (size_t row = 0; row < set.count; row++) {
+        for (size_t row = 0, place = 0; row < set.count; row++) {
             const char **cells = &grid.cells[(row + 1) * grid.columns];
             cells[0] = set.fields[row]->label;
-            cells[i + 1] = cell_text(arena, counterpart(record, set.fields[row]), true);
+            cells[i + 1] = cell_text(arena, counterpart(record, set.fields[row], &place), true);
         }
     }
     return grid;

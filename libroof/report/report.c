@@ -125,6 +125,12 @@ const char *rf_phrase(const roof_value *value, const char *format, ...) {
     return text;
 }
 
+const char *rf_shortened(const roof_value *value, rf_str text, size_t columns) {
+    if (rf_str_width(text) <= columns)
+        return rf_arena_copy(rf_value_arena(value), text);
+    return rf_phrase(value, "%.*s…", RF_STR_ARGS(rf_str_fit(text, columns - 1)));
+}
+
 void rf_report_out_of_memory(roof_report *report) {
     if (report)
         report->arena.failed = true;

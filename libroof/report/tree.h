@@ -86,6 +86,11 @@ const char *rf_first_advice(const roof_value *section);
 const roof_value *rf_first_shown(const roof_report *report); /* a result */
 const char *rf_first_headline(const roof_report *report);
 
+/* Whether people see the results in one table, as rows or as columns. */
+static inline bool rf_results_are_tabled(const roof_report *report) {
+    return report->layout != RF_SECTIONS && report->results->count > 1;
+}
+
 /* A value on one line, as people read it. */
 const char *rf_value_show(rf_arena *arena, const roof_value *value);
 

@@ -137,7 +137,7 @@ const roof_value *rf_first_shown(const roof_report *report) {
 
 const char *rf_first_headline(const roof_report *report) {
     const char *headline = rf_details_of(report->summary)->headline;
-    if (headline || (report->layout != RF_SECTIONS && report->results->count > 1))
+    if (headline || rf_results_are_tabled(report))
         return headline;
     return rf_details_of(rf_first_shown(report))->headline;
 }

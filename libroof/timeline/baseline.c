@@ -127,7 +127,7 @@ static void add_row(const rf_page *page, roof_value *row, const change *item) {
     rf_text_kept(row, "shape", NULL, item->shape);
     if (page && page->operators)
         rf_text(row, NULL, "Shape",
-                item->shape ? rf_page_fit(row, item->shape, LONGEST_SHAPE) : "");
+                item->shape ? rf_shortened(row, rf_str_of(item->shape), LONGEST_SHAPE) : "");
     rf_number(row, "before", "Before", ROOF_UNIT_SECONDS, item->totals[BEFORE]);
     rf_number(row, "after", "After", ROOF_UNIT_SECONDS, item->totals[AFTER]);
     rf_number(row, "change", "Change", ROOF_UNIT_SECONDS, difference(item));

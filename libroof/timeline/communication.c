@@ -58,7 +58,7 @@ static rf_verdict exposed_in_totals(const rf_run_case *facts) {
                   "Kernels that communicate take %s, and all other work %s, which is too little "
                   "to hide them. That includes their waiting for other ranks.",
                   TIME(usage->communication_time), TIME(other)),
-        usage->communication_time - other, NULL, true};
+        usage->communication_time - other, .unchecked = true};
 }
 
 rf_verdict rf_rule_exposed_communication(const rf_run_case *facts) {

@@ -94,8 +94,7 @@ rf_verdict rf_rule_no_overlap(const rf_run_case *facts) {
         now - slowest - fill + gaps,
         rf_phrase(facts->section,
                   "the stages %s - the slowest %s - filling the pipeline %s + gaps %s", TIME(now),
-                  TIME(slowest), TIME(fill), TIME(gaps)),
-        false};
+                  TIME(slowest), TIME(fill), TIME(gaps))};
 }
 
 /* A simulation moves each buffer in one piece, ahead of the kernel that faults on it. */
@@ -131,6 +130,6 @@ rf_verdict rf_rule_page_faults(const rf_run_case *facts) {
         usage->faulting_kernel_time + pages->exposed + gaps - least,
         rf_phrase(facts->section,
                   "those kernels %s + migrating alone %s + gaps %s - at the link's rate %s",
-                  TIME(usage->faulting_kernel_time), TIME(pages->exposed), TIME(gaps), TIME(least)),
-        false};
+                  TIME(usage->faulting_kernel_time), TIME(pages->exposed), TIME(gaps),
+                  TIME(least))};
 }

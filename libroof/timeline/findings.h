@@ -42,7 +42,7 @@ typedef struct rf_run_case {
     bool found[RF_PROBLEM_COUNT]; /* by the rules before */
 } rf_run_case;
 
-/* A rule that sees no sign of its problem returns {0}. */
+/* What a rule concludes about its problem; {0} if it sees no sign of it. */
 typedef struct rf_verdict {
     const char *evidence;
     double saving;                /* the most time that the fix can take off the run */

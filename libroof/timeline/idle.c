@@ -5,7 +5,7 @@
 
 /* A kernel's first launch loads its module if it takes longer than this. */
 static const double MODULE_LOAD = 200e-6;
-/* No driver holds back work from an idle GPU for more nanoseconds. */
+/* In nanoseconds: no driver holds work back from an idle GPU for longer than this. */
 static const int64_t PROMPT = 5000000;
 
 enum { LOOP_ROUNDS = 3, MATCH_SAMPLE = 1000 };

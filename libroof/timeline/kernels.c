@@ -18,8 +18,7 @@ const char *rf_page_short_name(const rf_page *page, const char *name) {
     for (int depth = 0; brief.data[brief.length] && (depth > 0 || brief.data[brief.length] == '<');
          brief.length++)
         depth += (brief.data[brief.length] == '<') - (brief.data[brief.length] == '>');
-    return rf_page_fit(page->section, rf_phrase(page->section, "%.*s", RF_STR_ARGS(brief)),
-                       LONGEST_NAME);
+    return rf_shortened(page->section, brief, LONGEST_NAME);
 }
 
 static const char *name_of(const rf_page *page, const rf_kernel_usage *kernel) {

@@ -33,14 +33,17 @@ static rank rank_of(roof_value *section, bool stepped, bool one_file, size_t pla
     double steps = stepped ? rf_number_at(section, "step_count") : 1;
     double number = rf_number_at(section, "rank"), gpu = rf_number_at(section, "gpu");
     double exposed = rf_exposed_communication_of(section);
-    const char *name = one_file        ? rf_phrase(section, "GPU %.0f", gpu)
-                       : isnan(number) ? file_name(section)
-                                       : rf_phrase(section, "rank %.0f", number);
+    const char *name = rf_phrase(section, "rank %.0f", number);
+    if (one_file) {
+        name = rf_phrase(section, "GPU %.0f", gpu);
+        number = gpu;
+    } else if (isnan(number)) {
+        name = file_name(section);
+        number = (double)place;
+    }
     return (rank){section,
                   name,
-                  one_file        ? gpu
-                  : isnan(number) ? (double)place
-                                  : number,
+                  number,
                   rf_number_at(section, stepped ? "step_time" : "span"),
                   (rf_number_at(section, "busy") - exposed) / steps,
                   rf_communication_of(section) / steps,
@@ -65,7 +68,7 @@ static void add_table(roof_value *summary, const rank *ranks, size_t count, bool
 }
 
 /* `ranks` is in the order of their numbers. */
-static void doubt_ranks(roof_report *report, const rank *ranks, size_t count) {
+static void warn_of_unstated_ranks(roof_report *report, const rank *ranks, size_t count) {
     for (const rank *one = ranks; one < ranks + count; one++) {
         bool repeats = one > ranks && one->number == one[-1].number &&
                        rf_number_at(one->section, "gpu") == rf_number_at(one[-1].section, "gpu");
@@ -146,7 +149,7 @@ void rf_compare_ranks(roof_report *report, roof_value *const *sections, size_t c
         roof_value *summary = rf_summary(report);
         add_table(summary, ranks, count, stepped);
         if (!one_file)
-            doubt_ranks(report, ranks, count);
+            warn_of_unstated_ranks(report, ranks, count);
         judge(summary, ranks, count, !one_file);
     } else {
         rf_report_out_of_memory(report);

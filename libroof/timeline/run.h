@@ -10,7 +10,8 @@ enum {
     RF_RUN_MAX_EVENTS = 20000000,
     RF_RUN_MAX_GPUS = 256,
     RF_RUN_MAX_NAMES = 1000000, /* of each: kernels, shapes of launch, NVTX ranges, signatures */
-    RF_RUN_MAX_LANES = 65535,   /* of each: streams, host threads, CUDA functions */
+    RF_RUN_MAX_LANES =
+        65535, /* of each thing with a 16-bit index: streams, threads, CUDA functions */
 };
 
 typedef enum rf_work {

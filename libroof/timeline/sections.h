@@ -6,7 +6,7 @@
 #include "timeline/timeline.h"
 #include "timeline/torch/operators.h"
 
-/* One GPU's result while it is written, and all that its parts read. */
+/* A "page" is one GPU's result while it is written, with all that its parts read. */
 typedef struct rf_page {
     roof_report *report;
     roof_value *section;
@@ -29,9 +29,6 @@ roof_status rf_run_device(const rf_run *run, const rf_traced_gpu *gpu, roof_devi
                           bool *is_substitute, roof_error *error);
 
 /* tables.c */
-
-/* The text, cut to `width` columns with an ellipsis. NULL for NULL. */
-const char *rf_page_fit(const roof_value *section, const char *text, size_t width);
 
 void rf_page_idle(const rf_page *page);
 void rf_page_copies(const rf_page *page);

@@ -17,6 +17,7 @@ enum {
     LEVELS = 4,
 };
 
+/* What a part of the picture shows, which sets its colour and its letter. */
 typedef enum ink {
     KERNEL,
     COLLECTIVE,
@@ -109,7 +110,7 @@ static void paint(canvas *sheet, size_t line, ink color, rf_interval time) {
 }
 
 /* Appends the rows that have a label, and clears the canvas. */
-static void develop(canvas *sheet, const char *const *labels, size_t count, rows *out) {
+static void append_rows(canvas *sheet, const char *const *labels, size_t count, rows *out) {
     for (size_t line = 0; line < count; line++) {
         if (!labels[line])
             continue;
@@ -131,40 +132,40 @@ static void develop(canvas *sheet, const char *const *labels, size_t count, rows
 }
 
 /* Gives rows to threads or streams as they turn up. The last row takes all that are left over. */
-typedef struct seating {
+typedef struct row_owners {
     size_t lanes[STREAM_ROWS], count, most;
     const char *labels[STREAM_ROWS];
-} seating;
+} row_owners;
 
 /* The lane's row, whose label is NULL if it is new. */
-static size_t seat(seating *seats, size_t lane, const char *overflow) {
-    for (size_t i = 0; i < seats->count; i++)
-        if (seats->lanes[i] == lane)
+static size_t row_for(row_owners *owners, size_t lane, const char *overflow) {
+    for (size_t i = 0; i < owners->count; i++)
+        if (owners->lanes[i] == lane)
             return i;
-    if (seats->count == seats->most) {
-        seats->labels[seats->most - 1] = overflow;
-        return seats->most - 1;
+    if (owners->count == owners->most) {
+        owners->labels[owners->most - 1] = overflow;
+        return owners->most - 1;
     }
-    seats->lanes[seats->count] = lane;
-    return seats->count++;
+    owners->lanes[owners->count] = lane;
+    return owners->count++;
 }
 
 static void draw_calls(const rf_page *page, canvas *sheet, size_t most, rows *out) {
     const rf_host *host = page->usage->host;
-    seating seats = {.most = most};
+    row_owners owners = {.most = most};
     for (size_t i = 0; page->usage->idle.explained && i < host->count; i++) {
         const rf_call *call = &host->calls[i];
         if (page->usage->thread_roles[call->thread] != RF_THREAD_SUBMITS ||
             rf_shared_time(call->time, sheet->interval) == 0)
             continue;
-        size_t line = seat(&seats, call->thread, most > 1 ? "Other threads" : "CUDA calls");
-        uint32_t id = seats.labels[line] ? 0 : rf_thread_at(host->run, call->thread).id;
-        if (!seats.labels[line])
-            seats.labels[line] =
+        size_t line = row_for(&owners, call->thread, most > 1 ? "Other threads" : "CUDA calls");
+        uint32_t id = owners.labels[line] ? 0 : rf_thread_at(host->run, call->thread).id;
+        if (!owners.labels[line])
+            owners.labels[line] =
                 id && most > 1 ? rf_phrase(page->section, "Thread %u", id) : "CUDA calls";
         paint(sheet, line, ink_of_purpose[rf_call_purpose(host, call)], call->time);
     }
-    develop(sheet, seats.labels, seats.count, out);
+    append_rows(sheet, owners.labels, owners.count, out);
 }
 
 static void draw_kinds(const rf_usage *usage, canvas *sheet, rows *out) {
@@ -178,25 +179,25 @@ static void draw_kinds(const rf_usage *usage, canvas *sheet, rows *out) {
         paint(sheet, work, ink_of_work(work),
               rf_union_add(&covered[work], usage->activities[i].time));
     }
-    develop(sheet, labels, RF_WORK_COUNT, out);
+    append_rows(sheet, labels, RF_WORK_COUNT, out);
 }
 
 static void draw_streams(const rf_page *page, canvas *sheet, rows *out) {
     const rf_usage *usage = page->usage;
-    seating seats = {.most = STREAM_ROWS};
+    row_owners owners = {.most = STREAM_ROWS};
     rf_union covered[STREAM_ROWS];
     for (size_t i = 0; i < STREAM_ROWS; i++)
         covered[i] = rf_union_init();
     for (size_t i = 0; i < usage->activity_count; i++) {
         const rf_activity *activity = &usage->activities[i];
-        size_t line = seat(&seats, activity->stream, "Other streams");
+        size_t line = row_for(&owners, activity->stream, "Other streams");
         uint32_t id = rf_stream_at(usage->host->run, activity->stream).id;
-        if (!seats.labels[line])
-            seats.labels[line] = id ? rf_phrase(page->section, "Stream %u", id) : "No stream";
+        if (!owners.labels[line])
+            owners.labels[line] = id ? rf_phrase(page->section, "Stream %u", id) : "No stream";
         paint(sheet, line, ink_of_work(activity->work),
               rf_union_add(&covered[line], activity->time));
     }
-    develop(sheet, seats.labels, seats.count, out);
+    append_rows(sheet, owners.labels, owners.count, out);
 }
 
 static void draw_text(const rf_figure *figure, rf_terminal *terminal) {

@@ -113,7 +113,7 @@ static rf_verdict page_faults(const rf_run_case *facts) {
                                   RF_SHOW(pages.count, COUNT),
                                   RF_SHOW(round(pages.bytes / pages.count), BYTES),
                                   TIME(pages.time)),
-                        pages.time, NULL, true};
+                        pages.time, .unchecked = true};
 }
 
 static rf_verdict allocation_in_loop(const rf_run_case *facts) {
@@ -133,11 +133,7 @@ static rf_verdict allocation_in_loop(const rf_run_case *facts) {
                                   "longest of each. Only a trace tells them from a long set-up.",
                                   RF_SHOW(allocations.calls, COUNT), RF_SHOW(frees.calls, COUNT),
                                   TIME(time)),
-                        time,
-                        NULL,
-                        true,
-                        NULL,
-                        rf_pool_advice(usage)};
+                        time, .unchecked = true, .advice = rf_pool_advice(usage)};
 }
 
 /* A synchronise costs only the time by which it outlasts the GPU's work. */
@@ -154,7 +150,7 @@ static rf_verdict excess_sync(const rf_run_case *facts) {
                   "%s synchronises for %s launches take %s, while the GPU works for %s.",
                   RF_SHOW(syncs.calls, COUNT), RF_SHOW(launches.calls, COUNT), TIME(syncs.total),
                   TIME(work)),
-        fmax(0, syncs.total - work) + repeated_time(usage, RF_CALL_LAUNCH), NULL, true};
+        fmax(0, syncs.total - work) + repeated_time(usage, RF_CALL_LAUNCH), .unchecked = true};
 }
 
 static rf_verdict launch_bound(const rf_run_case *facts) {
@@ -168,7 +164,7 @@ static rf_verdict launch_bound(const rf_run_case *facts) {
         rf_phrase(facts->section,
                   "%s launches take the host %s, and their kernels run for only %s.",
                   RF_SHOW(launches.calls, COUNT), TIME(time), TIME(usage->kernel_time)),
-        time - usage->kernel_time, NULL, true};
+        time - usage->kernel_time, .unchecked = true};
 }
 
 /* A host that waits for nearly all of the kernels' time has submitted them well ahead. */
@@ -197,7 +193,7 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
         rf_phrase(facts->section,
                   "Copies take %s, and kernels %s. Totals do not show whether they overlap.",
                   TIME(usage->copy_time), TIME(usage->kernel_time)),
-        usage->copy_time, NULL, true};
+        usage->copy_time, .unchecked = true};
 }
 
 rf_run_rule *const rf_summary_rules[RF_PROBLEM_COUNT] = {

@@ -26,14 +26,8 @@ static const char *const cause_labels[RF_IDLE_CAUSE_COUNT + 1] = {
     [RF_IDLE_QUEUED] = "ahead of the GPU",
 };
 
-const char *rf_page_fit(const roof_value *section, const char *text, size_t width) {
-    if (!text || rf_str_width(rf_str_of(text)) <= width)
-        return text;
-    return rf_phrase(section, "%.*s…", RF_STR_ARGS(rf_str_fit(rf_str_of(text), width - 1)));
-}
-
 static const char *fitted(const rf_page *page, const char *text) {
-    return rf_page_fit(page->section, text, LONGEST_NAME);
+    return rf_shortened(page->section, rf_str_of(text), LONGEST_NAME);
 }
 
 /* Programs get a record with every cause, and people a table of those that matter, ranked. */

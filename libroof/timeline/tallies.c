@@ -6,7 +6,7 @@
 #include "base/known.h"
 
 /* Where a file names no processes, every thread counts. */
-static bool find_ties(rf_usage *usage) {
+static bool assign_thread_roles(rf_usage *usage) {
     const rf_run *run = usage->host->run;
     rf_map processes = {0};
     bool enough = true, all = !usage->gpu;
@@ -52,7 +52,7 @@ static bool tally_api(rf_usage *usage) {
     usage->api = rf_arena_new(&usage->arena, rf_call_usage, usage->api_count + 1);
     usage->thread_roles =
         rf_arena_new(&usage->arena, rf_thread_role, trace->threads.keys.count + 1);
-    if (!usage->api || !usage->thread_roles || !find_ties(usage))
+    if (!usage->api || !usage->thread_roles || !assign_thread_roles(usage))
         return false;
     for (size_t i = 0; i < usage->api_count; i++) {
         rf_time_tally tally = trace->source

@@ -10,7 +10,7 @@ static rf_verdict idle_in(const rf_run_case *facts, rf_idle_share blamed, const 
         rf_phrase(facts->section, "The GPU is idle for %s (%s of the span) in %s %s %s.%s",
                   TIME(blamed.time), RF_SHOW(blamed.time / facts->usage->span, SHARE),
                   RF_SHOW(blamed.gaps, COUNT), blamed.gaps == 1 ? "gap" : "gaps", where, more),
-        blamed.time, "its gaps", false};
+        blamed.time, "its gaps"};
 }
 
 static rf_verdict allocation_in_loop(const rf_run_case *facts) {
@@ -162,7 +162,7 @@ static rf_verdict copy_bound(const rf_run_case *facts) {
         (usage->kernel_busy > 0 && is_pipeline(usage)))
         return (rf_verdict){0};
     return (rf_verdict){share_of_steady(facts, "Copies", usage->copy_busy),
-                        usage->busy - usage->kernel_busy, "copying alone", false};
+                        usage->busy - usage->kernel_busy, "copying alone"};
 }
 
 /* A simulation knows the faults inside its kernels, so the best of their fixes is the verdict's. */

@@ -19,7 +19,8 @@ enum { RF_MANAGED_BLOCK = 2 * 1024 * 1024 };
 /* A time as text, for a message. */
 #define TIME(value) RF_SHOW(value, SECONDS)
 
-/* Activities, by what would make them cheaper. */
+/* "Traffic" here is any activity, kernels included. Its kinds differ in what would make it cheaper.
+ */
 typedef enum rf_traffic_kind {
     RF_TRAFFIC_KERNELS,
     RF_TRAFFIC_SMALL,    /* small copies over the link */

@@ -33,8 +33,7 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
         {"Attention writes its scores out to memory",
          "Call the fused operator, with is_causal=True in place of a causal mask. In Transformers, "
          "load the model with attn_implementation=\"sdpa\". If you call it already, it fell back "
-         "to "
-         "its slow path, and torch.nn.attention.sdpa_kernel tells why.\n"
+         "to its slow path, and torch.nn.attention.sdpa_kernel tells why.\n"
          "  out = torch.nn.functional.scaled_dot_product_attention(q, k, v)"},
     [RF_UNFUSED_POINTWISE] =
         {"Chains of elementwise kernels pass their results through memory",
@@ -62,8 +61,7 @@ const rf_problem_words rf_problem_wording[RF_PROBLEM_COUNT] = {
         {"Copies go through pageable host memory",
          "Pin the host buffers: allocate them once with cudaMallocHost, or register them with "
          "cudaHostRegister. The driver then skips its staging copy, and cudaMemcpyAsync can "
-         "overlap "
-         "with kernels.",
+         "overlap with kernels.",
          "Pin the host tensors, with pin_memory=True in the DataLoader or where they are made, and "
          "copy them without waiting:\n"
          "  batch = batch.to(\"cuda\", non_blocking=True)"},

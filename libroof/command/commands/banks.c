@@ -39,8 +39,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (rf_cmd_has(call, "peak-bandwidth"))
         rf_cmd_fail(call, "--peak-bandwidth is DRAM's, and has no bearing on shared memory");
     rf_cmd_device_list devices = rf_cmd_devices(call, rf_cmd_has(call, "registers"));
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_banks_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

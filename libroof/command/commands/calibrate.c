@@ -1,5 +1,6 @@
 #include "command/commands.h"
 #include "command/devices.h"
+#include "input/input.h"
 
 #include <roof/calibrate.h>
 
@@ -7,7 +8,7 @@
 static const roof_device *choose_base(rf_cmd_call *call, const roof_calibrate_query *query) {
     bool probed = false;
     for (size_t i = 0; i < query->input_count; i++)
-        probed |= strcmp(roof_input_kind(query->inputs[i]), "probe") == 0;
+        probed |= rf_input_is(query->inputs[i], "probe");
     rf_cmd_device_list devices = probed ? rf_cmd_devices_named(call, rf_cmd_texts(call, "device"))
                                         : rf_cmd_devices(call, false);
     if (devices.count > 1)
@@ -25,8 +26,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     query.name = rf_cmd_text(call, "name", NULL);
     rf_cmd_needs(call, "name", "save");
     const roof_device *base = rf_cmd_status(call) == ROOF_OK ? choose_base(call, &query) : NULL;
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
 
     if (rf_cmd_has(call, "save")) {
         roof_device *device = NULL;
@@ -35,8 +35,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
             return status;
         rf_cmd_save_device(call, rf_cmd_own_device(call, device), rf_cmd_text(call, "save", NULL));
     }
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_calibrate_report(base, &query, report, rf_cmd_error(call));
 }
 

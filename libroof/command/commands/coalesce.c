@@ -21,8 +21,7 @@ static const rf_cmd_example examples[] = {
 static roof_status run(rf_cmd_call *call, roof_report **report) {
     roof_access_query query = rf_cmd_access_query(call);
     rf_cmd_device_list devices = rf_cmd_devices(call, false);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_coalesce_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

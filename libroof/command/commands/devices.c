@@ -104,8 +104,7 @@ static roof_status answer(rf_cmd_call *call, rf_ledger *ledger, roof_report **re
         rf_cmd_fail(call, "--save needs a device: name one, or give --import");
     if (rf_cmd_has(call, "save") && rf_cmd_status(call) == ROOF_OK)
         save_models(call, devices, rf_cmd_text(call, "save", NULL));
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     if (!devices.count)
         return rf_cmd_list_devices(call, report);
     return rf_device_report(devices.items, devices.count, ledger, report, rf_cmd_error(call));

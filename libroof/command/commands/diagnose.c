@@ -41,20 +41,14 @@ static const struct {
     {"time", "time", ROOF_UNIT_SECONDS},
 };
 
-enum { TYPED_COUNT = sizeof typed / sizeof *typed };
-
-/* 0.92 may be a share, as the JSON has it, or a percentage. */
-static bool may_be_share(rf_cmd_call *call, const char *option) {
-    return rf_cmd_quantity(call, option, ROOF_UNIT_PERCENT, ROOF_UNKNOWN) < 0.01 &&
-           !strchr(rf_cmd_text(call, option, ""), '%');
-}
+enum { TYPED_COUNT = RF_COUNT(typed) };
 
 static const roof_profiles *from_options(rf_cmd_call *call) {
     const char *keys[TYPED_COUNT];
     double values[TYPED_COUNT];
     if (!rf_cmd_has(call, "memory") || !rf_cmd_has(call, "compute"))
         rf_cmd_fail(call, "give a file of Nsight Compute output, or both --memory and --compute");
-    if (may_be_share(call, "memory") && may_be_share(call, "compute"))
+    if (rf_cmd_may_be_share(call, "memory") && rf_cmd_may_be_share(call, "compute"))
         rf_cmd_fail(call,
                     "--memory and --compute are percentages, and both are below 1; write 92 for "
                     "a share of 0.92, or 0.92%% if it is that small");
@@ -90,8 +84,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     query.profiles = files.count ? from_files(call, files) : from_options(call);
     if (baseline.count)
         query.baseline = from_files(call, baseline);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_diagnose_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

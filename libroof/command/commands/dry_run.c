@@ -237,8 +237,8 @@ const rf_command rf_dry_run_command = {
     .operands = "FILE... [-- ARGUMENTS]",
     .description =
         "Runs your program on this machine, with a stand-in for the CUDA runtime, so use it only "
-        "on "
-        "programs that you trust. It predicts each launch, simulates the streams and copies, and "
+        "on programs that you trust. It predicts each launch, simulates the streams and copies, "
+        "and "
         "answers as timeline does, with each top kernel's findings and the predict command that "
         "repeats it. FILE is CUDA source, which nvcc builds, or a program that was built with "
         "-cudart shared. The program runs once for each device, and its own output goes to "

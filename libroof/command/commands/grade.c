@@ -21,7 +21,7 @@ static const rf_cmd_example examples[] = {
 
 static roof_status run(rf_cmd_call *call, roof_report **report) {
     static const char *const UNUSED[] = {"device", "peak-flops", "peak-bandwidth"};
-    for (size_t i = 0; i < sizeof UNUSED / sizeof UNUSED[0]; i++)
+    for (size_t i = 0; i < RF_COUNT(UNUSED); i++)
         if (rf_cmd_has(call, UNUSED[i]))
             return rf_cmd_fail(call, "--%s has no bearing on marks; the key holds them", UNUSED[i]);
     rf_cmd_words files = rf_cmd_operands(call);
@@ -31,8 +31,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     query.key = rf_cmd_input(call, files.items[0]);
     query.answers = rf_cmd_input(call, files.items[1]);
     query.by = rf_cmd_text(call, "by", NULL);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_grade_report(&query, report, rf_cmd_error(call));
 }
 

@@ -103,7 +103,7 @@ static void read_options(rf_cmd_call *call, rf_model_query *query) {
     query->tokens = read_tokens(call);
     query->mfu = rf_cmd_quantity(call, "mfu", ROOF_UNIT_PERCENT, ROOF_UNKNOWN);
     /* A bare 0.4 is a share, as in the JSON. */
-    if (query->mfu < 0.01 && !strchr(rf_cmd_text(call, "mfu", ""), '%'))
+    if (rf_cmd_may_be_share(call, "mfu"))
         query->mfu *= 100;
 }
 
@@ -149,8 +149,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     read_files(call, query.name, &query);
     read_options(call, &query);
     rf_cmd_device_list devices = rf_cmd_devices(call, true);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return rf_model_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

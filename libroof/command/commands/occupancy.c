@@ -1,5 +1,7 @@
 #include "command/commands.h"
 
+#include "base/quantity.h"
+
 #include <roof/occupancy.h>
 
 static const rf_cmd_option options[] = {
@@ -41,8 +43,7 @@ static const rf_cmd_example examples[] = {
 static double volume(rf_cmd_call *call, const char *name) {
     if (!rf_cmd_has(call, name))
         return ROOF_UNKNOWN;
-    roof_shape shape = rf_cmd_shape(call, name, (roof_shape){1, 1, 1});
-    return (double)shape.x * shape.y * shape.z;
+    return rf_shape_volume(rf_cmd_shape(call, name, (roof_shape){1, 1, 1}));
 }
 
 static int32_t read_threads(rf_cmd_call *call) {
@@ -101,8 +102,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     query.input_count = files.count;
     if (rf_cmd_has(call, "baseline"))
         query.baseline = rf_cmd_input(call, rf_cmd_text(call, "baseline", NULL));
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_occupancy_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

@@ -56,8 +56,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     op.cores = rf_cmd_cores(call);
     op.time = rf_cmd_quantity(call, "time", ROOF_UNIT_SECONDS, ROOF_UNKNOWN);
     rf_cmd_device_list devices = rf_cmd_devices(call, true);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_operator_report(devices.items, devices.count, &op, report, rf_cmd_error(call));
 }
 

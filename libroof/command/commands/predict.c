@@ -70,10 +70,6 @@ static roof_predict_query read_query(rf_cmd_call *call) {
     return query;
 }
 
-static void release_text(void *text) {
-    roof_text_free(text);
-}
-
 /* The baseline's answer as JSON. Its registers and its source are its own. A file with one kernel
  * is paired with this one, whatever that is called. */
 static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_device_list devices,
@@ -82,7 +78,6 @@ static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_
     if (!input || rf_str_starts(rf_str_trim(input->text), "{"))
         return input ? input->text.data : NULL;
     roof_report *report = NULL;
-    char *text = NULL;
     const roof_input *source = query.source;
     query.source = NULL;
     query.registers = query.spill_stores = query.spill_loads = -1;
@@ -95,12 +90,11 @@ static const char *predict_baseline(rf_cmd_call *call, const char *path, rf_cmd_
         query.kernel = NULL;
     rf_predict_look_into(call, path, devices, "-baseline", &query);
     query.source = query.source ? query.source : source;
-    if (rf_cmd_status(call) == ROOF_OK &&
-        roof_predict_report(devices.items, devices.count, &query, &report, rf_cmd_error(call)) ==
-            ROOF_OK)
-        roof_report_render(report, "json", 0, &text, rf_cmd_error(call));
+    if (rf_cmd_status(call) == ROOF_OK)
+        roof_predict_report(devices.items, devices.count, &query, &report, rf_cmd_error(call));
+    const char *text = rf_cmd_render(call, report, "json");
     roof_report_free(report);
-    return rf_cmd_own(call, text, release_text);
+    return text;
 }
 
 static roof_status compare(rf_cmd_call *call, rf_cmd_device_list devices, roof_predict_query query,

@@ -2,6 +2,7 @@
 
 #include "command/commands.h"
 #include "command/kernel.h"
+#include "input/input.h"
 
 static const rf_cmd_option options[] = {
     {"flops", "N", "floating-point operations; a fused multiply-add counts as two"},
@@ -61,10 +62,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
                     "op` works them out from a shape",
                     rf_cmd_has(call, "flops") ? "--bytes" : "--flops");
     /* A file for another command is told so before it is asked for a device. */
-    bool misplaced = query.table && strcmp(roof_input_kind(query.table), "text") != 0;
+    bool misplaced = query.table && !rf_input_is(query.table, "text");
     rf_cmd_device_list devices = rf_cmd_devices(call, !misplaced);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_roofline_report(devices.items, devices.count, &query, report, rf_cmd_error(call));
 }
 

@@ -2,10 +2,7 @@
 
 #include "command/commands.h"
 #include "command/ncu.h"
-
-static bool is_kind(const roof_input *input, const char *kind) {
-    return strcmp(roof_input_kind(input), kind) == 0;
-}
+#include "input/input.h"
 
 /* Without nsys, or for a report on standard input, the library says how to export it. */
 static bool can_export(const rf_cmd_call *call, const char *path) {
@@ -36,9 +33,9 @@ static files open_files(rf_cmd_call *call, rf_cmd_words paths, size_t first_numb
                  rf_cmd_alloc(call, paths.count + 1, sizeof(const char *))};
     for (size_t i = 0; i < paths.count && rf_cmd_status(call) == ROOF_OK; i++) {
         const roof_input *input = rf_cmd_input(call, paths.items[i]);
-        if (input && (is_kind(input, "ncu") || is_kind(input, "ncu-report"))) {
+        if (input && (rf_input_is(input, "ncu") || rf_input_is(input, "ncu-report"))) {
             run.profiles[run.profile_count++] = input;
-        } else if (input && is_kind(input, "nsys-report") && can_export(call, paths.items[i])) {
+        } else if (input && rf_input_is(input, "nsys-report") && can_export(call, paths.items[i])) {
             run.origins[run.timeline_count] = paths.items[i];
             run.timelines[run.timeline_count++] = exported(call, paths.items[i], first_number + i);
         } else {
@@ -68,7 +65,7 @@ static void set_files(rf_cmd_call *call, const files *now, const files *before,
                           "the output of Nsight Compute");
     if (now->profile_count == 0)
         return;
-    if (now->timeline_count > 0 || is_kind(now->profiles[0], "ncu-report")) {
+    if (now->timeline_count > 0 || rf_input_is(now->profiles[0], "ncu-report")) {
         query->profiles = rf_cmd_ncu_profiles(call, now->profiles, now->profile_count);
     } else {
         /* The library names the command that they are meant for. */
@@ -92,10 +89,9 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     files now = open_files(call, paths, 0);
     files before = open_files(call, rf_cmd_texts(call, "baseline"), paths.count);
     RF_TRY(rf_cmd_status(call));
-    if (has_peaks && !(now.timeline_count > 0 && is_kind(now.timelines[0], "torch-trace")))
+    if (has_peaks && !(now.timeline_count > 0 && rf_input_is(now.timelines[0], "torch-trace")))
         rf_cmd_fail(call, "a timeline uses neither --peak-flops nor --peak-bandwidth, unless it is "
-                          "PyTorch's; --device gives "
-                          "the link's bandwidth");
+                          "PyTorch's; --device gives the link's bandwidth");
     rf_cmd_device_list devices = rf_cmd_devices(call, false);
     set_files(call, &now, &before, &query);
     RF_TRY(rf_cmd_status(call));

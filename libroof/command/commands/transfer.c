@@ -59,8 +59,7 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     transfer.kernel_time = rf_cmd_quantity(call, "kernel-time", ROOF_UNIT_SECONDS, ROOF_UNKNOWN);
     transfer.chunks = rf_cmd_quantity(call, "chunks", ROOF_UNIT_COUNT, ROOF_UNKNOWN);
     rf_cmd_device_list devices = with_link(call, rf_cmd_devices(call, true));
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     return roof_transfer_report(devices.items, devices.count, &transfer, report,
                                 rf_cmd_error(call));
 }

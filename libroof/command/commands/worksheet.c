@@ -86,7 +86,7 @@ static bool names_folder(rf_cmd_call *call, const char *path) {
     if (kind != ROOF_FILE_ABSENT ? kind == ROOF_FILE_FOLDER : path[strlen(path) - 1] == '/')
         return true;
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof FILES / sizeof FILES[0]; i++)
+    for (size_t i = 0; extension && i < RF_COUNT(FILES); i++)
         if (is(extension, FILES[i]))
             return false;
     return rf_cmd_has(call, "students") && kind != ROOF_FILE_OTHER;
@@ -133,23 +133,18 @@ static void write_variants(rf_cmd_call *call, roof_worksheet_query query, int32_
                      format);
 }
 
-static void free_text(void *text) {
-    roof_text_free(text);
-}
-
 /* Sheets may be out already, so a key is replaced only by one that starts with the same rows. */
 static void protect_key(rf_cmd_call *call, roof_worksheet_query query, const char *path) {
     if (rf_cmd_look(call, path) == ROOF_FILE_ABSENT)
         return;
     roof_report *report = NULL;
-    char *text = NULL;
     query.key = 1;
-    if (roof_worksheet_report(&query, &report, rf_cmd_error(call)) == ROOF_OK)
-        roof_report_render(report, "csv", 0, &text, rf_cmd_error(call));
+    roof_worksheet_report(&query, &report, rf_cmd_error(call));
+    const char *text = rf_cmd_render(call, report, "csv");
     roof_report_free(report);
     const roof_input *old = rf_cmd_peek(call, path);
     roof_input *next = NULL; /* decoded as the old one is, so that line ends compare equal */
-    if (text && rf_cmd_own(call, text, free_text))
+    if (text)
         roof_input_from_memory(path, text, strlen(text), &next, rf_cmd_error(call));
     bool differs = next && !(old && !old->binary_kind && rf_str_starts(next->text, old->text.data));
     roof_input_free(next);
@@ -177,8 +172,7 @@ static roof_status write_class(rf_cmd_call *call, roof_worksheet_query query, in
     if (rf_cmd_has(call, "require") || rf_cmd_has(call, "plot"))
         return rf_cmd_fail(call, "--require and --plot do not go with a folder of sheets");
     protect_key(call, query, key);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     bool solutions = query.key;
     query.key = 0;
     write_variants(call, query, students, folder);
@@ -220,12 +214,10 @@ static roof_status run(rf_cmd_call *call, roof_report **report) {
     if (rf_cmd_status(call) == ROOF_OK)
         roof_worksheet_draw(device, &settings, &worksheet, rf_cmd_error(call));
     query.worksheet = rf_cmd_own(call, worksheet, free_worksheet);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     const char *output = rf_cmd_output_path(call);
     protect_other_seed(call, settings.seed, output);
-    if (rf_cmd_status(call) != ROOF_OK)
-        return rf_cmd_status(call);
+    RF_TRY(rf_cmd_status(call));
     if (!rf_cmd_has(call, "seed"))
         rf_cmd_tell_after(
             call, "--seed %llu gives the same questions again%s", (unsigned long long)settings.seed,

@@ -2,15 +2,12 @@
 
 /* A line of running text in roff. */
 static void write_text(rf_buffer *out, const char *text) {
+    static const char *const ESCAPES[256] = {['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq"};
     for (bool line_starts = true; *text; line_starts = *text++ == '\n') {
         if (line_starts && (*text == '.' || *text == '\''))
             rf_buffer_puts(out, "\\&");
-        const char *escaped = *text == '-'    ? "\\-"
-                              : *text == '\\' ? "\\e"
-                              : *text == '\'' ? "\\(aq"
-                                              : NULL;
-        if (escaped)
-            rf_buffer_puts(out, escaped);
+        if (ESCAPES[(unsigned char)*text])
+            rf_buffer_puts(out, ESCAPES[(unsigned char)*text]);
         else
             rf_buffer_putc(out, *text);
     }

@@ -20,7 +20,8 @@ static bool has_cell(rf_str line, const char *name, char *delimiter) {
     return strchr(",;\t", *next) && (!before.length || before.data[before.length - 1] == *next);
 }
 
-/* One quick pass for the second word of any sign, since a log may have millions of lines. */
+/* A log may have millions of lines, so this rules most out in one quick pass. The second letter
+ * of each sign's second word is an a or an x. */
 static bool may_start_csv(rf_str line) {
     for (size_t i = 0; i + 4 < line.length; i++)
         if (line.data[i] == ' ' &&
@@ -40,14 +41,15 @@ static bool is_details_header(rf_str line, char delimiter) {
 }
 
 char rf_ncu_csv_start(rf_str line) {
-    static const char *const signs[] = {"Kernel Name", "Function Name",         "File Path",
-                                        "File Name",   "Instructions Executed", "Metric Name"};
+    static const char *const signs[] = {"Kernel Name", "Function Name", "File Path", "File Name",
+                                        "Instructions Executed"};
     char delimiter = 0;
     if (!may_start_csv(line))
         return 0;
     for (size_t i = 0; i < RF_COUNT(signs); i++)
         if (has_cell(line, signs[i], &delimiter))
-            return (char)(i + 1 < RF_COUNT(signs) || is_details_header(line, delimiter) ? delimiter
-                                                                                        : 0);
+            return delimiter;
+    if (has_cell(line, "Metric Name", &delimiter) && is_details_header(line, delimiter))
+        return delimiter;
     return 0;
 }

@@ -5,7 +5,7 @@
 /* What the profiler prints in place of metrics. */
 static const struct {
     const char *sign, *reason;
-} excuses[] = {
+} failure_signs[] = {
     {"ERR_NVGPUCTRPERM", "Nsight Compute had no permission to read the GPU's counters. Run it as "
                          "root, or load the driver with NVreg_RestrictProfilingToAdminUsers=0. "
                          "`roofcalc predict` works from PTX and needs no permission"},
@@ -21,9 +21,9 @@ static const struct {
 
 static roof_status refuse(const rf_ncu *ncu) {
     const roof_input *input = ncu->input;
-    for (size_t i = 0; i < RF_COUNT(excuses); i++)
-        if (rf_str_contains(input->text, excuses[i].sign))
-            return rf_fail_at(ncu->error, input->name, 0, "%s", excuses[i].reason);
+    for (size_t i = 0; i < RF_COUNT(failure_signs); i++)
+        if (rf_str_contains(input->text, failure_signs[i].sign))
+            return rf_fail_at(ncu->error, input->name, 0, "%s", failure_signs[i].reason);
     size_t at = rf_str_find(input->text, "==ERROR== ");
     if (at != RF_NOT_FOUND) {
         rf_str rest = rf_str_skip(input->text, at + strlen("==ERROR== "));

@@ -96,10 +96,10 @@ static void read_kernel(rf_ncu_report *report, rf_str result) {
     for (rf_wire field = {result, &report->damaged}; rf_wire_next(&field);)
         if (field.number < END)
             fields[field.number] = field.bytes;
-    rf_str name = fields[RENAMED].length     ? fields[RENAMED]
-                  : fields[DEMANGLED].length ? fields[DEMANGLED]
-                  : fields[FUNCTION].length  ? fields[FUNCTION]
-                                             : fields[MANGLED];
+    static const size_t best_first[] = {RENAMED, DEMANGLED, FUNCTION, MANGLED};
+    rf_str name = rf_str_of("");
+    for (size_t i = 0; i < RF_COUNT(best_first) && !name.length; i++)
+        name = fields[best_first[i]];
     rf_ncu_open(ncu, rf_str_of(rf_ncu_report_text(report, name)));
     ncu->profile.grid = shape_of(report, fields[GRID]);
     ncu->profile.block = shape_of(report, fields[BLOCK]);

@@ -83,9 +83,8 @@ const char *rf_ncu_report_text(rf_ncu_report *report, rf_str text) {
     for (text = rf_str_head(text, MAX_TEXT); text.length;) {
         uint32_t code = rf_utf8_take(&text);
         char bytes[RF_UTF8_MAX];
-        code = code == '\t'                                       ? ' '
-               : code != RF_UTF8_INVALID && rf_is_printable(code) ? code
-                                                                  : RF_REPLACEMENT;
+        if (!rf_is_printable(code))
+            code = code == '\t' ? ' ' : RF_REPLACEMENT;
         rf_buffer_add(&clean, (rf_str){bytes, rf_utf8_put(code, bytes)});
     }
     rf_arena *arena = &report->ncu->profiles->arena;

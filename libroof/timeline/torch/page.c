@@ -71,7 +71,7 @@ static const char *plain_name(const roof_value *section, const char *name) {
 }
 
 const char *rf_page_operator_name(const roof_value *section, const char *name) {
-    return rf_page_fit(section, plain_name(section, name), LONGEST_NAME);
+    return rf_shortened(section, rf_str_of(plain_name(section, name)), LONGEST_NAME);
 }
 
 static const char *bound_of(const rf_op_usage *op) {
@@ -106,8 +106,10 @@ static void add_row(roof_value *row, const rf_op_usage *op) {
 static void show_row(const rf_page *page, roof_value *row, const rf_op_usage *op) {
     /* Without a place it has fewer columns, and custom operators have long names. */
     size_t width = op->status == RF_PLACED ? LONGEST_NAME : 2 * LONGEST_NAME;
-    rf_text(row, NULL, "Operator", rf_page_fit(row, plain_name(row, op->tally.name), width));
-    rf_optional(rf_text(row, NULL, "Shape", rf_page_fit(row, op->shape, LONGEST_SHAPE)));
+    rf_text(row, NULL, "Operator",
+            rf_shortened(row, rf_str_of(plain_name(row, op->tally.name)), width));
+    rf_optional(rf_text(row, NULL, "Shape",
+                        op->shape ? rf_shortened(row, rf_str_of(op->shape), LONGEST_SHAPE) : NULL));
     rf_number(row, NULL, "Calls", ROOF_UNIT_COUNT, op->tally.calls);
     rf_number(row, NULL, "Total", ROOF_UNIT_SECONDS, op->tally.total);
     if (op->status != RF_PLACED)
@@ -174,9 +176,9 @@ static const char *chart_label(const roof_value *section, const rf_op_usage *op,
         return NULL;
     named->operators[named->count++] = op->tally.name;
     const char *name = rf_page_operator_name(section, op->tally.name);
-    return product
-               ? rf_phrase(section, "%s %s", name, rf_page_fit(section, op->shape, LONGEST_SHAPE))
-               : name;
+    return product ? rf_phrase(section, "%s %s", name,
+                               rf_shortened(section, rf_str_of(op->shape), LONGEST_SHAPE))
+                   : name;
 }
 
 static void add_chart(const rf_page *page, const ranked *by_time) {
