@@ -72,8 +72,7 @@ static void add_headline(roof_value *result, const rf_counted_access *counted) {
                           rf_request_name(result, &counted->sweep, &tally->worst));
     rf_headline(result,
                 "%s-way bank conflict: each request takes %s wavefronts, and the ideal is %s. %s "
-                "%s ask bank "
-                "%" PRIu32 " for %" PRIu32 " different words%s.",
+                "%s ask bank %" PRIu32 " for %" PRIu32 " different words%s.",
                 RF_MEAN(rf_tally_ways(tally)), RF_MEAN(wavefronts),
                 RF_MEAN(tally->ideal_wavefronts / tally->weight), opening,
                 rf_lanes_show(worst->busiest_lanes).text, worst->busiest_bank, worst->wavefronts,
@@ -134,8 +133,8 @@ static void add_steps(roof_value *result, const rf_counted_access *counted) {
                 rf_lanes_show(phase->lanes).text,
                 rf_request_name(result, &counted->sweep, &tally->worst), phase->wavefronts,
                 phase->busiest_bank, rf_lanes_show(phase->busiest_lanes).text);
-    rf_step(result, "wavefronts = the sum over %zu phase%s = %" PRIu32, count,
-            rf_plural((double)count), tally->worst_count.wavefronts);
+    rf_step(result, "wavefronts = the sum over %zu phase%s = %" PRIu32, count, rf_plural(count),
+            tally->worst_count.wavefronts);
     if (counted->sweep.requests > 1)
         rf_step(result, "mean wavefronts = %s wavefronts / %s requests = %s",
                 RF_SHOW(round(tally->wavefronts), COUNT), RF_SHOW(round(tally->weight), COUNT),

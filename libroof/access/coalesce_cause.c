@@ -16,6 +16,7 @@ const char *const rf_sector_fix_ids[] = {"struct-of-arrays", "align-struct", "ex
 
 #define BYTES(count) RF_SHOW(count, COUNT)
 
+/* The search for the cause of one access's wasted sectors. */
 typedef struct inquiry {
     const rf_sweep *sweep;
     const rf_sector_tally *tally;
@@ -235,7 +236,7 @@ static bool blame_short_rows(inquiry *q) {
     q->verdict.reason = rf_arena_printf(
         q->arena,
         "The warp is spread over short rows: it takes %s byte%s from each, less than a sector.",
-        BYTES(q->run), q->run == 1 ? "" : "s");
+        BYTES(q->run), rf_plural(q->run));
     rf_sweep wider = same_sweep(q);
     uint32_t plane = wider.block.x * wider.block.y;
     wider.block = (roof_shape){RF_WARP_SIZE, plane / RF_WARP_SIZE, wider.block.z};

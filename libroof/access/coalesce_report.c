@@ -137,8 +137,7 @@ static void add_steps(roof_value *result, const answer *a, const roof_device *de
     size_t elements = rf_touched_blocks(warp, warp->width, starts);
     rf_step(result, "In %s, %s take %zu distinct element%s, at bytes %" PRId64 " to %" PRId64,
             rf_request_name(result, &a->sweep, &tally->worst), rf_lanes_show(warp->active).text,
-            elements, rf_plural((double)elements), starts[0],
-            starts[elements - 1] + (warp->width - 1));
+            elements, rf_plural(elements), starts[0], starts[elements - 1] + (warp->width - 1));
     rf_step(result, "sectors = distinct values of address / 32 = %" PRIu32, count.sectors);
     rf_step(result, "cache lines = distinct values of address / 128 = %" PRIu32, count.lines);
     rf_step(result, "ideal sectors = ceil(%zu x %" PRIu32 " bytes / 32) = %" PRIu32, elements,

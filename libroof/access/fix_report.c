@@ -135,10 +135,7 @@ static void add_fix_note(rf_access_call *call, roof_value *section, const rf_arr
     if (swizzles || fix->layout.period)
         rf_buffer_puts(&text, " Every access to the array must change alike.");
     list_code(&text, &call->pattern, fix);
-    if (text.failed)
-        rf_report_out_of_memory(call->report);
-    rf_advice(section, "%s", rf_buffer_text(&text));
-    rf_buffer_free(&text);
+    rf_advice(section, "%s", rf_take_phrase(section, &text));
 }
 
 void rf_add_fix_notes(rf_access_call *call, roof_value *section, const rf_array_fixes *fixes) {

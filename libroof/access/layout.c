@@ -166,30 +166,30 @@ static double excess_of(const rf_layout_search *search, const rf_layout *layout,
     return excess;
 }
 
-typedef struct contest {
+typedef struct best_so_far {
     const rf_layout_search *search;
     rf_layout best;
     double excess;
     bool improved;
-} contest;
+} best_so_far;
 
-static contest open_contest(const rf_layout_search *search) {
-    contest c = {search, {.columns = row_length(search)}};
+static best_so_far present_layout(const rf_layout_search *search) {
+    best_so_far c = {search, {.columns = row_length(search)}};
     c.excess = excess_of(search, &c.best, INFINITY);
     return c;
 }
 
-static void enter(contest *c, rf_layout layout) {
+static void try_layout(best_so_far *c, rf_layout layout) {
     const double rounding = 1e-9;
     bool smaller = layout.columns < c->best.columns;
     double needed = smaller ? c->excess + rounding : c->excess - rounding;
     double excess = needed < 0 ? INFINITY : excess_of(c->search, &layout, needed);
     if (excess <= needed)
-        *c = (contest){c->search, layout, excess, true};
+        *c = (best_so_far){c->search, layout, excess, true};
 }
 
 /* Paddings repeat once they have gone round the banks. */
-static void enter_paddings(contest *c, int64_t period) {
+static void try_paddings(best_so_far *c, int64_t period) {
     const rf_layout_search *search = c->search;
     int64_t length = row_length(search), most = RF_LINE_BYTES / search->array->element->size;
     if (period % search->granule)
@@ -197,21 +197,21 @@ static void enter_paddings(contest *c, int64_t period) {
     for (int64_t padding = search->granule; padding == search->granule || padding < most;
          padding += search->granule) {
         int64_t gaps = period ? (length - 1) / period : 1;
-        enter(c, (rf_layout){length + gaps * padding, period, padding});
+        try_layout(c, (rf_layout){length + gaps * padding, period, padding});
     }
 }
 
 bool rf_search_padding(const rf_layout_search *search, rf_layout *layout) {
-    contest c = open_contest(search);
+    best_so_far c = present_layout(search);
     int64_t element = search->array->element->size;
     if (search->array->dimensions > 1) {
-        enter_paddings(&c, 0);
+        try_paddings(&c, 0);
     } else {
         for (size_t i = 0; i < search->step_count; i++)
-            enter_paddings(&c, search->steps[i]);
+            try_paddings(&c, search->steps[i]);
         for (int64_t bytes = RF_LINE_BYTES; bytes <= MAX_PERIOD_BYTES; bytes *= 2)
             if (bytes >= element)
-                enter_paddings(&c, bytes / element);
+                try_paddings(&c, bytes / element);
     }
     *layout = c.best;
     return c.improved;
@@ -223,7 +223,7 @@ static uint32_t log2_of(int64_t power_of_two) {
 
 /* Tries each run of the column's bits that choose a bank and do not split a word or a vector. The
  * row is lengthened if the XOR would leave it. */
-static void enter_targets(contest *c, rf_layout layout, rf_swizzle swizzle) {
+static void try_targets(best_so_far *c, rf_layout layout, rf_swizzle swizzle) {
     int64_t element = c->search->array->element->size, length = layout.columns;
     int64_t word = (RF_BANK_BYTES - 1) / element + 1;
     uint32_t lowest = log2_of(word > c->search->granule ? word : c->search->granule);
@@ -234,7 +234,7 @@ static void enter_targets(contest *c, rf_layout layout, rf_swizzle swizzle) {
             layout.columns =
                 ((length - 1) | ((INT64_C(1) << (swizzle.base + swizzle.bits)) - 1)) + 1;
             layout.swizzles[layout.swizzle_count - 1] = swizzle;
-            enter(c, layout);
+            try_layout(c, layout);
         }
 }
 
@@ -243,15 +243,15 @@ bool rf_search_swizzle(const rf_layout_search *search, rf_layout *layout) {
     int64_t element = search->array->element->size;
     if (element >= RF_LINE_BYTES || (element & (element - 1)))
         return false;
-    contest c = open_contest(search);
+    best_so_far c = present_layout(search);
     for (size_t round = 0; round < RF_MAX_SWIZZLES && c.best.swizzle_count == round && c.excess > 0;
          round++) {
         rf_layout start = c.best;
         for (uint32_t shift = 0; (search->rows - 1) >> shift; shift++)
-            enter_targets(&c, start, (rf_swizzle){true, shift});
+            try_targets(&c, start, (rf_swizzle){true, shift});
         for (uint32_t shift = log2_of(RF_LINE_BYTES / element); (search->columns - 1) >> shift;
              shift++)
-            enter_targets(&c, start, (rf_swizzle){false, shift});
+            try_targets(&c, start, (rf_swizzle){false, shift});
     }
     *layout = c.best;
     return c.improved;

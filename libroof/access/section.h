@@ -36,8 +36,4 @@ const char *rf_picture_title(roof_value *section, const char *what, const rf_swe
 /* "4", "4.88" */
 #define RF_MEAN(value) RF_SHOW(value, NUMBER)
 
-static inline const char *rf_plural(double count) {
-    return count == 1 ? "" : "s";
-}
-
 #endif

@@ -60,6 +60,13 @@ rf_short_text rf_number_exact(double value) {
     return out;
 }
 
+double rf_number_round(double value, int digits) {
+    char text[32];
+    rf_format(text, sizeof text, "%.*e", digits - 1, value);
+    rf_number_read(rf_str_of(text), '.', &value);
+    return value;
+}
+
 double rf_number_shift(double value, int exponent) {
     if (!isfinite(value) || !exponent)
         return value;

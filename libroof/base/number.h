@@ -25,6 +25,9 @@ rf_short_text rf_number_exact(double value);
  * 134200000, which their product misses. */
 double rf_number_shift(double value, int exponent);
 
+/* `value` to that many significant digits, from 1 to 17, exactly as it would be printed. */
+double rf_number_round(double value, int digits);
+
 /* Takes a plain number ([sign] digits [. digits] [exponent]) off the front of `*text`. False, with
  * `*text` unchanged, if there is none or it is out of range. */
 bool rf_number_take(rf_str *text, double *value);

@@ -58,6 +58,9 @@ static inline size_t rf_str_digits(rf_str text) {
     return count;
 }
 
+/* The ending of a regular noun after a count of any arithmetic type. */
+#define rf_plural(count) ((count) == 1 ? "" : "s")
+
 rf_str rf_str_trim(rf_str text);
 
 bool rf_str_equals(rf_str text, const char *word);

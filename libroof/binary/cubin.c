@@ -18,9 +18,6 @@ enum {
 };
 enum { MOST_REGISTERS = 255, MOST_BARRIERS = 16, SYMBOL_SIZE = 24 };
 
-/* From sm_90, the shared section of a linked kernel starts with the system's reserve. */
-enum { FIRST_WITH_RESERVE = 90, RESERVE = 1024 };
-
 /* The oldest CUDA that is known to annotate every spill. */
 enum { FIRST_ANNOTATING_CUDA = 130 };
 
@@ -206,9 +203,10 @@ static roof_status read_section(reader *r, size_t index, roof_error *error) {
     if (kernel && rf_section_starts(elf, &section, ".nv.shared.")) {
         if (section.size > INT32_MAX)
             return fail_damaged(r, error);
-        bool reserved = elf->is_linked && r->cubin->compute_capability >= FIRST_WITH_RESERVE &&
-                        section.size >= RESERVE;
-        kernel->static_shared = (int32_t)section.size - (reserved ? RESERVE : 0);
+        kernel->static_shared = (int32_t)section.size;
+        if (elf->is_linked)
+            kernel->static_shared -=
+                rf_linked_reserve(r->cubin->compute_capability, kernel->static_shared);
     }
     return ROOF_OK;
 }

@@ -23,6 +23,12 @@ typedef struct rf_cubin {
     RF_VECTOR(rf_cubin_kernel) kernels;
 } rf_cubin;
 
+/* The bytes of a linked kernel's shared section that the system reserves, as it does from sm_90 on.
+ * Seen by comparing ptxas 13.0 with cuobjdump on sm_80 to sm_120. */
+static inline int32_t rf_linked_reserve(int32_t compute_capability, int32_t section_size) {
+    return compute_capability >= 90 && section_size >= 1024 ? 1024 : 0;
+}
+
 /* Of an open cubin. */
 int32_t rf_cubin_capability(const rf_elf *elf);
 

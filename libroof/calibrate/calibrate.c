@@ -10,6 +10,9 @@ static const double FAR_FROM_RIDGE = 4;
 /* With no device, FLOP/B below and above which any machine is bound by the one or the other. */
 static const double SURELY_MEMORY = 0.5, SURELY_COMPUTE = 2000;
 
+/* More than any measurement has, and few enough to keep the saved file readable. */
+enum { SAVED_DIGITS = 4 };
+
 static const struct {
     rf_ceiling_id rate, fixed_cost;
 } LINK_LATENCIES[] = {
@@ -19,7 +22,7 @@ static const struct {
     {RF_D2H_PAGEABLE_BANDWIDTH, RF_D2H_PAGEABLE_LATENCY},
 };
 
-const char *rf_fitted_excuse(const rf_fitted *fitted) {
+const char *rf_why_not_fitted(const rf_fitted *fitted) {
     if (fitted->method == RF_BY_READINGS)
         return "it takes three readings that agree";
     if (fitted->method == RF_BY_INTERCEPT)
@@ -145,7 +148,7 @@ static roof_status need_a_result(const rf_calibration *c, const char *name, roof
     return rf_fail_at(error, name, 0,
                       "no ceiling can be fitted. For %s, %s. Kernels of one intensity cannot tell "
                       "memory from compute: add a plain copy and a large matrix product",
-                      rf_ceilings[failed - c->fitted].key, rf_fitted_excuse(failed));
+                      rf_ceilings[failed - c->fitted].key, rf_why_not_fitted(failed));
 }
 
 static roof_status choose_base(const roof_device *given, const rf_measurements *m,
@@ -161,14 +164,6 @@ static roof_status choose_base(const roof_device *given, const rf_measurements *
                           "the probe ran on %s, not on %s; leave out --device", m->gpu.name.data,
                           given->name);
     return ROOF_OK;
-}
-
-/* Four digits are more than any measurement has, and keep the saved file readable. */
-static double rounded(double value) {
-    char text[32];
-    rf_format(text, sizeof text, "%.4g", value);
-    rf_number_read(rf_str_of(text), '.', &value);
-    return value;
 }
 
 /* Where no peak is known, the best that was measured stands in for it. */
@@ -220,7 +215,8 @@ static roof_status make_device(const char *name, rf_calibration *c, roof_error *
                      c->measurements, c->has_base ? " The rest are inherited." : "");
     for (size_t i = 0; i < RF_CEILING_COUNT; i++)
         if (c->fitted[i].outcome == RF_FIT_OK)
-            RF_TRY(rf_edit_set(&edit, rf_ceilings[i].key, rounded(c->fitted[i].value), error));
+            RF_TRY(rf_edit_set(&edit, rf_ceilings[i].key,
+                               rf_number_round(c->fitted[i].value, SAVED_DIGITS), error));
     RF_TRY(fill_peaks(&edit, error));
     return rf_edit_finish(&edit, &c->device, error);
 }

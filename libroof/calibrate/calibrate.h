@@ -37,6 +37,6 @@ roof_status rf_calibrate(const roof_device *base, const roof_calibrate_query *qu
                          rf_ledger *ledger, rf_calibration *calibration, roof_error *error);
 
 /* Why a ceiling was not fitted, and what would help. */
-const char *rf_fitted_excuse(const rf_fitted *fitted);
+const char *rf_why_not_fitted(const rf_fitted *fitted);
 
 #endif

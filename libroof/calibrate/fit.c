@@ -105,7 +105,7 @@ static double solve_fixed_cost(work *k, const projection *lines) {
 }
 
 /* Sets an estimate's scatter, and gives the multiple of a unit deviation that holds 95%. */
-static double reach(rf_estimate *estimate, double squares, double freedom) {
+static double confidence_factor(rf_estimate *estimate, double squares, double freedom) {
     estimate->scatter = freedom >= 1 ? sqrt(squares / freedom) : INFINITY;
     return freedom >= 1 ? gsl_cdf_tdist_Pinv(0.975, freedom) * estimate->scatter : INFINITY;
 }
@@ -128,7 +128,7 @@ static void add_intervals(const work *k, const projection *lines, double fixed_v
     }
     fixed->outliers = k->count - fixed->points;
     double kept = (double)fixed->points;
-    double pooled = reach(fixed, all_squares, kept - (double)parameter_count(fit));
+    double pooled = confidence_factor(fixed, all_squares, kept - (double)parameter_count(fit));
     fixed->margin = fixed_variance > 0 ? pooled * sqrt(fixed_variance) : 0;
     for (size_t rate = 0; rate < RF_CEILING_COUNT; rate++) {
         rf_estimate *slope = &fit->slopes[rate];
@@ -136,8 +136,9 @@ static void add_intervals(const work *k, const projection *lines, double fixed_v
             continue;
         double points = (double)slope->points;
         double freedom = points - 1 - (fixed->outcome == RF_FIT_OK ? points / kept : 0);
-        slope->margin = hypot(reach(slope, squares[rate], freedom) * sqrt(lines[rate].variance),
-                              fixed->margin * lines[rate].unit_slope);
+        slope->margin =
+            hypot(confidence_factor(slope, squares[rate], freedom) * sqrt(lines[rate].variance),
+                  fixed->margin * lines[rate].unit_slope);
     }
 }
 

@@ -196,8 +196,8 @@ roof_status rf_measurements_read(rf_measurements *measurements, const roof_input
                                  rf_precision precision, rf_ledger *ledger, roof_error *error) {
     reading r = {measurements, precision,
                  measurements->probe ? measurements->gpu : rf_device_facts_init()};
-    bool probe = rf_str_find_nocase(input->text, "roofprobe") != RF_NOT_FOUND &&
-                 rf_str_find_nocase(input->text, "quantity") != RF_NOT_FOUND;
+    bool probe = rf_str_contains_nocase(input->text, "roofprobe") &&
+                 rf_str_contains_nocase(input->text, "quantity");
     rf_table table;
     roof_status status = rf_table_open(&table, input, probe ? PROBE_COLUMNS : TIMING_COLUMNS,
                                        probe ? RF_COUNT(PROBE_COLUMNS) : RF_COUNT(TIMING_COLUMNS),

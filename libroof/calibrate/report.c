@@ -48,7 +48,7 @@ static void add_warnings(roof_report *report, const rf_calibration *c, size_t id
     const rf_fitted *fitted = &c->fitted[id];
     const char *key = rf_ceilings[id].key;
     if (fitted->outcome != RF_FIT_OK) {
-        rf_warn(report, "%s is not fitted: %s", key, rf_fitted_excuse(fitted));
+        rf_warn(report, "%s is not fitted: %s", key, rf_why_not_fitted(fitted));
         return;
     }
     if (fitted->replaces)
@@ -106,9 +106,9 @@ static void fill(roof_report *report, const rf_calibration *c) {
     if (c->cached)
         rf_note(summary,
                 "Left out: %zu kernel%s of about the size of L2, which hides part of the traffic.",
-                c->cached, c->cached == 1 ? "" : "s");
+                c->cached, rf_plural(c->cached));
     rf_headline(summary, "%zu ceiling%s%s%s %s fitted to %zu measurements.", count,
-                count == 1 ? "" : "s", c->has_base ? " of " : "", c->has_base ? c->base.name : "",
+                rf_plural(count), c->has_base ? " of " : "", c->has_base ? c->base.name : "",
                 count == 1 ? "was" : "were", c->measurements);
     add_shares(summary, c);
     rf_layout_rows(report, c->has_base ? "name value low high peak_share points outliers"

@@ -26,9 +26,10 @@ double rf_fit_time(const rf_fit *fit, const rf_timing *timing, int *side) {
 static double amount_of(const rf_timing *timing, size_t parameter) {
     if (parameter == FIXED_COST)
         return 1;
-    return timing->rate[0] == parameter && timing->amount[0] > 0 ? timing->amount[0]
-           : timing->rate[1] == parameter                        ? timing->amount[1]
-                                                                 : 0;
+    for (size_t side = 0; side < 2; side++)
+        if (timing->rate[side] == parameter && timing->amount[side] > 0)
+            return timing->amount[side];
+    return 0;
 }
 
 static double loss(const rf_timing *timings, size_t count, const rf_fit *fit, size_t parameter) {

@@ -1,5 +1,6 @@
 #include "device/catalogue.h"
 
+#include "base/integer.h"
 #include "base/names.h"
 #include "device/file.h"
 
@@ -63,15 +64,10 @@ static int32_t architecture_named(rf_str name) {
     int32_t number = 0;
     if (rf_compute_capability_read(name, &number))
         return number;
-    if (!prefixed || name.length < 2 || name.length > 3)
-        return -1;
-    number = 0;
-    for (size_t i = 0; i < name.length; i++) {
-        if (!rf_is_digit(name.data[i]))
-            return -1;
-        number = number * 10 + (name.data[i] - '0');
-    }
-    return number;
+    uint64_t digits = 0;
+    bool plain = prefixed && name.length >= 2 && name.length <= 3 &&
+                 rf_digits_take(&name, 10, &digits) && !name.length;
+    return plain ? (int32_t)digits : -1;
 }
 
 static const rf_catalogue_entry *find_among_names(rf_str typed, const rf_catalogue_entry *from) {

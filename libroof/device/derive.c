@@ -53,8 +53,8 @@ static void derive_memory(const rf_edit *edit, roof_device *device) {
     const roof_device *before = &edit->before;
     if (rf_edit_states(edit, &edit->after.peak_bandwidth))
         return;
-    double formula = device->memory_clock * 2 * device->memory_bus_bits / 8;
-    double old_formula = before->memory_clock * 2 * before->memory_bus_bits / 8;
+    double formula = rf_bus_bandwidth(device->memory_clock, device->memory_bus_bits);
+    double old_formula = rf_bus_bandwidth(before->memory_clock, before->memory_bus_bits);
     if (!isnan(formula) && (isnan(old_formula) || isnan(before->peak_bandwidth)) &&
         differs(formula, old_formula))
         device->peak_bandwidth = formula;

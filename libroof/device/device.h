@@ -69,6 +69,11 @@ struct roof_device {
     rf_ceiling ceilings[RF_CEILING_COUNT]; /* ceilings[RF_L2_BANDWIDTH].value */
 };
 
+/* DRAM moves the width of its bus twice in each cycle. */
+static inline double rf_bus_bandwidth(double memory_clock, double bus_bits) {
+    return memory_clock * 2 * bus_bits / 8;
+}
+
 /* Whether it is an architecture alone, with no size or clocks. */
 bool rf_device_is_architecture(const roof_device *device);
 

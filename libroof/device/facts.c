@@ -18,7 +18,7 @@ static roof_status find_product(const rf_device_facts *facts, rf_str name, bool 
 }
 
 /* Makes a figure the file's, unless no GPU could have it. */
-static void lay(rf_edit *edit, const char *key, double value) {
+static void set_if_known(rf_edit *edit, const char *key, double value) {
     if (!isnan(value))
         (void)rf_edit_set(edit, key, value, NULL);
 }
@@ -29,8 +29,7 @@ static void scale_tensor_rates(rf_edit *edit, bool fp32_sums_only, double factor
         if (!rf_str_take(&key, "flops_per_cycle.tensor_") ||
             rf_spec_number(&edit->after, spec) == 0)
             continue;
-        if (!fp32_sums_only || rf_str_equals(key, "tf32") || rf_str_equals(key, "fp16") ||
-            rf_str_equals(key, "bf16") || rf_str_equals(key, "fp8"))
+        if (!fp32_sums_only || rf_str_is_one_of(key, "tf32|fp16|bf16|fp8"))
             (void)rf_edit_number(edit, spec, rf_spec_number(&edit->after, spec) * factor, NULL);
     }
 }
@@ -38,14 +37,14 @@ static void scale_tensor_rates(rf_edit *edit, bool fp32_sums_only, double factor
 /* A compute capability does not fix the tensor rates: GeForce halves FP32 accumulation, a GTX has
  * no tensor cores, and parts such as the L40, A10G and H20 are cut down. On Hopper and Blackwell
  * FP64 may be cut too. */
-static void lay_rates(rf_edit *edit, rf_str name) {
+static void adjust_rates(rf_edit *edit, rf_str name) {
     int32_t version = edit->after.compute_capability;
     bool always_full = version < 75 || version == 80 || edit->after.integrated;
-    if (rf_str_find_nocase(name, "GTX") != RF_NOT_FOUND)
+    if (rf_str_contains_nocase(name, "GTX"))
         scale_tensor_rates(edit, false, 0);
-    else if (rf_str_find_nocase(name, "GeForce RTX") != RF_NOT_FOUND)
+    else if (rf_str_contains_nocase(name, "GeForce RTX"))
         scale_tensor_rates(edit, true, 0.5);
-    else if (rf_str_find_nocase(name, "RTX") == RF_NOT_FOUND && !always_full)
+    else if (!rf_str_contains_nocase(name, "RTX") && !always_full)
         scale_tensor_rates(edit, false, NAN);
     if (name.length && (version == 90 || version == 100))
         (void)rf_edit_set(edit, "lanes.fp64", NAN, NULL);
@@ -59,21 +58,22 @@ static void forget_size(rf_edit *edit) {
         (void)rf_edit_set(edit, KEYS[i], NAN, NULL);
 }
 
-static void lay_facts(rf_edit *edit, const rf_device_facts *facts) {
-    lay(edit, "sms", facts->sms);
-    lay(edit, "clock", facts->clock);
-    lay(edit, "memory_size", facts->memory_size);
-    lay(edit, "l2_size", facts->l2_size);
+static void set_facts(rf_edit *edit, const rf_device_facts *facts) {
+    set_if_known(edit, "sms", facts->sms);
+    set_if_known(edit, "clock", facts->clock);
+    set_if_known(edit, "memory_size", facts->memory_size);
+    set_if_known(edit, "l2_size", facts->l2_size);
     /* An integrated GPU's memory clock and bus do not give its bandwidth. */
     bool old_tegra = facts->compute_capability == 32 || facts->compute_capability == 53;
     if (!edit->after.integrated && !facts->integrated && !old_tegra) {
-        lay(edit, "memory_clock", facts->memory_clock);
-        lay(edit, "memory_bus_bits", facts->memory_bus_bits);
-        lay(edit, "peak_bandwidth", facts->memory_clock * 2 * facts->memory_bus_bits / 8);
+        set_if_known(edit, "memory_clock", facts->memory_clock);
+        set_if_known(edit, "memory_bus_bits", facts->memory_bus_bits);
+        set_if_known(edit, "peak_bandwidth",
+                     rf_bus_bandwidth(facts->memory_clock, facts->memory_bus_bits));
     } else {
         rf_edit_describe(edit, "link", "integrated");
     }
-    lay(edit, "peak_bandwidth", facts->peak_bandwidth);
+    set_if_known(edit, "peak_bandwidth", facts->peak_bandwidth);
 }
 
 roof_status rf_device_from_facts(const rf_device_facts *facts, roof_device *device,
@@ -92,14 +92,14 @@ roof_status rf_device_from_facts(const rf_device_facts *facts, roof_device *devi
     if (mig != RF_NOT_FOUND)
         forget_size(&edit);
     if (architecture)
-        lay_rates(&edit, facts->name);
+        adjust_rates(&edit, facts->name);
     if (!product && !architecture) {
         rf_edit_describe(&edit, "name", "unknown GPU");
-        lay(&edit, "compute_capability", facts->compute_capability / 10.0);
-        lay(&edit, "lanes.fp32", facts->fp32_lanes);
+        set_if_known(&edit, "compute_capability", facts->compute_capability / 10.0);
+        set_if_known(&edit, "lanes.fp32", facts->fp32_lanes);
     }
     if (facts->name.length && (!product || mig != RF_NOT_FOUND))
         rf_edit_text(&edit, rf_spec_find(rf_str_of("name")), facts->name);
-    lay_facts(&edit, facts);
+    set_facts(&edit, facts);
     return rf_edit_finish(&edit, device, error);
 }

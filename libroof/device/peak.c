@@ -129,6 +129,13 @@ static roof_status check_accumulator(rf_precision precision, rf_precision accumu
     return ROOF_OK;
 }
 
+/* Named only for the precisions that have a choice. */
+static const char *accumulation_of(rf_precision precision, rf_pipe pipe) {
+    if (precision != RF_FP16 && precision != RF_FP8)
+        return "";
+    return pipe == RF_TENSOR_CORES ? ", FP32 accumulation" : ", FP16 accumulation";
+}
+
 static void label_peak(const roof_device *device, rf_precision precision, rf_precision taken,
                        rf_peak *peak) {
     bool cuda = device->compute_capability > 0;
@@ -144,10 +151,7 @@ static void label_peak(const roof_device *device, rf_precision precision, rf_pre
                   cuda ? "CUDA cores" : "vector units");
     else
         rf_format(peak->label, sizeof peak->label, "%s %s cores, dense%s", label,
-                  cuda ? "tensor" : "matrix",
-                  precision != RF_FP16 && precision != RF_FP8 ? ""
-                  : peak->pipe == RF_TENSOR_CORES             ? ", FP32 accumulation"
-                                                              : ", FP16 accumulation");
+                  cuda ? "tensor" : "matrix", accumulation_of(precision, peak->pipe));
 }
 
 roof_status rf_device_peak(const roof_device *device, rf_precision precision, roof_cores cores,
@@ -159,10 +163,10 @@ roof_status rf_device_peak(const roof_device *device, rf_precision precision, ro
     RF_TRY(check_accumulator(precision, accumulate, pipe, error));
     if (accumulate == RF_FP16 && peaks[pipe] != 0)
         pipe = RF_TENSOR_CORES_FP16_ACCUMULATE;
-    /* Libraries widen FP16 where its own units are a token, as on a GTX 1080 Ti. */
-    bool token = peaks[pipe] > 0 && peaks[pipe] < device->peak_flops[RF_FP32][RF_CUDA_CORES] &&
-                 device->compute_capability > 0;
-    bool as_fp32 = pipe == RF_CUDA_CORES && precision != RF_FP64 && (isnan(peaks[pipe]) || token);
+    /* Libraries widen FP16 where its own units are slower than FP32's, as on a GTX 1080 Ti. */
+    bool slower = peaks[pipe] > 0 && peaks[pipe] < device->peak_flops[RF_FP32][RF_CUDA_CORES] &&
+                  device->compute_capability > 0;
+    bool as_fp32 = pipe == RF_CUDA_CORES && precision != RF_FP64 && (isnan(peaks[pipe]) || slower);
     rf_precision taken = as_fp32 ? RF_FP32 : precision;
     *peak = (rf_peak){.flops = device->peak_flops[taken][pipe], .pipe = pipe};
     if (!isnan(device->given_peak_flops))

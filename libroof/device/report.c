@@ -154,7 +154,7 @@ static void add_ceilings(roof_value *result, const roof_device *device) {
 static void explain(roof_value *result, const roof_device *device) {
     double fp32 = peak_of(device, RF_FP32, ROOF_CORES_CUDA);
     double flops = device->sms * device->fp32_lanes * 2 * device->clock;
-    double bandwidth = device->memory_clock * 2 * device->memory_bus_bits / 8;
+    double bandwidth = rf_bus_bandwidth(device->memory_clock, device->memory_bus_bits);
     if (!isnan(flops))
         rf_step(result, "SMs x FP32 lanes x 2 x clock = %g x %g x 2 x %s = %s", device->sms,
                 device->fp32_lanes, RF_SHOW(device->clock, HERTZ),

@@ -11,7 +11,7 @@ typedef struct model {
 } model;
 
 static model model_of(rf_str name) {
-    model found = {.ada = rf_str_find_nocase(name, "ada") != RF_NOT_FOUND};
+    model found = {.ada = rf_str_contains_nocase(name, "ada")};
     name = rf_device_without_brand(name);
     if (rf_str_starts_nocase(name, "rtx") || rf_str_starts_nocase(name, "gtx"))
         name = rf_str_skip(name, 3);
@@ -62,7 +62,7 @@ static bool find_nearest(rf_str typed, bool same_number, char best[RF_NAME_SIZE]
 static bool is_laptop(rf_str name) {
     static const char *const WORDS[] = {"laptop", "mobile", "max-q", "notebook"};
     for (size_t i = 0; i < RF_COUNT(WORDS); i++)
-        if (rf_str_find_nocase(name, WORDS[i]) != RF_NOT_FOUND)
+        if (rf_str_contains_nocase(name, WORDS[i]))
             return true;
     return false;
 }
@@ -74,7 +74,7 @@ roof_status rf_refuse_product(rf_str typed, roof_error *error) {
                        "unknown device '%.*s'; it is not the desktop card of that name, so add it "
                        "with `roofcalc devices --import` from a profile or deviceQuery's output",
                        RF_STR_ARGS(typed));
-    if (rf_str_find_nocase(typed, "MIG") != RF_NOT_FOUND)
+    if (rf_str_contains_nocase(typed, "MIG"))
         return rf_fail(error,
                        "unknown device '%.*s'; a MIG slice is only a part of its GPU, so add it "
                        "with `roofcalc devices --import` from a profile or deviceQuery's output",

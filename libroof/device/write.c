@@ -66,7 +66,7 @@ static void put_text(rf_buffer *out, const char *text) {
 }
 
 static void put_key(writer *w, rf_str group, const char *key) {
-    if (group.length != w->group.length || memcmp(group.data, w->group.data, group.length) != 0)
+    if (!rf_str_same(group, w->group))
         rf_buffer_printf(&w->out, "\n%.*s%s", RF_STR_ARGS(group), group.length ? ":\n" : "");
     w->group = group;
     rf_buffer_printf(&w->out, "%s%s: ", group.length ? "  " : "", key);

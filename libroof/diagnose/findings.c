@@ -103,8 +103,8 @@ roof_value *rf_diagnosis_findings(roof_value *section, const roof_device *device
         if (diagnosis->unchecked[cause])
             rf_finding_unchecked(findings, rf_cause_ids[cause]);
     for (size_t t = 0; t < RF_COUNT(texts); t++) {
-        if (texts[t]->failed && section)
-            rf_value_arena(section)->failed = true;
+        if (texts[t]->failed)
+            rf_value_out_of_memory(section);
         rf_buffer_free(texts[t]);
     }
     return findings;

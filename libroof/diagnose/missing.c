@@ -90,8 +90,8 @@ void rf_missing_add(roof_value *result, const rf_case *launch, bool shown) {
                     ? "diagnose its output"
                     : "give its output as a further file",
                 rf_buffer_text(&command));
-    if ((words.failed || command.failed) && result)
-        rf_value_arena(result)->failed = true;
+    if (words.failed || command.failed)
+        rf_value_out_of_memory(result);
     rf_buffer_free(&words);
     rf_buffer_free(&command);
 }

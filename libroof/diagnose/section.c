@@ -6,7 +6,6 @@
 #include "device/device.h"
 #include "occupancy/occupancy.h"
 #include "report/bars.h"
-#include "roofline/advice.h"
 #include "roofline/section.h"
 
 enum { TOP_STALLS = 3, TITLE_COLUMNS = 60 };
@@ -239,7 +238,7 @@ static void add_launch(roof_value *result, const rf_profile *profile) {
     if (isnan(FACT(BLOCKS) + FACT(THREADS)))
         return;
     rf_textf(result, NULL, "Launch", "%s block%s of %s threads%s%s%s", RF_SHOW(FACT(BLOCKS), COUNT),
-             FACT(BLOCKS) == 1 ? "" : "s",
+             rf_plural(FACT(BLOCKS)),
              profile->block.x ? rf_shape_show(profile->block).text : RF_SHOW(FACT(THREADS), COUNT),
              isnan(FACT(REGISTERS)) ? "" : ", ",
              isnan(FACT(REGISTERS)) ? "" : RF_SHOW(FACT(REGISTERS), COUNT),
@@ -281,7 +280,7 @@ void rf_case_add(roof_value *result, const rf_case *launch, const rf_case *befor
         rf_baseline_add(result, launch, before, &headline);
     say_verdict(&headline, launch);
     say_lead(&headline, &launch->diagnosis);
-    rf_headline(result, "%s", rf_keep(result, &headline));
+    rf_headline(result, "%s", rf_take_phrase(result, &headline));
 
     rf_diagnosis_findings(result, launch->device, profile, &launch->diagnosis);
     add_stalls(result, profile, shown);

@@ -50,7 +50,7 @@ void rf_word_small_grid(rf_words *words) {
     else if (isnan(FACT(SMS)))
         rf_say(&words->evidence,
                "The grid has %s block%s. A block runs on one SM, and most GPUs have dozens.",
-               COUNTED(BLOCKS), FACT(BLOCKS) == 1 ? "" : "s");
+               COUNTED(BLOCKS), rf_plural(FACT(BLOCKS)));
     rf_say_busiest(words);
     if (wave > 0)
         rf_say(&words->advice, "Launch at least %s blocks.", RF_SHOW(wave, COUNT));

@@ -67,7 +67,7 @@ void rf_word_uncoalesced_access(rf_words *words) {
     if (profile->block.x && profile->block.x < 8 && profile->block.y > 1)
         rf_say(&words->advice,
                "The block is only %u thread%s wide, so each warp spans many rows. Make it 32 wide.",
-               profile->block.x, profile->block.x == 1 ? "" : "s");
+               profile->block.x, rf_plural(profile->block.x));
     rf_say(&words->advice,
            "Make neighbouring threads access neighbouring addresses: index the last dimension with "
            "threadIdx.x, turn an array of structs into a struct of arrays, sort indirect indices, "

@@ -1,7 +1,6 @@
 /* What would help inference. Each finding times the model again with one thing changed. */
 #include "base/known.h"
 #include "model/answer.h"
-#include "roofline/advice.h"
 #include "roofline/operator_links.h"
 
 static const char *const IDS[] = {"does-not-fit",        "slower-than-likely", "larger-batch",
@@ -108,7 +107,7 @@ static void does_not_fit(job *j) {
                   "Each GPU needs %s for weights, %s for the cache and %s for activations.",
                   RF_SHOW(need->weights, BYTES), RF_SHOW(need->kv + need->state, BYTES),
                   RF_SHOW(need->activations, BYTES)),
-        rf_keep(j->result, &ways), ROOF_UNKNOWN};
+        rf_take_phrase(j->result, &ways), ROOF_UNKNOWN};
 }
 
 static void slower_than_likely(job *j) {
@@ -249,8 +248,8 @@ void rf_serving_findings(roof_value *result, const rf_serving *serving) {
         more_gpus(&j);
         overheads(&j);
     }
-    if (!rf_sort(j.found + faults, j.count - faults, sizeof *j.found, larger_gain_first) && result)
-        rf_value_arena(result)->failed = true;
+    if (!rf_sort(j.found + faults, j.count - faults, sizeof *j.found, larger_gain_first))
+        rf_value_out_of_memory(result);
     roof_value *findings = rf_findings(result, IDS);
     for (size_t i = 0; i < j.count; i++)
         rf_finding_add(findings, &j.found[i]);

@@ -1,10 +1,6 @@
 /* The answer in words: the headline, the cliffs, the tail and the caveats. */
 #include "occupancy/answer.h"
 
-static const char *plural(double count) {
-    return count == 1 ? "" : "s";
-}
-
 rf_clause rf_answer_limiters(const rf_answer *answer) {
     uint32_t limiters = answer->result.limiters;
     if (limiters & ROOF_LIMITER_BLOCKS && answer->launch.barriers == 1)
@@ -61,7 +57,7 @@ void rf_answer_headline(roof_value *result, const rf_answer *answer) {
         rf_headline(result, "%s%s occupancy: %d block%s per SM, %d of %d warps%s%s.",
                     answer->launch.registers < 0 ? "At most " : "",
                     RF_SHOW(found->occupancy, SHARE), found->blocks_per_sm,
-                    plural(found->blocks_per_sm), found->warps_per_sm,
+                    rf_plural(found->blocks_per_sm), found->warps_per_sm,
                     answer->device->limits.warps_per_sm, full ? "" : ", limited by ",
                     full ? "" : rf_answer_limiters(answer).text);
     }
@@ -154,7 +150,7 @@ static void advise_on_block(roof_value *section, const rf_answer *answer) {
     if (idle)
         rf_advice(section,
                   "%d threads leave %d lane%s of the last warp idle; use a multiple of 32.",
-                  threads, idle, plural(idle));
+                  threads, idle, rf_plural(idle));
 }
 
 static void advise_on_waves(roof_value *section, const rf_answer *answer) {

@@ -42,6 +42,11 @@ static inline bool rf_answer_runs(const rf_answer *answer) {
     return answer->result.blocks_per_sm > 0;
 }
 
+/* The device's name, or else the architecture that the entry was built for; may be NULL. */
+static inline const char *rf_answer_device_name(const rf_answer *answer) {
+    return answer->device ? answer->device->name : answer->entry->target;
+}
+
 /* Whether the kernel's own bounds forbid the block size that was given. */
 static inline bool rf_answer_is_out_of_bounds(const rf_answer *answer) {
     int32_t stated = answer->entry->stated_threads, threads = answer->launch.threads;

@@ -1,5 +1,6 @@
 /* Decides which device answers for which launch. */
 #include "base/map.h"
+#include "binary/cubin.h"
 #include "occupancy/answer.h"
 
 enum { MOST_TARGETS = 1000 };
@@ -61,16 +62,15 @@ static roof_status own_device(targets *known, const rf_entries *entries, const r
     return ROOF_OK;
 }
 
-/* From 9.0 on, a linked kernel's shared section starts with the system's reserve, which the
- * calculation adds itself. Seen by comparing ptxas 13.0 with cuobjdump on 8.0 to 12.0. */
+/* The calculation adds the system's reserve itself. */
 static void remove_reserve(rf_answer *answer, roof_report *report) {
-    enum { FIRST_CAPABILITY = 90, RESERVE = 1024 };
     const rf_entry *entry = answer->entry;
     int32_t built_for = !entry->target && answer->device ? answer->device->compute_capability
                                                          : entry->compute_capability;
-    if (built_for < FIRST_CAPABILITY || answer->launch.static_shared < RESERVE)
+    int32_t reserve = rf_linked_reserve(built_for, answer->launch.static_shared);
+    if (!reserve)
         return;
-    answer->launch.static_shared -= RESERVE;
+    answer->launch.static_shared -= reserve;
     rf_warn(report,
             "%s: from sm_90 on, linked code counts the 1 KiB that the system reserves in a "
             "kernel's shared memory, so static_shared is that much less than in the file",

@@ -39,13 +39,11 @@ typedef struct pairing {
 } pairing;
 
 static rf_str key_of(pairing *pairs, const rf_answer *answer) {
-    const rf_entry *entry = answer->entry;
+    const char *device = rf_answer_device_name(answer), *kernel = answer->entry->kernel;
     rf_buffer_truncate(&pairs->key, 0);
-    rf_buffer_puts(&pairs->key, answer->device  ? answer->device->name
-                                : entry->target ? entry->target
-                                                : "");
+    rf_buffer_puts(&pairs->key, device ? device : "");
     rf_buffer_putc(&pairs->key, '\n');
-    rf_buffer_puts(&pairs->key, entry->kernel ? entry->kernel : "");
+    rf_buffer_puts(&pairs->key, kernel ? kernel : "");
     return (rf_str){rf_buffer_text(&pairs->key), pairs->key.length};
 }
 
@@ -166,8 +164,10 @@ static const char *doubt_of(const rf_answer *answer) {
     const rf_answer *before = answer->before;
     if (!before)
         return NULL;
-    if (rf_answer_assumption(answer) || rf_answer_assumption(before))
-        return rf_answer_assumption(rf_answer_assumption(answer) ? answer : before);
+    if (rf_answer_assumption(answer))
+        return rf_answer_assumption(answer);
+    if (rf_answer_assumption(before))
+        return rf_answer_assumption(before);
     if (isnan(answer->result.occupancy))
         return "the occupancy is unknown";
     if (size_that_loses(answer))
@@ -241,7 +241,7 @@ void rf_baseline_summary(roof_value *summary, const rf_answer *answers, size_t c
     }
     rf_headline(
         summary, "%s of %s kernel%s got worse than in the baseline.%s%s",
-        worse ? RF_SHOW(worse, COUNT) : "None", RF_SHOW(count, COUNT), count == 1 ? "" : "s",
+        worse ? RF_SHOW(worse, COUNT) : "None", RF_SHOW(count, COUNT), rf_plural(count),
         better ? rf_phrase(summary, " %s got better.", RF_SHOW(better, COUNT)) : "",
         added ? rf_phrase(summary, " %s %s new.", RF_SHOW(added, COUNT), added == 1 ? "is" : "are")
               : "");

@@ -17,7 +17,7 @@ typedef struct reader {
     rf_map symbols;
     RF_VECTOR(naming) names; /* by symbol */
     rf_binary_tally *tally;
-    const char *stranded; /* a wanted kernel of a source file that has no code for the device */
+    const char *unrunnable; /* a wanted kernel of a source file that has no code for the device */
 } reader;
 
 static roof_status name_of(reader *r, rf_str symbol, naming *name, roof_error *error) {
@@ -114,37 +114,37 @@ static roof_status read_every_cubin(reader *r, const rf_image *images, size_t co
 }
 
 /* Only the first is looked for, since a library may have hundreds of files for other GPUs. */
-static roof_status find_stranded(reader *r, const rf_image *images, size_t count,
-                                 roof_error *error) {
+static roof_status find_unrunnable(reader *r, const rf_image *images, size_t count,
+                                   roof_error *error) {
     const rf_image *image = images;
     while (image < images + count - 1 && image->kind != RF_IMAGE_CUBIN)
         image++;
-    if (image->kind != RF_IMAGE_CUBIN || r->stranded)
+    if (image->kind != RF_IMAGE_CUBIN || r->unrunnable)
         return ROOF_OK;
     rf_source content;
     RF_TRY(rf_image_open(&r->unpacker, image, &content, error));
     rf_cubin cubin;
     roof_status status = rf_cubin_read(&content, &cubin, error);
-    for (size_t i = 0; status == ROOF_OK && i < cubin.kernels.count && !r->stranded; i++) {
+    for (size_t i = 0; status == ROOF_OK && i < cubin.kernels.count && !r->unrunnable; i++) {
         naming name = {0};
         status = name_of(r, cubin.kernels.items[i].name, &name, error);
-        r->stranded = name.names.brief;
+        r->unrunnable = name.names.brief;
     }
     rf_cubin_close(&cubin);
     return status;
 }
 
-static roof_status report_stranded(reader *r, const roof_device *device, bool alone,
-                                   roof_error *error) {
-    if (!device || !r->stranded)
+static roof_status report_unrunnable(reader *r, const roof_device *device, bool alone,
+                                     roof_error *error) {
+    if (!device || !r->unrunnable)
         return ROOF_OK;
     if (alone)
         return rf_fail_at(error, r->input->name, 0,
                           "%s cannot run on %s, as it has neither machine code nor PTX for %s",
-                          r->stranded, device->name, device->architecture);
+                          r->unrunnable, device->name, device->architecture);
     const char *why = rf_arena_printf(r->entries->arena,
                                       "kernels that have no code for %s are left out, such as %s",
-                                      device->architecture, r->stranded);
+                                      device->architecture, r->unrunnable);
     rf_ledger_skip(rf_report_ledger(r->entries->report), r->input, 0, RF_NO_ITEM, "%s", why);
     rf_ledger_doubt(rf_report_ledger(r->entries->report), r->input, 0, why);
     return ROOF_OK;
@@ -169,7 +169,7 @@ static roof_status read_container(const rf_image *images, size_t count, void *co
     index = rf_image_for(images, count, RF_IMAGE_PTX, device->compute_capability);
     if (index == RF_NOT_FOUND)
         index = rf_image_for(images, count, RF_IMAGE_OTHER, device->compute_capability);
-    return index == RF_NOT_FOUND ? find_stranded(r, images, count, error)
+    return index == RF_NOT_FOUND ? find_unrunnable(r, images, count, error)
                                  : count_uncompiled(r, &images[index], error);
 }
 
@@ -179,10 +179,10 @@ static roof_status read_for(reader *r, const rf_source *file, const roof_device 
     r->unpacker.allowance = rf_unpacker_for(file).allowance;
     const size_t listed = r->entries->list.count;
     r->takes_all = !device;
-    r->stranded = NULL;
+    r->unrunnable = NULL;
     RF_TRY(rf_binary_containers(file, read_container, &(pass){r, device}, error));
     if (!device || r->tally->kernels > before.kernels)
-        return report_stranded(r, device, r->entries->list.count == listed, error);
+        return report_unrunnable(r, device, r->entries->list.count == listed, error);
     bool has_ptx = r->tally->uncompiled > before.uncompiled;
     *r->tally = before;
     r->takes_all = true;

@@ -25,7 +25,7 @@ static int32_t most_of(const rf_answer *answer, roof_limiter resource) {
         return sm->threads_per_block;
     if (resource == ROOF_LIMITER_REGISTERS)
         return sm->registers_per_thread;
-    return answer->launch.opt_in ? sm->shared_per_block_opt_in : sm->shared_per_block;
+    return rf_most_shared(answer->device, answer->launch.opt_in);
 }
 
 /* The last amount at which the occupancy is what it is at `from`. */

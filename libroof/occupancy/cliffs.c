@@ -45,10 +45,6 @@ int32_t rf_launch_amount(const roof_launch *launch, roof_limiter resource) {
     return resource == ROOF_LIMITER_WARPS ? launch->threads : launch->registers;
 }
 
-static int32_t most_shared(const roof_device *device, bool opt_in) {
-    return opt_in ? device->limits.shared_per_block_opt_in : device->limits.shared_per_block;
-}
-
 static rf_cliff cliff_at(const roof_device *device, const roof_launch *launch,
                          roof_limiter resource, int32_t amount) {
     roof_launch changed = rf_launch_with(*launch, resource, amount);
@@ -81,8 +77,8 @@ rf_cliffs rf_cliffs_of(const roof_device *device, const roof_launch *launch,
     /* Shared memory past a block's limit is a cliff; the compiler never takes more registers. */
     bool registers = resource == ROOF_LIMITER_REGISTERS;
     int32_t low = registers ? 1 : 0;
-    int32_t high =
-        registers ? device->limits.registers_per_thread : most_shared(device, launch->opt_in) + 1;
+    int32_t high = registers ? device->limits.registers_per_thread
+                             : rf_most_shared(device, launch->opt_in) + 1;
     int32_t blocks = rf_occupancy_of(device, launch).blocks_per_sm;
 
     int32_t gain = most_that_fits(device, launch, resource, low, high, blocks + 1);
@@ -162,9 +158,9 @@ static void explain_registers(rf_clause *clause, const roof_device *device,
 static void explain_shared(rf_clause *clause, const roof_device *device,
                            const roof_launch *launch) {
     int64_t asked = rf_launch_shared(launch);
-    bool opt_in_helps = !launch->opt_in && asked <= most_shared(device, true);
+    bool opt_in_helps = !launch->opt_in && asked <= rf_most_shared(device, true);
     append(clause, "a block may have %s bytes of shared memory%s, not %s",
-           RF_SHOW(most_shared(device, !opt_in_helps), COUNT),
+           RF_SHOW(rf_most_shared(device, !opt_in_helps), COUNT),
            opt_in_helps ? " without an opt-in" : "", RF_SHOW(asked, COUNT));
     if (opt_in_helps)
         append(clause, "; raise cudaFuncAttributeMaxDynamicSharedMemorySize with "

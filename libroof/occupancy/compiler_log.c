@@ -72,8 +72,7 @@ static int rank(const open_function *function, const rf_log_line *line) {
     if (named->job != line->job || named->linker != line->linker)
         return 0;
     if (line->kind == RF_LOG_PROPERTIES)
-        return function->reached == RF_LOG_ENTRY && named->name.length == line->name.length &&
-               memcmp(named->name.data, line->name.data, line->name.length) == 0;
+        return function->reached == RF_LOG_ENTRY && rf_str_same(named->name, line->name);
     if (line->kind == RF_LOG_FRAME)
         return function->reached == RF_LOG_PROPERTIES;
     return function->entry == RF_NOT_FOUND ? 1 : 1 + (int)function->reached;

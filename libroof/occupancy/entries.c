@@ -174,7 +174,7 @@ static roof_status read_binary(rf_entries *entries, const roof_input *input, roo
             entries->arena,
             "the kernels of %zu source file%s are left out, as they are only PTX or intermediate "
             "code, which has no registers yet",
-            tally.uncompiled, tally.uncompiled == 1 ? "" : "s");
+            tally.uncompiled, rf_plural(tally.uncompiled));
         rf_ledger_skip(rf_report_ledger(entries->report), input, 0, RF_NO_ITEM, "%s", why);
         rf_ledger_doubt(rf_report_ledger(entries->report), input, 0, why);
     }

@@ -1,6 +1,8 @@
 /* The keys of a result, and the table of its limits. */
 #include "occupancy/answer.h"
 
+static const char MIXED_LINES[] = "the log mixes this kernel's lines with another's";
+
 static const char *unless_empty(const char *text) {
     return text[0] ? text : NULL;
 }
@@ -10,14 +12,13 @@ static const char *unless_empty(const char *text) {
 
 const char *rf_answer_title(const roof_value *section, const rf_answer *answer) {
     const char *name = answer->entry->names.brief;
-    const char *device = answer->device ? answer->device->name : answer->entry->target;
+    const char *device = rf_answer_device_name(answer);
     return device ? rf_phrase(section, "%s on %s", name, device) : name;
 }
 
 void rf_answer_names(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
     const rf_entry *entry = answer->entry;
-    const char *device = answer->device ? answer->device->name : entry->target;
-    rf_text(result, "device", LABEL(view, NULL, NULL, "Device"), device);
+    rf_text(result, "device", LABEL(view, NULL, NULL, "Device"), rf_answer_device_name(answer));
     rf_text_kept(result, "kernel", NULL, entry->kernel);
     roof_value *name =
         rf_text_kept(result, "name", LABEL(view, NULL, NULL, entry->kernel ? "Kernel" : "Launch"),
@@ -89,7 +90,7 @@ const char *rf_answer_assumption(const rf_answer *answer) {
         return "the block size is outside the kernel's launch bounds";
     if (answer->entry->unlinked)
         return "the code is not linked yet";
-    return answer->entry->doubtful ? "the log mixes this kernel's lines with another's" : NULL;
+    return answer->entry->doubtful ? MIXED_LINES : NULL;
 }
 
 static roof_value *qualify(roof_value *field, const rf_answer *answer) {
@@ -178,6 +179,7 @@ static void add_cliffs(roof_value *result, const rf_answer *answer) {
 
 static void add_spills(roof_value *result, const rf_answer *answer, rf_occupancy_view view) {
     const rf_entry *entry = answer->entry, *before = earlier(answer)->entry;
+    enum { STORES, LOADS, STACK };
     roof_value *fields[] = {
         rf_number(result, "spill_store_bytes",
                   LABEL(view, "Spill stores", "Spill stores", "Spills"), ROOF_UNIT_BYTES,
@@ -185,14 +187,15 @@ static void add_spills(roof_value *result, const rf_answer *answer, rf_occupancy
         rf_number(result, "spill_load_bytes", "Spill loads", ROOF_UNIT_BYTES, entry->spill_loads),
         rf_number(result, "stack_bytes", "Stack", ROOF_UNIT_BYTES, entry->stack),
     };
-    show_change(fields[0], ROOF_UNIT_BYTES, before->spill_stores);
-    show_change(fields[2], ROOF_UNIT_BYTES, before->stack);
-    for (size_t i = 0; i < RF_COUNT(fields); i++) {
-        if (entry->doubtful)
-            rf_assumed(fields[i], "the log mixes this kernel's lines with another's");
-        if (i == 1 || (i == 2 ? !entry->from_binary : !entry->compiled))
-            rf_optional(fields[i]);
-    }
+    show_change(fields[STORES], ROOF_UNIT_BYTES, before->spill_stores);
+    show_change(fields[STACK], ROOF_UNIT_BYTES, before->stack);
+    for (size_t i = 0; entry->doubtful && i < RF_COUNT(fields); i++)
+        rf_assumed(fields[i], MIXED_LINES);
+    rf_optional(fields[LOADS]);
+    if (!entry->compiled)
+        rf_optional(fields[STORES]);
+    if (!entry->from_binary)
+        rf_optional(fields[STACK]);
 }
 
 static void add_waves(roof_value *result, const rf_answer *answer) {
@@ -210,10 +213,9 @@ static void add_waves(roof_value *result, const rf_answer *answer) {
 }
 
 void rf_note_settings(roof_value *section, const roof_launch *launch, bool with_barriers) {
-    const char *barriers = with_barriers
-                               ? rf_phrase(section, " use %d barrier%s, to", launch->barriers,
-                                           launch->barriers == 1 ? "" : "s")
-                               : "";
+    const char *barriers = with_barriers ? rf_phrase(section, " use %d barrier%s, to",
+                                                     launch->barriers, rf_plural(launch->barriers))
+                                         : "";
     const char *carveout =
         launch->carveout < 0 ? "no preferred carveout"
                              : rf_phrase(section, "a preferred carveout of %d%%", launch->carveout);
@@ -229,7 +231,7 @@ static const char *settings_in_brief(const roof_value *section, const roof_launc
                                ? "no carveout"
                                : rf_phrase(section, "a carveout of %d%%", launch->carveout);
     return rf_phrase(section, "%d barrier%s, %s, opt-in %s, %s rules", launch->barriers,
-                     launch->barriers == 1 ? "" : "s", carveout, launch->opt_in ? "on" : "off",
+                     rf_plural(launch->barriers), carveout, launch->opt_in ? "on" : "off",
                      rf_rules_names[launch->rules]);
 }
 

@@ -49,6 +49,10 @@ static inline rf_register_fit rf_register_fit_of(const rf_sm_rules *rules, int32
     return rules->registers[rf_least(rf_most(registers, 0), RF_SM_MAX_REGISTERS + 1)];
 }
 
+static inline int32_t rf_most_shared(const roof_device *device, bool opt_in) {
+    return opt_in ? device->limits.shared_per_block_opt_in : device->limits.shared_per_block;
+}
+
 /* Static plus dynamic. */
 static inline int64_t rf_launch_shared(const roof_launch *launch) {
     return (int64_t)launch->static_shared + launch->dynamic_shared;

@@ -80,7 +80,7 @@ static roof_status read_extent(const rf_table *table, size_t column, double *val
     rf_str cell = rf_table_text(table, column);
     char text[128];
     rf_format(text, sizeof text, "%.*s", RF_STR_ARGS(cell));
-    if (!spell_tuple(cell, text, sizeof text) && rf_str_find_nocase(cell, "x") == RF_NOT_FOUND &&
+    if (!spell_tuple(cell, text, sizeof text) && !rf_str_contains_nocase(cell, "x") &&
         !rf_str_contains(cell, "×"))
         return rf_table_quantity(table, column, ROOF_UNIT_COUNT, value, error);
     roof_shape shape;

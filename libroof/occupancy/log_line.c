@@ -12,10 +12,6 @@ static bool skip_past(rf_str *text, const char *phrase) {
     return at != RF_NOT_FOUND;
 }
 
-static bool holds(rf_str text, const char *phrase) {
-    return skip_past(&text, phrase);
-}
-
 /* NaN unless `*text` starts with a digit. */
 static double take_count(rf_str *text) {
     double count = NAN;
@@ -109,7 +105,8 @@ static bool read_used(rf_str text, rf_log_line *line) {
     if (isnan(line->registers) || !rf_str_starts_nocase(rf_str_trim(text), "registers"))
         return false;
     line->barriers = count_before(text, "barrier");
-    line->shared = holds(text, "bytes smem") ? count_before(text, "bytes smem") : 0;
+    line->shared =
+        rf_str_contains_nocase(text, "bytes smem") ? count_before(text, "bytes smem") : 0;
     line->stack = count_before(text, line->linker ? "stack" : "bytes cumulative stack");
     return true;
 }
@@ -130,7 +127,8 @@ static bool read_dump_usage(rf_str text, rf_log_line *line) {
     line->stack = count_after(text, "STACK:");
     line->shared = count_after(text, "SHARED:");
     /* Only a kernel has a bank of parameters, which would stand before the textures. */
-    line->device_function = holds(text, "TEXTURE:") && !holds(text, "CONSTANT[0]:");
+    line->device_function =
+        rf_str_contains_nocase(text, "TEXTURE:") && !rf_str_contains_nocase(text, "CONSTANT[0]:");
     return true;
 }
 
@@ -165,7 +163,8 @@ static rf_log_line_kind read_kind(rf_str text, rf_log_line *line) {
         line->name = unquote(rest);
         return RF_LOG_DUMP_FUNCTION;
     }
-    if (holds(text, "ptxas error") || holds(text, "ptxas fatal") || holds(text, "nvlink error"))
+    if (rf_str_contains_nocase(text, "ptxas error") ||
+        rf_str_contains_nocase(text, "ptxas fatal") || rf_str_contains_nocase(text, "nvlink error"))
         return RF_LOG_FAILURE;
     line->target = cut_target(&rest, "arch = ");
     return line->target.length ? RF_LOG_DUMP_ARCH : RF_LOG_OTHER;
@@ -176,7 +175,7 @@ rf_log_line rf_log_line_read(rf_str text) {
     if (text.length < strlen("REG:8"))
         return line;
     text = rf_str_trim(text);
-    line.linker = holds(text, "nvlink info");
+    line.linker = rf_str_contains_nocase(text, "nvlink info");
     line.kind = read_kind(text, &line);
     line.job = line.kind == RF_LOG_OTHER ? 0 : job_of(text);
     return line;
@@ -187,17 +186,20 @@ bool rf_log_line_is_cut(rf_str text) {
     static const char *const ENDS[] = {" ms", "bytes smem", "bytes lmem", "]", "SAMPLER:0", ")"};
     static const char *const STARTS[] = {"ptxas", "nvlink", "Function", "REG:", "Fatbin", "arch ="};
     text = rf_str_trim(text);
-    bool theirs = rf_log_line_read(text).kind != RF_LOG_OTHER || holds(text, "stack");
+    bool theirs =
+        rf_log_line_read(text).kind != RF_LOG_OTHER || rf_str_contains_nocase(text, "stack");
     for (size_t i = 0; i < RF_COUNT(STARTS); i++)
-        theirs |= holds(text, STARTS[i]) || (text.length && text.length < strlen(STARTS[i]) &&
-                                             memcmp(text.data, STARTS[i], text.length) == 0);
+        theirs |= rf_str_contains_nocase(text, STARTS[i]) ||
+                  (text.length && text.length < strlen(STARTS[i]) &&
+                   memcmp(text.data, STARTS[i], text.length) == 0);
     for (size_t i = 0; i < RF_COUNT(ENDS); i++)
         theirs &= !rf_str_ends(text, ENDS[i]);
     return theirs;
 }
 
 void rf_log_line_unwrap(rf_log_line *line, rf_str text, rf_str next) {
-    if (line->kind != RF_LOG_USED || holds(text, "bytes smem") || holds(next, "registers"))
+    if (line->kind != RF_LOG_USED || rf_str_contains_nocase(text, "bytes smem") ||
+        rf_str_contains_nocase(next, "registers"))
         return;
     /* The break may have taken a space or split a word, so all spaces go. */
     char joined[256];

@@ -1,10 +1,11 @@
 /* Lays the answers out: one in full, a launch across devices, or a row for each. */
+#include "base/known.h"
 #include "base/sized.h"
 #include "occupancy/answer.h"
 
 static void add_one(roof_report *report, const rf_answer *answer) {
     roof_value *result = rf_result(report);
-    const char *device = answer->device ? answer->device->name : answer->entry->target;
+    const char *device = rf_answer_device_name(answer);
     const char *kernel = answer->entry->kernel;
     rf_title(result, "%s on %s", kernel ? answer->entry->names.full : "Occupancy",
              device ? device : "an unknown device");
@@ -53,18 +54,21 @@ static void add_devices(roof_report *report, const rf_answer *answers, size_t co
     rf_occupancy_charts(summary, answers, count);
 }
 
-/* What got worse, then what else changed; among those, by occupancy and then by spills. */
+/* What got worse comes first, then what else changed. */
+static int change_rank(const rf_answer *answer) {
+    return !(answer->changes & RF_REGRESSIONS) + !answer->changes;
+}
+
+/* Within a rank, the lowest occupancy comes first and an unknown one last; then the most spills. */
 static int compare_answers(const void *left, const void *right) {
     const rf_answer *a = left, *b = right;
-    int groups =
-        !(a->changes & RF_REGRESSIONS) + !a->changes - !(b->changes & RF_REGRESSIONS) - !b->changes;
-    if (groups || !a->device != !b->device)
-        return groups ? groups : !a->device - !b->device;
-    if (a->device && a->result.occupancy != b->result.occupancy)
-        return a->result.occupancy < b->result.occupancy ? -1 : 1;
-    double spills[] = {a->entry->spill_stores > 0 ? a->entry->spill_stores : 0,
-                       b->entry->spill_stores > 0 ? b->entry->spill_stores : 0};
-    return (spills[0] < spills[1]) - (spills[0] > spills[1]);
+    if (change_rank(a) != change_rank(b))
+        return change_rank(a) - change_rank(b);
+    int by_occupancy = rf_larger_first(-a->result.occupancy, -b->result.occupancy);
+    if (by_occupancy)
+        return by_occupancy;
+    return rf_larger_first(rf_known_or(a->entry->spill_stores, 0),
+                           rf_known_or(b->entry->spill_stores, 0));
 }
 
 /* The launches of some files, and their answers. */

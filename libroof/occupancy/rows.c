@@ -19,7 +19,7 @@ void rf_occupancy_extremes(const rf_answer *answers, size_t count, const rf_answ
 
 /* What the rows have between them, which decides the columns and the notes. */
 typedef struct tally {
-    size_t spilling, stuck, uncounted, chosen, stated, compiled;
+    size_t spilling, cannot_run, uncounted, chosen, stated, compiled;
     bool kernels, devices_differ, builds_differ, static_shared, dynamic_shared, solved, unsolved;
     bool binary, stacks, compared, shortened;
 } tally;
@@ -33,7 +33,7 @@ static tally tally_of(const rf_answer *answers, size_t count, bool compared) {
     for (const rf_answer *answer = answers; answer < answers + count; answer++) {
         const rf_entry *entry = answer->entry;
         all.spilling += entry->spill_stores > 0;
-        all.stuck += answer->result.blocks_per_sm == 0;
+        all.cannot_run += answer->result.blocks_per_sm == 0;
         all.uncounted += answer->launch.registers < 0;
         all.chosen += answer->block_chosen;
         all.stated += answer->launch.threads == entry->stated_threads;
@@ -75,19 +75,19 @@ static void add_headline(roof_value *summary, const rf_answer *answers, size_t c
                 all->compiled ? "compiled kernels" : "launches", one_device ? " on " : "",
                 one_device ? answers->device->name : "", range,
                 lowest && all->unsolved ? " where it is known" : "",
-                counted(summary, all->stuck, "cannot run", "cannot run"),
+                counted(summary, all->cannot_run, "cannot run", "cannot run"),
                 counted(summary, all->spilling, "spills registers", "spill registers"));
 }
 
 static void advise_on_failures(roof_value *summary, const rf_answer *answers, size_t count) {
-    size_t stuck = 0;
+    size_t cannot_run = 0;
     for (const rf_answer *answer = answers; answer < answers + count; answer++)
-        if (answer->result.blocks_per_sm == 0 && stuck++ < MOST_NAMED)
+        if (answer->result.blocks_per_sm == 0 && cannot_run++ < MOST_NAMED)
             rf_advice(summary, "%s cannot run: %s.", rf_answer_title(summary, answer),
                       rf_launch_obstacle(answer->device, &answer->launch).text);
-    if (stuck > MOST_NAMED)
+    if (cannot_run > MOST_NAMED)
         rf_note(summary, "The key cannot_run of --format csv has the reasons for the other %s.",
-                RF_SHOW(stuck - MOST_NAMED, COUNT));
+                RF_SHOW(cannot_run - MOST_NAMED, COUNT));
 }
 
 static void advise(roof_value *summary, const rf_answer *answers, size_t count, const tally *all) {
@@ -103,7 +103,7 @@ static void advise(roof_value *summary, const rf_answer *answers, size_t count, 
                   rf_answer_title(summary, spiller), all->spilling > 1 ? " the most" : "",
                   RF_SHOW(spiller->entry->spill_stores, BYTES));
     rf_occupancy_extremes(answers, count, &lowest, &highest);
-    if (lowest && !all->stuck && lowest->result.occupancy < 1)
+    if (lowest && !all->cannot_run && lowest->result.occupancy < 1)
         rf_advice(summary, "%s has the lowest occupancy, %s, and is limited by %s.%s",
                   rf_answer_title(summary, lowest), RF_SHOW(lowest->result.occupancy, SHARE),
                   rf_answer_limiters(lowest).text,
@@ -182,14 +182,15 @@ static const char *columns_of(const roof_value *summary, const tally *all) {
 }
 
 /* Most kernels of a library have the same figures as some other, so they share its fields. */
-typedef struct twins {
+typedef struct figure_cache {
     rf_map keys;
     RF_VECTOR(struct { const roof_value *first; }) results;
     size_t field_count;
-} twins;
+} figure_cache;
 
 /* The earlier result with the figures of `answer`, or else NULL, and `result` is remembered. */
-static const roof_value *find_twin(twins *seen, const rf_answer *answer, const roof_value *result) {
+static const roof_value *find_same_figures(figure_cache *seen, const rf_answer *answer,
+                                           const roof_value *result) {
     const rf_entry *entry = answer->entry;
     const double key[] = {(double)(uintptr_t)answer->device,
                           answer->launch.threads,
@@ -210,16 +211,16 @@ static const roof_value *find_twin(twins *seen, const rf_answer *answer, const r
     if (index == seen->results.count && rf_push(&seen->results))
         seen->results.items[index].first = result;
     else
-        rf_value_arena(result)->failed = true;
+        rf_value_out_of_memory(result);
     return NULL;
 }
 
-static void add_row(roof_value *result, const rf_answer *answer, twins *seen) {
+static void add_row(roof_value *result, const rf_answer *answer, figure_cache *seen) {
     rf_answer_names(result, answer, RF_VIEW_ROWS);
     size_t names = roof_value_count(result);
-    const roof_value *twin = result ? find_twin(seen, answer, result) : NULL;
-    if (twin) {
-        rf_share_fields(result, twin, names, seen->field_count);
+    const roof_value *same = result ? find_same_figures(seen, answer, result) : NULL;
+    if (same) {
+        rf_share_fields(result, same, names, seen->field_count);
     } else {
         rf_answer_figures(result, answer, RF_VIEW_ROWS);
         seen->field_count = roof_value_count(result) - names;
@@ -231,7 +232,7 @@ void rf_occupancy_rows(roof_report *report, const rf_entry *typed, const rf_answ
     roof_value *summary = rf_summary(report);
     const tally all = tally_of(answers, count, compared);
     size_t explained = all.binary ? MOST_EXPLAINED_IN_BINARY : MOST_EXPLAINED;
-    twins seen = {0};
+    figure_cache seen = {0};
     for (const rf_answer *answer = answers; answer < answers + count; answer++) {
         roof_value *result = rf_result(report);
         add_row(result, answer, &seen);
@@ -239,7 +240,7 @@ void rf_occupancy_rows(roof_report *report, const rf_entry *typed, const rf_answ
             rf_baseline_fields(result, answer);
         if (compared && !answer->changes)
             rf_omit(result);
-        const char *device = answer->device ? answer->device->name : answer->entry->target;
+        const char *device = rf_answer_device_name(answer);
         rf_title(result, "%s%s%s", answer->entry->names.brief, device ? " on " : "",
                  device ? device : "");
         if ((size_t)(answer - answers) < explained)

@@ -125,6 +125,14 @@ const char *rf_phrase(const roof_value *value, const char *format, ...) {
     return text;
 }
 
+const char *rf_take_phrase(const roof_value *value, rf_buffer *text) {
+    const char *phrase = rf_phrase(value, "%s", rf_buffer_text(text));
+    if (text->failed)
+        rf_value_out_of_memory(value);
+    rf_buffer_free(text);
+    return phrase;
+}
+
 const char *rf_shortened(const roof_value *value, rf_str text, size_t columns) {
     if (rf_str_width(text) <= columns)
         return rf_arena_copy(rf_value_arena(value), text);
@@ -134,6 +142,10 @@ const char *rf_shortened(const roof_value *value, rf_str text, size_t columns) {
 void rf_report_out_of_memory(roof_report *report) {
     if (report)
         report->arena.failed = true;
+}
+
+void rf_value_out_of_memory(const roof_value *value) {
+    rf_report_out_of_memory(value ? value->report : NULL);
 }
 
 roof_value *rf_result(roof_report *report) {

@@ -26,11 +26,15 @@ rf_arena *rf_value_arena(const roof_value *value);
 /* Formats into that arena, for a label or a text to be passed on. Never NULL. */
 const char *rf_phrase(const roof_value *value, const char *format, ...) RF_PRINTF(2, 3);
 
+/* Moves a buffer's text, or its failure, into that arena, and frees the buffer. Never NULL. */
+const char *rf_take_phrase(const roof_value *value, rf_buffer *text);
+
 /* The text in at most `columns`, ending in an ellipsis if it had to be cut. Never NULL. */
 const char *rf_shortened(const roof_value *value, rf_str text, size_t columns);
 
-/* Makes rf_report_finish() fail, when an allocation of the caller's own has. */
+/* Both make rf_report_finish() fail, when an allocation of the caller's own has. */
 void rf_report_out_of_memory(roof_report *report);
+void rf_value_out_of_memory(const roof_value *value);
 
 /* A warning that is already there is not repeated. What concerns a place in a file goes in the
  * ledger instead, which counts repeats. */

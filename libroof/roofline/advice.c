@@ -30,14 +30,6 @@ roof_status rf_check_devices(const roof_device *const *devices, size_t count, ro
     return ROOF_OK;
 }
 
-const char *rf_keep(const roof_value *section, rf_buffer *text) {
-    const char *kept = rf_phrase(section, "%s", rf_buffer_text(text));
-    if (text->failed && section)
-        rf_value_arena(section)->failed = true;
-    rf_buffer_free(text);
-    return kept;
-}
-
 static const char *position(const roof_value *section, const rf_place *place) {
     const roof_roofline_result *r = &place->roofline;
     bool memory = r->bound == ROOF_BOUND_MEMORY;
@@ -46,11 +38,9 @@ static const char *position(const roof_value *section, const rf_place *place) {
         return "it does no arithmetic";
     if (level->bytes == 0)
         return "it has no DRAM traffic";
+    const char *side = r->intensity > r->ridge ? "above" : "at";
     return rf_phrase(section, "%s is %s the ridge of %s", RF_SHOW(level->intensity, FLOPS_PER_BYTE),
-                     memory                    ? "below"
-                     : r->intensity > r->ridge ? "above"
-                                               : "at",
-                     RF_SHOW(r->peak_flops / level->bandwidth, NUMBER));
+                     memory ? "below" : side, RF_SHOW(r->peak_flops / level->bandwidth, NUMBER));
 }
 
 static const char *measurement(const roof_value *section, const rf_place *place) {
@@ -194,7 +184,7 @@ static const char *devices_where(const roof_value *section, const rf_place *plac
         if (i < count)
             rf_buffer_printf(&text, "%s%s", text.length ? ", " : "", places[i].device->name);
     }
-    const char *names = rf_keep(section, &text);
+    const char *names = rf_take_phrase(section, &text);
     return names[0] ? names : NULL;
 }
 
@@ -324,7 +314,7 @@ static const char *reasons_above(const roof_value *section, const rf_place *plac
                 ? rf_phrase(section, "it ran in another precision or on other cores (%s: %s); ",
                             peak.label, RF_SHOW(peak.flops, FLOPS_PER_SECOND))
                 : "the precision is wrong, or the FLOPs are overcounted; ";
-    bool is_rtx = rf_str_find_nocase(rf_str_of(place->device->name), "RTX") != RF_NOT_FOUND;
+    bool is_rtx = rf_str_contains_nocase(rf_str_of(place->device->name), "RTX");
     bool boosted = r->compute_time > place->kernel.time &&
                    r->compute_time < place->kernel.time * (is_rtx ? RF_MOST_RTX_BOOST : MOST_BOOST);
     return rf_phrase(section, "%s%s%s",

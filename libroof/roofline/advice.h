@@ -21,9 +21,6 @@ void rf_roofline_warnings(roof_report *report, const rf_place *place);
 /* Fails unless there are from 1 to RF_MAX_ROOFLINE_DEVICES, none of them NULL. */
 roof_status rf_check_devices(const roof_device *const *devices, size_t count, roof_error *error);
 
-/* Moves a buffer's text, or its failure, into the report. */
-const char *rf_keep(const roof_value *section, rf_buffer *text);
-
 /* What to do about one kernel. `lead` starts the advice, and `fewer_bytes` may be NULL. */
 void rf_roofline_advise(roof_value *section, const rf_place *place, const char *lead,
                         const char *fewer_bytes);

@@ -6,7 +6,6 @@ typedef struct totals {
     const roof_device *device;
     double flops, bytes, min_time, likely_time, time;
     size_t memory_bound;
-    bool assumed;
     const rf_place *longest, *most_to_gain;
     double longest_time, gain;
 } totals;
@@ -22,7 +21,6 @@ static totals add_up(const rf_kernel_table *kernels, size_t device, size_t devic
         sum.likely_time += calls * place->roofline.likely_time;
         sum.time += calls * place->kernel.time;
         sum.memory_bound += place->roofline.bound == ROOF_BOUND_MEMORY;
-        sum.assumed |= place->likely.assumed;
         if (floor > sum.longest_time) {
             sum.longest = place;
             sum.longest_time = floor;
@@ -57,7 +55,7 @@ static void headline_of_one(roof_value *summary, const totals *sum, size_t count
     else if (sum->longest)
         focus = rf_phrase(summary, "\nThe largest part is %s, with %s.", sum->longest->kernel.name,
                           RF_SHOW(sum->longest_time / sum->min_time, SHARE));
-    rf_title(summary, "%zu kernel%s on %s", count, count == 1 ? "" : "s", sum->device->name);
+    rf_title(summary, "%zu kernel%s on %s", count, rf_plural(count), sum->device->name);
     rf_headline(
         summary,
         "%zu %s memory-bound and %zu %s compute-bound. Together their calls take at least %s%s.%s",

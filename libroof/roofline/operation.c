@@ -30,9 +30,9 @@ roof_status rf_op_evaluate(const rf_op_request *request, double size, rf_scope *
         else
             rf_scope_set(scope, (rf_variable){op->parameters[i].name, NULL, value});
     }
-    for (const rf_demand *demand = op->demands; demand->condition; demand++)
-        if (rf_formula_value(demand->condition, scope) != 1)
-            return rf_fail(error, "%s: %s", op->name, demand->message);
+    for (const rf_constraint *constraint = op->constraints; constraint->condition; constraint++)
+        if (rf_formula_value(constraint->condition, scope) != 1)
+            return rf_fail(error, "%s: %s", op->name, constraint->message);
     for (const rf_rule *rule = op->rules; rule->name; rule++)
         if (!rf_scope_find(scope, rf_str_of(rule->name)) &&
             (!rule->when || rf_formula_value(rule->when, scope) > 0))

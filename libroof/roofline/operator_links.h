@@ -11,6 +11,7 @@ typedef enum rf_route {
     RF_ROUTE_NETWORK, /* more GPUs than one machine has */
 } rf_route;
 
+/* What each GPU sends in one collective, over which link, and how long that takes. */
 typedef struct rf_exchange {
     rf_route route;
     const char *link; /* its name, which may point into the device */

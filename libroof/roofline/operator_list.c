@@ -1,5 +1,4 @@
 /* The table of operators, for people. */
-#include "roofline/advice.h"
 #include "roofline/operation.h"
 
 static const char *formula_text(const roof_value *section, const char *formula) {
@@ -7,7 +6,7 @@ static const char *formula_text(const roof_value *section, const char *formula) 
     if (!formula)
         return NULL;
     rf_formula_write(&text, formula, NULL);
-    return rf_keep(section, &text);
+    return rf_take_phrase(section, &text);
 }
 
 static const char *fallback_text(const roof_value *section, const rf_parameter *parameter) {
@@ -48,15 +47,18 @@ static roof_value *add_operator(roof_report *report, const rf_operator *op, bool
     return result;
 }
 
+static const char *hardware_of(const rf_operator *op) {
+    if (op->collective)
+        return "the links between GPUs";
+    return op->matrix ? "tensor cores where the precision has them" : "CUDA cores";
+}
+
 static roof_status build(const char *name, roof_report *report, roof_error *error) {
     const rf_operator *op;
     if (name) {
         RF_TRY(rf_operator_find(name, &op, error));
         roof_value *result = add_operator(report, op, true);
-        rf_headline(result, "Computes %s, on %s.", op->summary,
-                    op->collective ? "the links between GPUs"
-                    : op->matrix   ? "tensor cores where the precision has them"
-                                   : "CUDA cores");
+        rf_headline(result, "Computes %s, on %s.", op->summary, hardware_of(op));
         rf_note(result,
                 "`size` is the bytes of an element. For example:\n roofcalc op %s %s -d h100",
                 op->name, op->example);

@@ -29,7 +29,7 @@ static const char *shape_text(const job *j, double size) {
         else
             rf_buffer_printf(&text, "%.0f", value);
     }
-    return rf_keep(rf_summary(j->report), &text);
+    return rf_take_phrase(rf_summary(j->report), &text);
 }
 
 /* "m", or "m=n=k". */
@@ -39,7 +39,7 @@ static const char *swept_names(const job *j) {
     for (size_t i = 0; shape->op->parameters[i].name; i++)
         if (shape->swept[i])
             rf_buffer_printf(&text, "%s%s", text.length ? "=" : "", shape->op->parameters[i].name);
-    return rf_keep(rf_summary(j->report), &text);
+    return rf_take_phrase(rf_summary(j->report), &text);
 }
 
 static const char *request_title(const job *j) {
@@ -71,7 +71,7 @@ static void add_parameters(const job *j, roof_value *result, const rf_scope *sco
                              format ? format
                                     : rf_phrase(result, "%.15g", round(10 * variable->value) / 10));
     }
-    const char *text = rf_keep(rf_summary(j->report), &defaults);
+    const char *text = rf_take_phrase(rf_summary(j->report), &defaults);
     if (text[0] && view != RF_VIEW_ROW)
         rf_note(view == RF_VIEW_ALONE ? result : rf_summary(j->report), "Defaults: %s.", text);
 }
@@ -93,7 +93,7 @@ static void add_formulas(const job *j, roof_value *result, const rf_operation *o
         }
         if (!rf_is_digit(rule->formula[0]) || rule->formula[1])
             rf_buffer_printf(&text, " = %s", RF_SHOW(rule->value, COUNT));
-        rf_step(result, "%s = %s", rule->name, rf_keep(rf_summary(j->report), &text));
+        rf_step(result, "%s = %s", rule->name, rf_take_phrase(rf_summary(j->report), &text));
     }
     rf_step(result, "bytes = read + written = %s + %s = %s",
             RF_SHOW(rf_scope_value(scope, "read", ROOF_UNKNOWN), BYTES),
@@ -259,7 +259,7 @@ static void summarise_sweep(const job *j, const rf_place *places, size_t count) 
     for (size_t i = 0; i < j->device_count; i++)
         add_flips(j, &places[i], flips, &text);
     rf_title(summary, "%s", request_title(j));
-    rf_headline(summary, "%s", rf_keep(rf_summary(j->report), &text));
+    rf_headline(summary, "%s", rf_take_phrase(rf_summary(j->report), &text));
     for (size_t i = 0; i < j->device_count; i++)
         rf_note(summary, "%s peaks at %s (%s), with its ridge at %s.", places[i].device->name,
                 RF_SHOW(places[i].peak.flops, FLOPS_PER_SECOND), places[i].peak.label,

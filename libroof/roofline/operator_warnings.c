@@ -1,4 +1,3 @@
-#include "roofline/advice.h"
 #include "roofline/operation.h"
 
 /* The fast kernels of cuBLAS load the rows of a matrix in vectors of this size. */

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { RF_MAX_OPERATORS = 64, RF_MAX_PARAMETERS = 14, RF_MAX_RULES = 24, RF_MAX_DEMANDS = 4 };
+enum { RF_MAX_OPERATORS = 64, RF_MAX_PARAMETERS = 14, RF_MAX_RULES = 24, RF_MAX_CONSTRAINTS = 4 };
 
 typedef enum rf_parameter_kind {
     RF_EXTENT, /* a whole number from 1 */
@@ -34,16 +34,17 @@ typedef struct rf_rule {
     const char *when; /* NULL: always */
 } rf_rule;
 
-typedef struct rf_demand {
+/* A shape is refused with `message` unless the formula `condition` gives 1. */
+typedef struct rf_constraint {
     const char *condition, *message;
-} rf_demand;
+} rf_constraint;
 
 /* Each array ends at its first NULL. */
 typedef struct rf_operator {
     const char *name, *summary, *example;
     rf_parameter parameters[RF_MAX_PARAMETERS + 1];
     rf_rule rules[RF_MAX_RULES + 1];
-    rf_demand demands[RF_MAX_DEMANDS + 1];
+    rf_constraint constraints[RF_MAX_CONSTRAINTS + 1];
     const char *advice;   /* how to move fewer bytes, other than by a narrower type */
     const char *narrower; /* what its RF_FORMAT parameter stores, if narrowing that is the way */
     bool matrix;          /* a matrix product, which tensor cores can do */

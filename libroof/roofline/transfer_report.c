@@ -40,12 +40,11 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
     double pageable = transfer->count * rf_path_time(copies->pageable, transfer->bytes);
     switch (likely_cause(copies)) {
     case SMALL:
-        rf_advice(section,
-                  "The likely cause is that the copy is small. Each costs %s before a byte moves, "
-                  "so only those "
-                  "well over %s come near the link's rate. Gather small copies into one.",
-                  RF_SHOW(copies->path.latency, SECONDS),
-                  RF_SHOW(half_rate_size(copies->path), BYTES));
+        rf_advice(
+            section,
+            "The likely cause is that the copy is small. Each costs %s before a byte moves, "
+            "so only those well over %s come near the link's rate. Gather small copies into one.",
+            RF_SHOW(copies->path.latency, SECONDS), RF_SHOW(half_rate_size(copies->path), BYTES));
         break;
     case PAGEABLE:
         rf_advice(
@@ -56,8 +55,7 @@ static void note_cause(roof_value *section, const rf_copies *copies) {
             transfer->pageable
                 ? ""
                 : " If it is pinned already, the slot is narrower or older than the GPU's link, "
-                  "which "
-                  "nvidia-smi -q shows, or the time includes a wait for earlier work.");
+                  "which nvidia-smi -q shows, or the time includes a wait for earlier work.");
         break;
     case SYNCHRONOUS:
         rf_advice(

@@ -1,6 +1,5 @@
 /* The command that profiles one launch of a kernel with Nsight Compute. */
 #include "base/demangle.h"
-#include "roofline/advice.h"
 #include "timeline/sections.h"
 
 /* With more instances of one template than this, none is searched for a word of its own. */
@@ -123,5 +122,5 @@ const char *rf_page_ncu_command(const rf_page *page, const rf_kernel_usage *kern
         add_argument(&line, page->query->program[i]);
     if (page->query->program_count == 0)
         add_argument(&line, "./PROGRAM");
-    return rf_keep(page->section, &line);
+    return rf_take_phrase(page->section, &line);
 }

@@ -58,17 +58,16 @@ bool rf_heads_id(rf_str heading) {
                                              "quiz",       "valid",    "section", "course"};
     static const char *const SIGNS[] = {"matr", "enrol", "registration", "candidate", "student n"};
     for (size_t i = 0; i < RF_COUNT(NOT_PEOPLE); i++)
-        if (rf_str_find_nocase(heading, NOT_PEOPLE[i]) != RF_NOT_FOUND)
+        if (rf_str_contains_nocase(heading, NOT_PEOPLE[i]))
             return false;
     if (!isnan(rf_heading_question(heading)) || heading.length <= 2)
         return false;
     for (size_t i = 0; i < RF_COUNT(SIGNS); i++)
-        if (rf_str_find_nocase(heading, SIGNS[i]) != RF_NOT_FOUND)
+        if (rf_str_contains_nocase(heading, SIGNS[i]))
             return true;
     return rf_str_equals_nocase(rf_str_skip(heading, heading.length - 2), "id");
 }
 
 bool rf_heads_answer(rf_str heading) {
-    return rf_str_find_nocase(heading, "answer") != RF_NOT_FOUND ||
-           rf_str_find_nocase(heading, "response") != RF_NOT_FOUND;
+    return rf_str_contains_nocase(heading, "answer") || rf_str_contains_nocase(heading, "response");
 }

@@ -199,7 +199,7 @@ static void add_headline(grader *g) {
         score = rf_phrase(g->summary, " (%s)",
                           RF_SHOW((double)all->correct / (double)all->questions, SHARE));
     rf_headline(g->summary, "%zu student%s: %zu of %zu answers correct%s.", tally->student_count,
-                tally->student_count == 1 ? "" : "s", all->correct, all->questions, score);
+                rf_plural(tally->student_count), all->correct, all->questions, score);
     const rf_score *weakest = NULL;
     for (const rf_score *topic = tally->topics; topic < tally->topics + tally->topic_count; topic++)
         if (topic->correct < topic->questions &&
@@ -210,7 +210,7 @@ static void add_headline(grader *g) {
                   weakest->name, weakest->correct, weakest->questions);
     if (all->unreadable)
         rf_warn(g->report, "%zu answer%s could not be read, and earned no mark", all->unreadable,
-                all->unreadable == 1 ? "" : "s");
+                rf_plural(all->unreadable));
     if (tally->replaced)
         rf_warn(g->report, "%zu answer%s given again in a later row; the last one counts",
                 tally->replaced, tally->replaced == 1 ? " is" : "s are");

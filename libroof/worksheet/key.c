@@ -108,8 +108,7 @@ roof_status rf_key_read(const roof_input *input, rf_key *key, rf_ledger *ledger,
     table.knows_others = true;
     if (status == ROOF_OK)
         status = rf_table_each(&table, read_row, key, error);
-    else if (status == ROOF_ERROR_INPUT &&
-             rf_str_find_nocase(input->text, "key_format") == RF_NOT_FOUND)
+    else if (status == ROOF_ERROR_INPUT && !rf_str_contains_nocase(input->text, "key_format"))
         status = rf_input_refuse(input, "grade",
                                  "a key, which `roofcalc worksheet --key -o KEY.csv` writes and "
                                  "which comes before the answers",

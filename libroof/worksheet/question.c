@@ -5,11 +5,8 @@ enum { OFFERED = 4, MOST_TO_CHOOSE_FROM = 16 };
 /* The sheet's figures have three digits, and so have a student's intermediate results. */
 static const double TOLERANCE = 0.02;
 
-double rf_tidy(double number) {
-    char text[32];
-    rf_format(text, sizeof text, "%.2e", number);
-    rf_number_read(rf_str_of(text), '.', &number);
-    return number;
+double rf_three_digits(double number) {
+    return rf_number_round(number, 3);
 }
 
 int rf_between(rf_question *q, int low, int high, int step) {

@@ -76,8 +76,8 @@ int rf_between(rf_question *q, int low, int high, int step);
 /* The address of one of an array's items. */
 #define RF_ONE_OF(q, array) (&(array)[rf_roll((q)->dice, RF_COUNT(array))])
 
-/* To three significant digits, so that RF_SHOW() gives all of a number that a question states. */
-double rf_tidy(double number);
+/* Rounds so that RF_SHOW() gives all of a number that a question states. */
+double rf_three_digits(double number);
 
 /* Wording */
 

@@ -47,7 +47,7 @@ static line respell(rf_str text, const respelling *respellings, const char *blan
 
 /* "t = 8 / 1555 ≈ about 5.1 ms" is "5.1 ms". Of two answers, neither is picked. */
 static rf_str last_result(rf_str text) {
-    bool hedged = rf_str_find_nocase(text, " or ") != RF_NOT_FOUND;
+    bool hedged = rf_str_contains_nocase(text, " or ");
     for (rf_str rest = text; !hedged && rest.length;) {
         if (rf_str_take(&rest, "=") || rf_str_take(&rest, "≈"))
             text = rf_str_trim(rest);

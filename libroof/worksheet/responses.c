@@ -194,17 +194,18 @@ static bool is_known(const rf_table *table, size_t cell) {
 }
 
 /* Moodle has "Question 1" beside "Response 1". Of two such, the one that says so is the answer. */
-static roof_status settle_twins(reader *r, const rf_table *table, size_t cell, roof_error *error) {
-    size_t twin = column_of(r, cell, r->numbers[cell]);
-    if (twin == RF_NOT_FOUND)
+static roof_status settle_duplicate(reader *r, const rf_table *table, size_t cell,
+                                    roof_error *error) {
+    size_t earlier = column_of(r, cell, r->numbers[cell]);
+    if (earlier == RF_NOT_FOUND)
         return ROOF_OK;
-    rf_str first = rf_csv_cell(&table->header, twin), second = rf_csv_cell(&table->header, cell);
+    rf_str first = rf_csv_cell(&table->header, earlier), second = rf_csv_cell(&table->header, cell);
     if (rf_heads_answer(first) == rf_heads_answer(second))
         return rf_fail_at(error, table->input->name, table->header_line,
                           "the columns '%.*s' and '%.*s' both give question %.0f; remove one",
                           RF_STR_ARGS(rf_str_fit(first, 40)), RF_STR_ARGS(rf_str_fit(second, 40)),
                           r->numbers[cell]);
-    r->numbers[rf_heads_answer(first) ? cell : twin] = ROOF_UNKNOWN;
+    r->numbers[rf_heads_answer(first) ? cell : earlier] = ROOF_UNKNOWN;
     return ROOF_OK;
 }
 
@@ -218,7 +219,7 @@ static roof_status place_questions(reader *r, const rf_table *table, roof_error 
         return rf_fail_memory(error);
     for (size_t cell = 0; cell < cells; cell++) {
         r->numbers[cell] = rf_heading_question(rf_csv_cell(&table->header, cell));
-        RF_TRY(settle_twins(r, table, cell, error));
+        RF_TRY(settle_duplicate(r, table, cell, error));
     }
     for (size_t cell = 0; cell < cells; cell++) {
         rf_str heading = rf_csv_cell(&table->header, cell);

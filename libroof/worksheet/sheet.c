@@ -88,10 +88,7 @@ static void add_item(roof_report *report, const roof_worksheet *worksheet, size_
     rf_text(result, "kind", NULL, slot->kind->name);
     rf_buffer text = {0};
     rf_write_question(&text, q);
-    rf_text(result, "question", NULL, rf_buffer_text(&text));
-    if (text.failed)
-        rf_report_out_of_memory(report);
-    rf_buffer_free(&text);
+    rf_text_kept(result, "question", NULL, rf_take_phrase(result, &text));
     rf_text(result, "asked_unit", NULL, q->scheme.asked_unit);
     roof_value *choices = rf_list(result, "choices", NULL);
     for (size_t i = 0; i < q->choice_count; i++)

@@ -52,7 +52,7 @@ static bool has_id(const rf_response *row, bool ids_repeat) {
 static bool tell_namesakes_apart(counter *c, rf_responses *responses) {
     rf_response *rows = responses->rows.items;
     size_t count = responses->rows.count;
-    typedef struct bearer {
+    typedef struct bearer { /* the first student to bear a name */
         const char *id;
         bool has_namesake;
     } bearer;

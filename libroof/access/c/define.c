@@ -31,15 +31,14 @@ static void substitute(rf_c_parser *parser, const rf_c_define *macro, rf_buffer 
     size_t count = read_list(&list, names);
     if (read_list(parser, arguments) != count) {
         rf_c_fail(parser, start, "%.60s takes %zu argument%s", macro->name, count,
-                  count == 1 ? "" : "s");
+                  rf_plural(count));
         return;
     }
     rf_c_parser body = rf_c_parser_of(parser->scope, macro->source, macro->body);
     for (; !rf_c_at_end(&body) && out->length <= RF_C_MAX_TEXT; rf_c_next(&body)) {
         rf_str text = body.token;
         for (size_t i = 0; i < count; i++)
-            if (names[i].length == body.token.length &&
-                !memcmp(names[i].data, body.token.data, body.token.length))
+            if (rf_str_same(names[i], body.token))
                 text = arguments[i];
         rf_buffer_puts(out, body.token.data > body.taken ? " " : "");
         rf_buffer_add(out, text);

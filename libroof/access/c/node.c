@@ -3,7 +3,8 @@
 
 #include "base/integer.h"
 
-static const rf_c_node harmless = {.op = RF_C_CONSTANT, .cost = 1, .depth = 1};
+/* The constant 0, which a failed parse goes on with. */
+static const rf_c_node placeholder = {.op = RF_C_CONSTANT, .cost = 1, .depth = 1};
 
 static rf_c_integer common_type(const rf_c_node *a, const rf_c_node *b) {
     return a->type > b->type ? a->type : b->type;
@@ -24,7 +25,7 @@ const rf_c_node *rf_c_node_new(rf_c_parser *parser, rf_c_node node) {
         rf_c_fail_limit(parser, RF_C_MAX_DEPTH, "operators in a chain");
     rf_c_node *stored = rf_arena_new(&parser->scope->arena, rf_c_node, 1);
     if (!rf_c_allocated(parser->scope, stored))
-        return &harmless;
+        return &placeholder;
     *stored = node;
     return stored;
 }
@@ -54,7 +55,7 @@ const rf_c_node *rf_c_choice(rf_c_parser *parser, const rf_c_node *condition,
 
 const rf_c_node *rf_c_cast(rf_c_parser *parser, const rf_c_node *node, int32_t bits) {
     if (bits == 1)
-        return rf_c_binary(parser, RF_C_NOT_EQUAL, node, &harmless);
+        return rf_c_binary(parser, RF_C_NOT_EQUAL, node, &placeholder);
     rf_c_integer type = bits == 64 ? RF_C_ULONG : bits == -64 ? RF_C_LONG : RF_C_INT;
     return rf_c_node_new(parser, (rf_c_node){.op = RF_C_CAST,
                                              .type = bits == 32 ? RF_C_UINT : type,
@@ -89,5 +90,5 @@ const rf_c_node *rf_c_literal(rf_c_parser *parser) {
                                  literal_type(value, suffixes[i].type, radix == 10));
     rf_c_fail(parser, token.data, "%.*s is not a C integer of up to 64 bits",
               RF_STR_ARGS(rf_str_fit(token, 40)));
-    return &harmless;
+    return &placeholder;
 }

@@ -60,12 +60,12 @@ static const scalar scalars[] = {
 };
 
 /* What a failed parse goes on with. */
-static const rf_c_type harmless = {.name = "int", .size = 4, .alignment = 4, .bits = -32};
+static const rf_c_type placeholder = {.name = "int", .size = 4, .alignment = 4, .bits = -32};
 
 static const rf_c_type *store(rf_c_scope *scope, rf_c_type type) {
     rf_c_type *stored = rf_arena_new(&scope->arena, rf_c_type, 1);
     if (!rf_c_allocated(scope, stored))
-        return &harmless;
+        return &placeholder;
     *stored = type;
     return stored;
 }
@@ -200,7 +200,7 @@ const rf_c_type *rf_c_expect_type(rf_c_parser *parser) {
               RF_STR_ARGS(rf_str_fit(parser->token, 60)),
               nearest.best ? nearest.best
                            : "half or float4, or define it with --array 'typedef half T'");
-    return &harmless;
+    return &placeholder;
 }
 
 const rf_c_type *rf_c_read_type(rf_c_scope *scope, const char *text) {

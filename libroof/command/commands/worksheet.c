@@ -184,7 +184,7 @@ static roof_status write_class(rf_cmd_call *call, roof_worksheet_query query, in
         also = rf_cmd_printf(call, ", the solutions to %s-solutions/", folder);
     }
     rf_cmd_tell_after(call, "wrote %d sheet%s to %s/%s and the key to %s", students,
-                      students == 1 ? "" : "s", folder, also, key);
+                      rf_plural(students), folder, also, key);
     return rf_cmd_status(call);
 }
 

@@ -48,7 +48,7 @@ static bool image_edge(rf_question *q) {
            x, y, width, height);
     rf_ask(q, "    if (col < width && row < height)\n      blur(row, col);");
     rf_ask(q, "threadIdx.x runs along a row. How many warps of the whole grid diverge?");
-    rf_work(q, "A warp covers %d columns of %d row%s.", x, rows, rows == 1 ? "" : "s");
+    rf_work(q, "A warp covers %d columns of %d row%s.", x, rows, rf_plural(rows));
     rf_work(q,
             "The width is no multiple of %d, so the right edge cuts through warps. The bottom "
             "edge falls between warps.",

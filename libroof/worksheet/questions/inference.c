@@ -34,7 +34,7 @@ static bool serve(rf_question *q, served_model *served) {
 }
 
 static double billions(const served_model *served) {
-    return rf_tidy(served->deployment.model->parameters / 1e9);
+    return rf_three_digits(served->deployment.model->parameters / 1e9);
 }
 
 static void draw_memory(rf_question *q, double weights, double cache) {
@@ -83,7 +83,7 @@ static bool batch_fits(rf_question *q) {
     double memory = 1e9 * RF_PICK(q, 24, 40, 48, 80, 96);
     int tokens = rf_between(q, 2000, 16000, 2000);
     double weights = 2e9 * billions(&served);
-    double per_token = rf_tidy(rf_kv_bytes_per_token(&served.deployment));
+    double per_token = rf_three_digits(rf_kv_bytes_per_token(&served.deployment));
     double room = (memory - weights) / (tokens * per_token), batch = floor(room);
     if (batch < 2 || batch > 99 || room - batch < 0.2 || room - batch > 0.8)
         return false;
@@ -112,7 +112,7 @@ static bool decode_step(rf_question *q) {
     int batch = rf_between(q, 2, 8, 1);
     int tokens = rf_between(q, 2000, 8000, 1000);
     double weights = 2e9 * billions(&served);
-    double cache = rf_tidy(tokens * rf_kv_bytes_per_token(&served.deployment));
+    double cache = rf_three_digits(tokens * rf_kv_bytes_per_token(&served.deployment));
     rf_place place;
     if (weights + batch * cache > q->device->memory_size ||
         !rf_use_roofline(q, 0, weights + batch * cache, ROOF_UNKNOWN, &place))

@@ -91,11 +91,11 @@ static bool ask_kernel(rf_question *q, const char *question, bool for_fix) {
     int few = rf_between(q, 1, 4, 1);
     int side = rf_between(q, 64, 160, 8);
     int threads = RF_PICK(q, 128, 256, 512);
+    int blocks = right == SMALL_GRID ? few : side * side;
     rf_ask(q,
            "This kernel is slow. a and out point to large arrays of floats in global memory, and "
            "it runs as %d block%s of %s threads.",
-           right == SMALL_GRID ? few : side * side, right == SMALL_GRID && few == 1 ? "" : "s",
-           right == CONFLICTS ? "32 × 32" : rf_words(q, "%d", threads));
+           blocks, rf_plural(blocks), right == CONFLICTS ? "32 × 32" : rf_words(q, "%d", threads));
     ask_body(q, right);
     rf_ask(q, "%s", question);
     rf_work(q, "%s", KERNELS[right].reason);

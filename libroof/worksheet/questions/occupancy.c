@@ -4,8 +4,7 @@
 
 #define SKIPPED_ROUNDING \
     "You skipped register rounding: each warp's share is rounded up, and comes from one part of " \
-    "the " \
-    "register file."
+    "the register file."
 #define PART_OF_A_BLOCK "You counted part of a block: an SM holds only whole ones."
 
 /* What the launch would give under the rules that the sheet does not follow. */

@@ -82,7 +82,7 @@ static bool worth_fixing(rf_question *q) {
     double bytes = 1e7 * rf_between(q, 20, 140, 1);
     double share = rf_between(q, 20, 70, 1) / 100.0;
     int ways = RF_PICK(q, 8, 16, 32);
-    double time = rf_tidy(bytes / q->device->peak_bandwidth / share);
+    double time = rf_three_digits(bytes / q->device->peak_bandwidth / share);
     rf_place place;
     if (!rf_use_roofline(q, 0, bytes, time, &place))
         return false;

@@ -7,7 +7,7 @@
 /* The FLOPs that put `bytes` at about `percent` of the way to the ridge. */
 static double flops_at(const rf_question *q, double bytes, int percent) {
     double ridge = rf_given_peak(q->device, RF_FP32) / q->device->peak_bandwidth;
-    return rf_tidy(bytes * ridge * percent / 100);
+    return rf_three_digits(bytes * ridge * percent / 100);
 }
 
 static bool ridge(rf_question *q) {
@@ -97,7 +97,7 @@ static bool headroom(rf_question *q) {
     int percent = RF_PICK(q, 25, 40, 60, 160, 250, 400);
     double flops = flops_at(q, bytes, percent);
     double slowness = rf_between(q, 14, 70, 1) / 10.0 * fmax(1, percent / 100.0);
-    double time = rf_tidy(slowness * bytes / q->device->peak_bandwidth);
+    double time = rf_three_digits(slowness * bytes / q->device->peak_bandwidth);
     rf_place place;
     if (!rf_use_roofline(q, flops, bytes, time, &place))
         return false;

@@ -91,7 +91,7 @@ static bool pitched(rf_question *q) {
         int first = (row * pitch + offset) * type->size, last = first + width * type->size - 1;
         int sectors = last / SECTOR - first / SECTOR + 1;
         rf_work(q, "Row %d takes bytes %d to %d, which lie in %d sector%s.", row, first, last,
-                sectors, sectors == 1 ? "" : "s");
+                sectors, rf_plural(sectors));
     }
     rf_work(q, "Together: %d sectors, where aligned rows would take %d.", result.sectors,
             result.ideal_sectors);

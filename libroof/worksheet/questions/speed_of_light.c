@@ -61,7 +61,7 @@ static bool dram_share(rf_question *q) {
     double read = 1e7 * rf_between(q, 20, 95, 1);
     double written = 1e7 * rf_between(q, 10, 45, 1);
     double share = rf_between(q, 25, 92, 1) / 100.0, bytes = read + written;
-    double time = rf_tidy(bytes / q->device->peak_bandwidth / share);
+    double time = rf_three_digits(bytes / q->device->peak_bandwidth / share);
     rf_place place;
     if (!rf_use_roofline(q, 0, bytes, time, &place))
         return false;

@@ -33,7 +33,7 @@ static bool link_share(rf_question *q) {
     transfer.count = rf_between(q, 200, 900, 50);
     transfer.bytes = 1e3 * rf_between(q, 50, 800, 50);
     double total = transfer.count * transfer.bytes, share = rf_between(q, 10, 45, 1) / 100.0;
-    transfer.time = rf_tidy(total / q->device->link_bandwidth / share);
+    transfer.time = rf_three_digits(total / q->device->link_bandwidth / share);
     rf_copies copies;
     if (!rf_use_transfer(q, &transfer, &copies))
         return false;
@@ -76,7 +76,8 @@ static bool overlap(rf_question *q) {
     double copy = rf_path_time(copies.pinned, transfer.bytes / chunks), slower = fmax(copy, kernel);
     double time = copies.cost.overlapped_time;
     /* The question rounds a copy's time, which must not change a digit of the answer. */
-    if (rf_tidy(rf_tidy(copy) + (chunks - 1) * rf_tidy(slower) + kernel) != rf_tidy(time))
+    if (rf_three_digits(rf_three_digits(copy) + (chunks - 1) * rf_three_digits(slower) + kernel) !=
+        rf_three_digits(time))
         return false;
     rf_ask(q,
            "%s of input are cut into %.0f equal chunks. Copying a chunk to the GPU takes %s, and "
