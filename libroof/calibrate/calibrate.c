@@ -233,7 +233,6 @@ static roof_status run(const roof_device *base, const roof_calibrate_query *quer
     if (query->precision && !m->kernels.count)
         return rf_fail(error, "a precision is only for a table of kernels, and none was given");
     c->measurements = m->count;
-    rf_format(c->skipped, sizeof c->skipped, "%s", m->skipped ? m->skipped : "");
     RF_TRY(choose_base(base, m, c, error));
     RF_TRY(fit_all(m, c, error));
     RF_TRY(need_a_result(c, query->inputs[0]->name, error));

@@ -27,8 +27,7 @@ typedef struct rf_calibration {
     rf_ledger *ledger; /* for what the tables hold that is not used; may be NULL */
     rf_fitted fitted[RF_CEILING_COUNT];
     size_t measurements;
-    size_t cached;              /* kernels left out because L2 may have served them */
-    char skipped[RF_NAME_SIZE]; /* a quantity that this release does not know */
+    size_t cached; /* kernels left out because L2 may have served them */
     bool has_base;
     roof_device base, device;
 } rf_calibration;

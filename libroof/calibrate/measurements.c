@@ -71,7 +71,8 @@ static roof_status read_fact(const rf_table *table, reading *r, roof_error *erro
     if (i < RF_COUNT(facts))
         RF_TRY(rf_table_quantity(table, VALUE, ROOF_UNIT_NUMBER, facts[i].value, error));
     else
-        r->into->skipped = rf_arena_copy(&r->into->arena, rf_str_fit(key, 60));
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, key,
+                       "some quantities are unknown to this release, and are skipped");
     if (format != PROBE_FORMAT)
         return rf_fail_at(error, table->input->name, table->csv.line,
                           "this release reads the probe's format %d, not %g", PROBE_FORMAT, format);
@@ -179,7 +180,7 @@ static roof_status read_timing_row(const rf_table *table, void *context, roof_er
     if (!rf_table_has(table, BYTES) && !rf_table_has(table, FLOPS))
         return rf_fail_at(error, table->input->name, table->header_line,
                           "the table needs a column 'bytes' or 'flops', or both");
-    if (rf_is_total(rf_csv_cell(&table->csv, 0)))
+    if (rf_table_skips_total(table, rf_csv_cell(&table->csv, 0)))
         return ROOF_OK;
     rf_timing timing = {.amount = {NAN, NAN}};
     RF_TRY(rf_table_quantity(table, TIME, ROOF_UNIT_SECONDS, &timing.time, error));

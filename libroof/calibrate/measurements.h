@@ -23,7 +23,6 @@ typedef struct rf_measurements {
 
     const roof_input *probe; /* the last that described a GPU, or NULL */
     rf_device_facts gpu;
-    const char *skipped; /* a quantity that this release does not know, or NULL */
     rf_arena arena;
 } rf_measurements;
 

@@ -100,9 +100,6 @@ static void fill(roof_report *report, const rf_calibration *c) {
         add_result(report, c, id);
         explain(summary, id, &c->fitted[id]);
     }
-    if (c->skipped[0])
-        rf_warn(report, "'%s' is not a quantity that this release knows, and was skipped",
-                c->skipped);
     if (c->cached)
         rf_note(summary,
                 "Left out: %zu kernel%s of about the size of L2, which hides part of the traffic.",

@@ -66,12 +66,14 @@ static bool has_model(const rf_catalogue_entry *entry, rf_str model) {
     return false;
 }
 
-/* Where its name gives no form, a product with no link of its own is a card. */
+/* Where its name gives no form, a product is a card if it has no link of its own, or if it is an
+ * NVL, whose link is a bridge between cards. */
 static rf_listing listing_of_product(const roof_device *product) {
     rf_listing listing = rf_listing_of(rf_str_of(product->name));
     listing.gigabytes = product->memory_size / 1e9;
+    bool module = product->gpu_link_bandwidth > 0 && !strstr(product->name, "NVL");
     if (!listing.form)
-        listing.form = product->gpu_link_bandwidth > 0 ? RF_SXM_MODULE : RF_PCIE_CARD;
+        listing.form = module ? RF_SXM_MODULE : RF_PCIE_CARD;
     return listing;
 }
 

@@ -48,6 +48,9 @@ rf_str rf_table_text(const rf_table *table, size_t column);
 /* Whether a row's label marks it as a spreadsheet's sum of the others. */
 bool rf_is_total(rf_str label);
 
+/* The same for the current row, which is then entered in the ledger as left out. */
+bool rf_table_skips_total(const rf_table *table, rf_str label);
+
 /* Whether a cell says that it has no value: "", "-", "n/a". */
 bool rf_is_blank_cell(rf_str cell);
 

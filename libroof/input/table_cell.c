@@ -21,6 +21,14 @@ bool rf_is_total(rf_str label) {
     return rf_name_index(label, WORDS) != RF_NOT_FOUND;
 }
 
+bool rf_table_skips_total(const rf_table *table, rf_str label) {
+    bool is_total = rf_is_total(label);
+    if (is_total)
+        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
+                       "the row of totals is left out");
+    return is_total;
+}
+
 bool rf_is_blank_cell(rf_str cell) {
     return rf_name_index(cell, BLANKS) != RF_NOT_FOUND;
 }

@@ -193,11 +193,8 @@ static bool threads_are_one_extent(const rf_table *table) {
 
 static roof_status read_row(const rf_table *table, void *context, roof_error *error) {
     rf_entries *entries = context;
-    if (rf_is_total(rf_csv_cell(&table->csv, 0))) {
-        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
-                       "the row of totals is left out");
+    if (rf_table_skips_total(table, rf_csv_cell(&table->csv, 0)))
         return ROOF_OK;
-    }
     RF_TRY(rf_entries_add(entries, table->input, table->csv.line, error));
     rf_entry *entry = &entries->list.items[entries->list.count - 1];
     for (rf_launch_field field = 0; field < RF_FIELD_COUNT; field++) {

@@ -324,13 +324,17 @@ static const char *reasons_above(const roof_value *section, const rf_place *plac
 
 #define LEAST_LIKELY_PEAK 1e5 /* per second */
 
-void rf_roofline_warnings(roof_report *report, const rf_place *place) {
+void rf_warn_of_tiny_peaks(roof_report *report, const rf_place *place) {
     if (place->peak.flops < LEAST_LIKELY_PEAK)
         rf_warn(report, "The peak is only %s. For 19.5 TFLOP/s, write 19.5T.",
                 RF_SHOW(place->peak.flops, FLOPS_PER_SECOND));
     if (place->roofline.peak_bandwidth < LEAST_LIKELY_PEAK)
         rf_warn(report, "The bandwidth is only %s. For 900 GB/s, write 900G.",
                 RF_SHOW(place->roofline.peak_bandwidth, BYTES_PER_SECOND));
+}
+
+void rf_roofline_warnings(roof_report *report, const rf_place *place) {
+    rf_warn_of_tiny_peaks(report, place);
     if (!rf_above_roof(place))
         return;
     const char *name = place->kernel.name;

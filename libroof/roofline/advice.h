@@ -15,7 +15,10 @@ void rf_roofline_compare(roof_report *report, const rf_place *places, size_t cou
 /* Notes on the peaks taken and the ceilings assumed, for results that people see as rows. */
 void rf_roofline_caveats(roof_value *summary, const rf_place *places, size_t count);
 
-/* Warns of a measured time under the floor, with the likely reasons, and of a tiny peak. */
+/* Warns of a peak so low that it must lack its prefix. */
+void rf_warn_of_tiny_peaks(roof_report *report, const rf_place *place);
+
+/* The same, and of a measured time under the floor, with the likely reasons. */
 void rf_roofline_warnings(roof_report *report, const rf_place *place);
 
 /* Fails unless there are from 1 to RF_MAX_ROOFLINE_DEVICES, none of them NULL. */

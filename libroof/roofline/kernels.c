@@ -119,11 +119,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     kernel.name = text_or(table, NAME, in, NULL);
     if (!kernel.name)
         kernel.name = rf_arena_printf(in->arena, "kernel %zu", in->kernels->calls.count + 1);
-    if (in->kernels->calls.count && rf_is_total(rf_str_of(kernel.name))) {
-        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
-                       "the row of totals is left out");
+    if (in->kernels->calls.count && rf_table_skips_total(table, rf_str_of(kernel.name)))
         return ROOF_OK;
-    }
     double calls = 1;
     in->kernels->has_calls |= rf_table_has(table, CALLS);
     RF_TRY(read_amounts(table, &kernel, &calls, error));

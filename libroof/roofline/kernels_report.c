@@ -113,6 +113,7 @@ void rf_kernel_table_report(roof_report *report, const rf_kernel_table *kernels,
                   kernels->calls.items[i / device_count]);
         rf_roofline_steps(result, &places[i]);
         rf_likely_steps(result, &places[i]);
+        rf_warn_of_tiny_peaks(report, &places[i]);
         if (rf_above_roof(&places[i]) && !above++)
             rf_roofline_warnings(report, &places[i]);
         else if (rf_above_roof(&places[i]))

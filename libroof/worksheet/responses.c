@@ -271,11 +271,8 @@ static roof_status read_row(const rf_table *table, void *context, roof_error *er
     reader *r = context;
     if (table->header_line != r->header_line)
         RF_TRY(read_header(r, table, error));
-    if (rf_is_total(rf_table_text(table, r->student))) {
-        rf_ledger_skip(table->ledger, table->input, table->csv.line, RF_NO_ITEM,
-                       "the row of totals is left out");
+    if (rf_table_skips_total(table, rf_table_text(table, r->student)))
         return ROOF_OK;
-    }
     return (is_long(table) ? read_long_row : read_wide_row)(r, table, error);
 }
 

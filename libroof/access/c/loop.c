@@ -38,20 +38,8 @@ static bool take_factor(rf_c_parser *parser, rf_c_loop *loop) {
     return true;
 }
 
-/* Reads "k < 32; k += 8" and returns its end. */
-static bound read_c_loop(rf_c_parser *parser, rf_c_loop *loop) {
-    static const char *const comparisons[] = {"<", "<=", ">", ">=", NULL};
-    if (!rf_c_take(parser, loop->name))
-        rf_c_fail_expected(parser, "the loop's variable");
-    int64_t exclusive = rf_c_at(parser, "<") ? -1 : rf_c_at(parser, ">");
-    if (!rf_c_take_any(parser, comparisons))
-        rf_c_fail_expected(parser, "<, <=, > or >=");
-    bound last = read_bound(parser, NULL);
-    last.beside = exclusive;
-    rf_c_expect(parser, ";");
-    rf_c_take(parser, loop->name);
-    if (take_factor(parser, loop))
-        return last;
+/* Reads "++", "--", "+= 8" or "-= 8". */
+static void read_step(rf_c_parser *parser, rf_c_loop *loop) {
     int64_t sign = rf_c_at(parser, "--") || rf_c_at(parser, "-=") ? -1 : 1;
     if (rf_c_take(parser, "+=") || rf_c_take(parser, "-="))
         loop->step = rf_c_constant_expression(parser, "a loop's step");
@@ -59,6 +47,26 @@ static bound read_c_loop(rf_c_parser *parser, rf_c_loop *loop) {
         rf_c_fail_expected(parser, "++, --, +=, -=, *=, /=, <<= or >>=");
     rf_c_take(parser, loop->name);
     loop->step *= sign;
+}
+
+/* Reads "k < 32; k += 8" and returns its end. */
+static bound read_c_loop(rf_c_parser *parser, rf_c_loop *loop) {
+    static const char *const comparisons[] = {"<", "<=", ">", ">=", NULL};
+    if (!rf_c_take(parser, loop->name))
+        rf_c_fail_expected(parser, "the loop's variable");
+    const rf_str comparison = parser->token;
+    if (!rf_c_take_any(parser, comparisons))
+        rf_c_fail_expected(parser, "<, <=, > or >=");
+    int64_t toward_end = rf_str_starts(comparison, "<") ? 1 : -1;
+    bound last = read_bound(parser, NULL);
+    last.beside = rf_str_ends(comparison, "=") ? 0 : -toward_end;
+    rf_c_expect(parser, ";");
+    rf_c_take(parser, loop->name);
+    if (!take_factor(parser, loop))
+        read_step(parser, loop);
+    if ((loop->step + loop->factor) * toward_end < 0)
+        rf_c_fail(parser, comparison.data,
+                  "the loop moves away from its end, so it never starts or never ends");
     return last;
 }
 

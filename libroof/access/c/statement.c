@@ -5,6 +5,8 @@
 static const char *const COMPOUND[] = {"+=", "-=", "*=", "/=", NULL};
 static const char *const BEFORE_EQUALS[] = {"%", "&", "|", "^", "<<", ">>", NULL};
 
+static const char *const INCREMENTS[] = {"++", "--", NULL};
+
 static bool at_any(rf_c_parser parser, const char *const *tokens) {
     return rf_c_take_any(&parser, tokens);
 }
@@ -95,9 +97,18 @@ static void refuse_uncertain(rf_c_parser *parser, bool at_operand) {
                   RF_STR_ARGS(parser->token));
 }
 
+/* `before` and `after` are the tokens around the access. A macro may have put it in parentheses. */
+static void set_direction(rf_c_mention *access, rf_c_parser before, rf_c_parser after) {
+    while (rf_c_take(&after, ")"))
+        continue;
+    bool assigned = rf_c_at(&after, "=");
+    access->loads = !assigned;
+    access->stores =
+        assigned || updates(after) || at_any(after, INCREMENTS) || at_any(before, INCREMENTS);
+}
+
 bool rf_c_split_statement(rf_c_scope *scope, const char *text, rf_c_access_visitor *visit,
                           void *context) {
-    static const char *const steps[] = {"++", "--", NULL};
     rf_c_parser parser = rf_c_open(scope, text, true);
     if (!has_assignment(parser))
         return false;
@@ -105,6 +116,7 @@ bool rf_c_split_statement(rf_c_scope *scope, const char *text, rf_c_access_visit
     if (rf_c_take(&parser, "if"))
         skip_group(&parser, "(", ")");
     rf_str guard = {start, (size_t)(parser.token.data - start)};
+    rf_c_parser previous = parser; /* the last token that is no opening parenthesis */
     for (bool at_operand = true; !rf_c_at_end(&parser);) {
         refuse_uncertain(&parser, at_operand);
         if (at_operand && skip_cast(&parser))
@@ -112,19 +124,19 @@ bool rf_c_split_statement(rf_c_scope *scope, const char *text, rf_c_access_visit
         rf_c_parser after = parser;
         if ((at_operand || parser.kind == RF_C_NAME) && skip_operand(&after)) {
             rf_str own = rf_c_since(&after, parser.token.data);
-            bool assigned = rf_c_at(&after, "=");
             rf_c_mention access = {
                 .text = rf_arena_printf(&scope->arena, "%.*s%.*s", RF_STR_ARGS(guard),
                                         RF_STR_ARGS(own)),
-                .array = rf_c_find_array(scope, array_name(scope, parser.source, own)),
-                .loads = !assigned,
-                .stores = assigned || updates(after) || at_any(after, steps)};
+                .array = rf_c_find_array(scope, array_name(scope, parser.source, own))};
+            set_direction(&access, previous, after);
             if (rf_c_allocated(scope, scope))
                 visit(&access, context);
+            previous = parser;
             parser = after;
             at_operand = false;
         } else {
             at_operand = parser.kind == RF_C_SYMBOL && !rf_c_at(&parser, ")");
+            previous = rf_c_at(&parser, "(") ? previous : parser;
             rf_c_next(&parser);
         }
     }
