@@ -10,7 +10,7 @@ enum {
     RF_C_MAX_NESTING = 64,
     RF_C_MAX_DEPTH = 256, /* of a tree, with its names put in */
     RF_C_MAX_NODES = 4096,
-    RF_C_MAX_NAMES = 256, /* of each kind; also the fields of a struct */
+    RF_C_MAX_NAMES = 256, /* of each kind */
     RF_C_MAX_DIMENSIONS = 6,
     RF_C_MAX_ITERATIONS = 1 << 20, /* of one loop */
 };
