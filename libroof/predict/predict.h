@@ -163,7 +163,6 @@ void rf_write_steps(const rf_prediction *prediction, const rf_forecast *forecast
 
 #define RF_PRINTF_ADVICE "Most of the time goes to printf. Remove it, or print from fewer threads."
 
-extern const char *const rf_limit_ids[RF_LIMIT_COUNT + 1];
 extern const char *const rf_limit_labels[RF_LIMIT_COUNT];
 
 #endif

@@ -10,7 +10,7 @@
 static const double MODEL_RANGE = 1.3, APPROXIMATION = 1.15;
 static const double WORTH_SHOWING = 0.05; /* of the time, for a limit */
 
-const char *const rf_limit_ids[RF_LIMIT_COUNT + 1] = {
+static const char *const limit_ids[RF_LIMIT_COUNT + 1] = {
     "issue",        "integer", "fp32", "fp64",    "fp16",    "sfu",    "tensor", "lsu", "l1",
     "block-starts", "l2",      "dram", "atomics", "latency", "launch", "printf", NULL};
 
@@ -95,9 +95,9 @@ static void write_time(const writer *w, bool alone) {
                                ROOF_UNIT_SECONDS, low));
     on_everything(w, rf_number(w->result, "likely_time_high", alone ? NULL : "  to",
                                ROOF_UNIT_SECONDS, high));
-    const char *bottleneck = isnan(time) ? NULL : rf_limit_ids[timing->bottleneck];
+    const char *bottleneck = isnan(time) ? NULL : limit_ids[timing->bottleneck];
     roof_value *field = rf_text(w->result, "bottleneck", alone ? NULL : "Bottleneck", bottleneck);
-    on_everything(w, rf_vocabulary(field, rf_limit_ids));
+    on_everything(w, rf_vocabulary(field, limit_ids));
     if (bottleneck)
         rf_shown_as(field, rf_limit_labels[timing->bottleneck]);
     roof_value *limits = on_everything(w, rf_record(w->result, "limits", NULL));

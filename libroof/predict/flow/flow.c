@@ -1,28 +1,5 @@
 #include "predict/flow/flow.h"
 
-roof_status rf_flow_analyse(const rf_program *program, rf_flow *flow, roof_error *error) {
-    static void (*const before[])(rf_flow *) = {rf_flow_link, rf_flow_slice};
-    static void (*const after[])(rf_flow *) = {rf_flow_lower, rf_flow_merge, rf_flow_match,
-                                               rf_flow_fold, rf_flow_rescale};
-    *flow = (rf_flow){.program = program};
-    RF_TRY(rf_flow_order(flow, error));
-    for (size_t i = 0; i < RF_COUNT(before) && !flow->arena.failed; i++)
-        before[i](flow);
-    if (!flow->arena.failed)
-        RF_TRY(rf_flow_watch(flow, error));
-    for (size_t i = 0; i < RF_COUNT(after) && !flow->arena.failed; i++)
-        after[i](flow);
-    if (flow->arena.failed)
-        return rf_fail_memory(error);
-    return ROOF_OK;
-}
-
-void rf_flow_free(rf_flow *flow) {
-    free(flow->watches.items);
-    free(flow->tests.items);
-    rf_arena_free(&flow->arena);
-}
-
 static void visit_operands(rf_flow *flow, uint32_t index, bool store) {
     const rf_program *program = flow->program;
     const rf_instruction *instruction = &program->code.items[index];
@@ -44,7 +21,7 @@ static void visit_operands(rf_flow *flow, uint32_t index, bool store) {
     }
 }
 
-void rf_flow_link(rf_flow *flow) {
+static void link_values(rf_flow *flow) {
     const rf_program *program = flow->program;
     flow->values = rf_arena_new(&flow->arena, rf_value_facts, program->values.count);
     flow->writers =
@@ -59,6 +36,29 @@ void rf_flow_link(rf_flow *flow) {
             total += count;
         }
     }
+}
+
+roof_status rf_flow_analyse(const rf_program *program, rf_flow *flow, roof_error *error) {
+    static void (*const before[])(rf_flow *) = {link_values, rf_flow_slice};
+    static void (*const after[])(rf_flow *) = {rf_flow_lower, rf_flow_merge, rf_flow_match,
+                                               rf_flow_fold, rf_flow_rescale};
+    *flow = (rf_flow){.program = program};
+    RF_TRY(rf_flow_order(flow, error));
+    for (size_t i = 0; i < RF_COUNT(before) && !flow->arena.failed; i++)
+        before[i](flow);
+    if (!flow->arena.failed)
+        RF_TRY(rf_flow_watch(flow, error));
+    for (size_t i = 0; i < RF_COUNT(after) && !flow->arena.failed; i++)
+        after[i](flow);
+    if (flow->arena.failed)
+        return rf_fail_memory(error);
+    return ROOF_OK;
+}
+
+void rf_flow_free(rf_flow *flow) {
+    free(flow->watches.items);
+    free(flow->tests.items);
+    rf_arena_free(&flow->arena);
 }
 
 uint32_t rf_contents_of(const rf_instruction *instruction, uint32_t contents[2]) {

@@ -132,7 +132,6 @@ void rf_flow_free(rf_flow *flow);
 
 /* Its passes, in order. Each leaves `arena.failed` set if memory ran out. */
 roof_status rf_flow_order(rf_flow *flow, roof_error *error);
-void rf_flow_link(rf_flow *flow);
 void rf_flow_slice(rf_flow *flow);
 roof_status rf_flow_watch(rf_flow *flow, roof_error *error);
 void rf_flow_lower(rf_flow *flow);

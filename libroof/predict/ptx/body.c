@@ -3,7 +3,7 @@
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
 
-roof_status rf_emit_jump(rf_decoder *decoder, rf_instruction *branch, rf_str label) {
+static roof_status emit_jump(rf_decoder *decoder, rf_instruction *branch, rf_str label) {
     rf_jump *jump = rf_push(&decoder->jumps);
     if (!jump)
         return rf_fail_memory(decoder->error);
@@ -27,7 +27,7 @@ static roof_status emit_case(rf_decoder *decoder, uint32_t line, uint32_t index,
     rf_instruction branch = rf_instruction_begin(decoder, rf_str_of("bra"), line);
     branch.guard = taken;
     branch.suffixes |= number > 0 ? RF_SUFFIX(MADE_UP) : 0;
-    return rf_emit_jump(decoder, &branch, label);
+    return emit_jump(decoder, &branch, label);
 }
 
 /* brx.idx becomes a test and a branch for each target. */
@@ -67,11 +67,11 @@ static roof_status read_instruction(rf_decoder *decoder, rf_instruction *instruc
     case RF_OP_BRA:
         RF_TRY(rf_lex_word(&decoder->lexer, &label));
         RF_TRY(rf_lex_expect(&decoder->lexer, ";"));
-        return rf_emit_jump(decoder, instruction, label);
+        return emit_jump(decoder, instruction, label);
     case RF_OP_RET:
         instruction->opcode = RF_OP_EXIT;
         RF_TRY(rf_lex_expect(&decoder->lexer, ";"));
-        return decoder->calls > 0 ? rf_emit_jump(decoder, instruction, label)
+        return decoder->calls > 0 ? emit_jump(decoder, instruction, label)
                                   : rf_instruction_emit(decoder, instruction);
     case RF_OP_MOV: /* mapa: a block's neighbours in a cluster are taken to be like itself */
         if (rf_str_starts(instruction->name, "mapa")) {

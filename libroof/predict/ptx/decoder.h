@@ -83,7 +83,6 @@ roof_status rf_read_operands(rf_decoder *decoder, rf_instruction *instruction);
 /* body.c and calls.c */
 
 roof_status rf_read_block(rf_decoder *decoder);
-roof_status rf_emit_jump(rf_decoder *decoder, rf_instruction *branch, rf_str label);
 roof_status rf_read_call(rf_decoder *decoder, rf_instruction *instruction);
 
 /* The label that `ret` jumps to in an inlined function. No name in PTX has a space. */

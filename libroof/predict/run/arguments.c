@@ -175,11 +175,6 @@ roof_status rf_arguments_of(const rf_flow *flow, const roof_predict_query *query
                : rf_fail_memory(error);
 }
 
-roof_status rf_arguments_read(const rf_flow *flow, const char *text, rf_arguments *arguments,
-                              roof_error *error) {
-    return rf_arguments_of(flow, &(roof_predict_query){.args = text}, NULL, arguments, error);
-}
-
 void rf_arguments_free(rf_arguments *arguments) {
     free(arguments->buffers.items);
     rf_arena_free(&arguments->arena);

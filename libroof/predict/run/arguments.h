@@ -86,9 +86,6 @@ typedef struct rf_arguments {
 roof_status rf_arguments_of(const rf_flow *flow, const roof_predict_query *query,
                             const rf_recording *recording, rf_arguments *arguments,
                             roof_error *error);
-/* The same from text alone. */
-roof_status rf_arguments_read(const rf_flow *flow, const char *text, rf_arguments *arguments,
-                              roof_error *error);
 void rf_arguments_free(rf_arguments *arguments);
 
 /* The tensor map that the host put at an address in a space other than the generic one. */
