@@ -10,6 +10,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 from typing import Any, Iterator
@@ -112,6 +113,25 @@ class Accuracy(unittest.TestCase):
         result = json.loads(answer.stdout)["results"][0]
         self.assertEqual(result["instructions_from"], "cubin")
         self.assertAlmostEqual(result["warp_instructions"] / int(row["warp_instructions"]), 1, delta=0.07)
+
+    @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
+    def test_spills_are_as_wide_as_the_cubins_and_overlap(self) -> None:
+        """Most of 120 doubles are loaded back on each trip, well before their turn in a chain of FMAs."""
+        each = lambda text: "".join(text.format(i=i, at=8 * i) for i in range(120))
+        ptx = (".version 8.0\n.target sm_90\n.address_size 64\n.entry k(.param .u64 a, .param .u32 n) .maxnreg 64 {\n"
+               ".reg .b64 %a; .reg .b32 %n; .reg .f64 %v<120>, %s; .reg .pred %p;\nld.param.u64 %a, [a];\nld.param.u32 %n, [n];\n"
+               + each("ld.volatile.global.f64 %v{i}, [%a+{at}];\n") + 'L: .pragma "nounroll";\nld.volatile.global.f64 %s, [%a];\n'
+               + each("fma.rn.f64 %s, %s, %s, %v{i};\n")
+               + "st.volatile.global.f64 [%a], %s;\nsub.s32 %n, %n, 1;\nsetp.gt.s32 %p, %n, 0;\n@%p bra L;\nret;\n}\n")
+        with tempfile.NamedTemporaryFile("w", suffix=".ptx") as file:
+            file.write(ptx)
+            file.flush()
+            answer = subprocess.run([ROOFCALC, "predict", file.name, "-d", "h100", "--grid=1", "--block=32", "--args=_,1000", "--json"],
+                                    capture_output=True, check=True)
+        result = json.loads(answer.stdout)["results"][0]
+        self.assertGreater(result["spill_loads"], 500)
+        self.assertLess(result["local_requests"] / 1000, 120)
+        self.assertLess(result["likely_time"] / 1000, 1e-6)  # the FMAs alone take 0.5 µs
 
     def test_the_docs_have_these_figures(self) -> None:
         page = (ROOT / "docs/predict.md").read_text().splitlines()

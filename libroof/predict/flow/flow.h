@@ -56,8 +56,9 @@ typedef struct rf_basic_block {
      * known. */
     float compiled[RF_UNIT_COUNT];
     rf_spills spills;
-    bool traps;   /* every path from it does, as after a failed assert */
-    bool reports; /* one branch leads to it, and it calls printf but stores nothing */
+    double reload_rounds; /* batches of its spill loads that wait for each other; 0 if not known */
+    bool traps;           /* every path from it does, as after a failed assert */
+    bool reports;         /* one branch leads to it, and it calls printf but stores nothing */
 } rf_basic_block;
 
 /* A register that is watched, to tell whether a loop's trips behave alike. */
@@ -118,6 +119,7 @@ typedef struct rf_flow {
     uint32_t *block_of; /* by instruction; RF_NONE if it cannot be reached */
     uint8_t *needs;     /* by instruction: whether its result is worked out */
     rf_lowered *lowered;
+    uint32_t spill_width;   /* bytes of the machine code's usual local access; 0 if not known */
     rf_load_rounds *rounds; /* by instruction */
     rf_value_facts *values;
     uint32_t *writers, *steps;

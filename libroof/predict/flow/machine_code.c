@@ -83,6 +83,17 @@ static void follow_branches(rf_str text, int32_t compute_capability, rf_machine_
             code->items[i].kind >= RF_MACHINE_ACCESS ? code->items[i].kind : RF_MACHINE_RARE;
 }
 
+/* The rounds of one kind of load within a region. */
+typedef struct round_counter {
+    uint32_t pending[SCOREBOARDS + 2], waited;
+} round_counter;
+
+static void note_waits(round_counter *rounds, uint64_t upper) {
+    for (uint32_t i = 0; i < SCOREBOARDS; i++)
+        if (upper >> (WAITS_SHIFT + i) & 1 && rounds->pending[i] > rounds->waited)
+            rounds->waited = rounds->pending[i];
+}
+
 static bool decode(rf_str text, const rf_line_table *lines, rf_str kernel, rf_machine_code *code) {
     static const uint32_t sizes[] = {1, 1, 2, 2, 4, 8, 16, 16};
     size_t count = text.length / INSTRUCTION_BYTES;
@@ -90,24 +101,24 @@ static bool decode(rf_str text, const rf_line_table *lines, rf_str kernel, rf_ma
         return true;
     free(code->items);
     code->items = malloc(count * sizeof *code->items);
-    uint32_t pending[SCOREBOARDS + 2] = {0}, region = 0, waited = 0;
+    round_counter global = {0}, local = {0};
+    uint32_t region = 0;
     for (; code->items && code->count < count; code->count++) {
         size_t at = code->count * INSTRUCTION_BYTES;
         uint64_t opcode = opcode_at(text, code->count), upper = rf_integer_at(text, at + 8, 8);
-        for (uint32_t i = 0; i < SCOREBOARDS; i++)
-            if (upper >> (WAITS_SHIFT + i) & 1 && pending[i] > waited)
-                waited = pending[i];
+        note_waits(&global, upper);
+        note_waits(&local, upper);
         if (opcode == BRA || opcode == BAR) {
-            memset(pending, 0, sizeof pending);
-            waited = 0;
+            global = local = (round_counter){0};
             region++;
         }
         const rf_line_row *row = rf_line_table_find(lines, kernel, at);
-        code->items[code->count] =
-            (rf_machine_instruction){kind_of(opcode), row ? row->line : 0,
-                                     sizes[upper >> SIZE_SHIFT & 7], region, waited + 1};
-        if (kind_of(opcode) == RF_MACHINE_GLOBAL_LOAD)
-            pending[upper >> SETS_SHIFT & 7] = waited + 1;
+        rf_machine_kind kind = kind_of(opcode);
+        round_counter *rounds = kind == RF_MACHINE_LOCAL_LOAD ? &local : &global;
+        code->items[code->count] = (rf_machine_instruction){
+            kind, row ? row->line : 0, sizes[upper >> SIZE_SHIFT & 7], region, rounds->waited + 1};
+        if (kind == RF_MACHINE_GLOBAL_LOAD || kind == RF_MACHINE_LOCAL_LOAD)
+            rounds->pending[upper >> SETS_SHIFT & 7] = rounds->waited + 1;
     }
     return code->items != NULL;
 }

@@ -25,7 +25,9 @@ typedef struct rf_machine_instruction {
     uint32_t ptx_line;
     uint32_t bytes;  /* of an access */
     uint32_t region; /* how many branches and barriers come before it */
-    uint32_t round;  /* 1, or one more than that of the last load that its region has waited for */
+    /* Of a load: 1, or one more than that of the last of its kind that its region has waited for.
+     */
+    uint32_t round;
     uint32_t loop_length; /* of a branch back: the instructions from its target on; otherwise 0 */
 } rf_machine_instruction;
 

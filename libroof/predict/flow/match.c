@@ -3,7 +3,7 @@
  * instructions each basic block became. */
 #include "predict/flow/flow.h"
 
-enum { MOST_UNROLLED = 128 };
+enum { MOST_UNROLLED = 128, WIDEST = 16 /* bytes of an access */ };
 
 typedef struct line_entry {
     uint32_t line, instruction;
@@ -115,6 +115,23 @@ static void count_instruction(rf_basic_block *block, rf_machine_instruction inst
     block->spills.stores += kind == RF_MACHINE_LOCAL_STORE ? instruction.bytes : 0;
 }
 
+/* How local memory is used: in how many rounds of loads, and at which width for most bytes. */
+static void match_spills(matcher *m) {
+    rf_flow *flow = m->flow;
+    rf_machine_instruction last = {0};
+    uint32_t bytes[WIDEST + 1] = {0};
+    for (uint32_t i = 0; i < m->code->count; i++) {
+        rf_machine_instruction access = m->code->items[i];
+        if (access.kind != RF_MACHINE_LOCAL_LOAD || !runs_each_trip(m, i))
+            continue;
+        flow->blocks[flow->block_of[m->sources[i]]].reload_rounds +=
+            access.region != last.region || access.round != last.round;
+        last = access;
+        if ((bytes[access.bytes] += access.bytes) > bytes[flow->spill_width])
+            flow->spill_width = access.bytes;
+    }
+}
+
 /* Whether an instruction becomes exactly one of that kind. */
 static bool is_landmark(const rf_flow *flow, uint32_t index, rf_machine_kind kind) {
     const rf_instruction *instruction = &flow->program->code.items[index];
@@ -155,6 +172,7 @@ static void settle_block(rf_flow *flow, rf_basic_block *block) {
     }
     block->spills.stores = fmax(block->spills.stores / fmax(copies, 1) - own.stores, 0);
     block->spills.loads = fmax(block->spills.loads / fmax(copies, 1) - own.loads, 0);
+    block->reload_rounds /= fmax(copies, 1);
 }
 
 void rf_flow_match(rf_flow *flow) {
@@ -174,6 +192,7 @@ void rf_flow_match(rf_flow *flow) {
     if (arena->failed || !find_sources(&m))
         return;
     match_loads(&m, copies);
+    match_spills(&m);
     for (uint32_t i = 0; i < m.code->count; i++) {
         if (!runs_each_trip(&m, i))
             continue;

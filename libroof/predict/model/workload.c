@@ -135,7 +135,8 @@ static result start(rf_builder *b, const rf_region_slot *slot) {
         b->clock += cost->latency;
     if (slot->notes.first < slot->notes.end)
         b->clock += cost->delay;
-    if (RF_HAS(instruction, SPILL)) /* what was loaded back is soon used */
+    /* What was loaded back is soon used. */
+    if (RF_HAS(instruction, SPILL) && !RF_HAS(instruction, SAME_ROUND))
         await(b, RF_QUEUE_GLOBAL, b->reloaded);
     if (cost->action == RF_ACT_NONE)
         return (result){b->clock + cost->latency};

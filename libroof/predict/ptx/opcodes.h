@@ -94,9 +94,9 @@ typedef enum rf_family {
     ROW(INFINITE) ROW(ODD_FORM) ROW(DEVICE_WIDE) ROW(CLUSTER) ROW(EXPECT) ROW(NO_INCREMENT) \
     ROW(MULTICAST) ROW(PARITY) ROW(EVICT_FIRST) ROW(EVICT_LAST) ROW(TEXTURE) ROW(SURFACE) \
     ROW(RELEASE) \
-    /* Not written in PTX: an instruction made while decoding, the head of a rolled loop, and an \
-     * access that ptxas adds for want of registers. */ \
-    ROW(MADE_UP) ROW(NO_UNROLL) ROW(SPILL)
+    /* Not written in PTX: an instruction made while decoding, the head of a rolled loop, an \
+     * access that ptxas adds for want of registers, and one that does not wait for the last. */ \
+    ROW(MADE_UP) ROW(NO_UNROLL) ROW(SPILL) ROW(SAME_ROUND)
 /* clang-format on */
 
 typedef enum rf_opcode {
