@@ -188,6 +188,24 @@ static void weigh_printing(rf_prediction *prediction) {
                         RF_SHOW(lines, COUNT), RF_SHOW(MOST_PRINTED_LINES, COUNT)));
 }
 
+static void weigh_sample(rf_prediction *prediction) {
+    const rf_sample *sample = prediction->sample;
+    const char *text = NULL;
+    if (sample->sampling_error > TOLERATED_SAMPLING)
+        text = rf_arena_printf(
+            prediction->arena,
+            "the blocks differ, and %s of %s stand for all; the counts may be off by %s",
+            RF_SHOW(sample->blocks_run, COUNT), RF_SHOW(sample->blocks, COUNT),
+            RF_SHOW(2 * sample->sampling_error, SHARE));
+    else if (sample->blocks_run == 1 && sample->blocks > 1)
+        text = "a block takes so long to follow that only one was run; the others are assumed to "
+               "be like it";
+    if (text) {
+        prediction->assumed |= RF_ON_FLOW;
+        list_once(prediction, false, text);
+    }
+}
+
 void rf_weigh_doubts(rf_prediction *prediction) {
     const rf_program *program = prediction->flow->program;
     const char *warned = "";
@@ -216,14 +234,5 @@ void rf_weigh_doubts(rf_prediction *prediction) {
     if (prediction->idle)
         rf_warn(prediction->report,
                 "the launch does no work: no thread that was run stores anything to global memory");
-    const rf_sample *sample = prediction->sample;
-    if (sample->sampling_error > TOLERATED_SAMPLING) {
-        prediction->assumed |= RF_ON_FLOW;
-        list_once(prediction, false,
-                  rf_arena_printf(
-                      prediction->arena,
-                      "the blocks differ, and %s of %s stand for all; the counts may be off by %s",
-                      RF_SHOW(sample->blocks_run, COUNT), RF_SHOW(sample->blocks, COUNT),
-                      RF_SHOW(2 * sample->sampling_error, SHARE)));
-    }
+    weigh_sample(prediction);
 }

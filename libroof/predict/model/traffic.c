@@ -39,6 +39,7 @@ typedef struct l2_model {
 typedef struct sector_history {
     const rf_touch *last, *stored;
     double longest; /* gap since that store */
+    uint32_t warps; /* that have stored to the same bytes in this pass */
 } sector_history;
 
 /* Stores that are closer than this share of a block's life are not separate passes over the data.
@@ -55,11 +56,12 @@ static void add_store(const l2_model *c, const rf_touch *touch, double gap, sect
             rf_gaps_add(&model->rereads, gap, request->weight * RF_SECTOR_BYTES);
     }
     bool plain = c->machine->program->code.items[request->instruction].opcode == RF_OP_ST;
-    if (plain && before && before->bytes & touch->bytes &&
-        requests[before->request].warp == request->warp &&
-        request->time - requests[before->request].time < ONE_PASS)
+    bool again = before && before->bytes & touch->bytes &&
+                 request->time - requests[before->request].time < ONE_PASS;
+    uint32_t warps = again ? history->warps : 0;
+    if (plain && warps >> request->warp & 1)
         c->sums[request->instruction].repeated += request->weight;
-    *history = (sector_history){touch, touch, 0};
+    *history = (sector_history){touch, touch, 0, warps | 1U << request->warp};
 }
 
 /* The touches of one line, which are in order of time. */

@@ -165,14 +165,15 @@ static void choose_typical(const sampler *s) {
     }
 }
 
-/* Runs a few blocks as briefly as can be, to see what one costs and whether they differ. */
+/* Runs a few blocks as briefly as can be, to see what one costs and whether they differ. If
+ * the first takes all that counting may, it is the whole sample. */
 static roof_status pilot(rf_sample *sample, double *cost, double *unevenness, roof_error *error) {
     static const double places[PILOTS] = {0.5, 0, 0.999999999999, 0.2361, 0.7639, 0.382, 0.9098};
     rf_machine *machine = &sample->machine;
     machine->purpose = RF_TO_COUNT;
     machine->keep = RF_FEWEST_KEPT;
     machine->hurry_at = rf_allowed(&sample->machine, COUNTING);
-    machine->weight = 1;
+    machine->weight = sample->blocks;
     double middle = 0;
     double blocks = 0;
     *cost = 0;
@@ -187,13 +188,20 @@ static roof_status pilot(rf_sample *sample, double *cost, double *unevenness, ro
         double before = machine->work;
         RF_TRY(rf_machine_run(machine, at, error));
         *cost = fmax(*cost, machine->work - before);
+        if (i == 0 && *cost > rf_allowed(machine, MOST_COUNTING)) {
+            sample->typical = at;
+            sample->blocks_run = sample->to_longest = 1;
+            sample->extrapolated = machine->skipped;
+            return ROOF_OK;
+        }
         middle = i == 0 ? machine->effort : middle;
         *unevenness = fmax(*unevenness,
                            fabs(machine->effort - middle) / fmax(fmax(middle, machine->effort), 1));
         blocks++;
     }
     double allowance = rf_allowed(machine, COUNTING) / fmin(sample->blocks, WANTED_BLOCKS);
-    *cost = fmax(*cost, rf_sample_allow(sample, RF_TO_COUNT, blocks, allowance, RF_FEWEST_KEPT));
+    *cost = fmax(*cost, rf_sample_allow(sample, RF_TO_COUNT, blocks * sample->blocks, allowance,
+                                        RF_FEWEST_KEPT));
     rf_machine_clear_tally(machine);
     return ROOF_OK;
 }
@@ -202,6 +210,8 @@ static roof_status count_blocks(rf_sample *sample, roof_error *error) {
     double cost;
     double unevenness;
     RF_TRY(pilot(sample, &cost, &unevenness, error));
+    if (sample->blocks_run > 0)
+        return ROOF_OK;
     double affordable =
         fmax(1, rf_allowed(&sample->machine, MOST_COUNTING) / cost / (unevenness > UNEVEN ? 1 : 2));
     double wanted =
