@@ -110,7 +110,9 @@ class DryRun(unittest.TestCase):
         self.assertAlmostEqual(alone["likely_time"] / kernel["likely_time"], 1, delta=0.1)
 
     def test_a_variable_has_its_first_value_until_it_is_set(self):
-        kernel = self.run_scenario("first-values")[0]["kernels"][0]
+        result, _, said = self.run_scenario("first-values")
+        self.assertEqual(said, {"managed": 7, "rounds": 20000})
+        kernel = result["kernels"][0]
         self.assertEqual(kernel["assumptions"], [])
         self.assertGreater(kernel["max"], 0.9 * kernel["total"])
 
@@ -129,6 +131,12 @@ class DryRun(unittest.TestCase):
         self.assertEqual(warnings, "")
         self.assertEqual([each["calls"] for each in result["kernels"] if "scale" in each["name"]], [100])
         self.assertLess(said["graph"], said["stream"])
+
+    def test_a_graph_built_node_by_node_follows_its_dependencies(self):
+        result, warnings, said = self.run_scenario("nodes")
+        self.assertEqual((warnings, said["circular"], said["set"]), ("", 1, 1))
+        one = total_of(result, "square") / 8
+        self.assertAlmostEqual((said["chained"] - said["side_by_side"]) / one, 3, delta=0.05)
 
     def test_unlike_launches_are_sampled(self):
         result = self.run_scenario("many")[0]

@@ -157,19 +157,6 @@ API cudaMemcpy2DFromArray(char *to, size_t pitch, const array *from, size_t x, s
                      kind, BLOCKING);
 }
 
-/* cudaMemcpy3DParms. Widths count elements where an array takes part, and otherwise bytes. */
-typedef struct box_end {
-    const array *array;
-    size_t x, y, z;
-    pitched memory;
-} box_end;
-
-typedef struct box_copy {
-    box_end from, to;
-    extent size;
-    int kind;
-} box_copy;
-
 static pitched corner_of(const box_end *end) {
     pitched memory = end->array ? end->array->memory : end->memory;
     memory.start += (end->z * memory.height + end->y) * memory.pitch +
@@ -177,7 +164,7 @@ static pitched corner_of(const box_end *end) {
     return memory;
 }
 
-static int copy_3d(const char *function, const box_copy *box, handle stream) {
+int copy_3d(const char *function, const box_copy *box, handle stream) {
     const array *any = box->from.array ? box->from.array : box->to.array;
     extent size = {box->size.width * (any ? any->element : 1), box->size.height, box->size.depth};
     return copy_box(function, corner_of(&box->to), corner_of(&box->from), size, box->kind, stream);
@@ -214,6 +201,18 @@ static int set_box(const char *function, pitched to, int value, extent size, han
     int status = ask(&call);
     for (size_t row = 0; status == 0 && row < rows; row++)
         fill(row_of(to, size, row), value, size.width, call.reply.values[0]);
+    return leave(status);
+}
+
+int set_node(const memset_node *set, handle stream) {
+    extent size = {set->width * set->element, set->height, 1};
+    pitched to = {set->to, set->pitch};
+    enter();
+    int status = set_box(NULL, to, 0, size, stream);
+    for (size_t row = 0; status == 0 && set->value != 0 && row < size.height; row++)
+        for (size_t i = 0; i < size.width; i++)
+            row_of(to, size, row)[i] =
+                (char)(set->value >> 8 * (i % set->element % sizeof set->value));
     return leave(status);
 }
 

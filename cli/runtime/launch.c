@@ -52,6 +52,12 @@ static int launch(const char *name, const void *function, configuration c, void 
                      parameters, size));
 }
 
+int launch_node(const kernel_node *node, handle stream, const void *caller) {
+    return launch(NULL, node->function,
+                  (configuration){node->grid, node->block, node->shared, stream}, node->arguments,
+                  false, caller);
+}
+
 #define CALLER __builtin_return_address(0)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */

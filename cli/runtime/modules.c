@@ -8,6 +8,7 @@ typedef struct variable {
     const void *key; /* the host's copy */
     char *address;
     size_t bytes;
+    const char *symbol, *path; /* the second is NULL once it has its first value */
 } variable;
 
 static void *kernels, *variables; /* trees, by key */
@@ -29,6 +30,33 @@ static void keep(void **tree, const void *item, size_t size) {
 static void *look_up(void *const *tree, const void *key) {
     void **node = tfind((const void *)&key, tree, by_key);
     return node ? *node : NULL;
+}
+
+/* Asks about a symbol of a file. */
+static bool ask_by_name(const char *symbol, const char *path, exchange *call) {
+    size_t length = strlen(symbol) + 1, size = length + strlen(path) + 1;
+    char *names = malloc(size);
+    if (!names)
+        return false;
+    memcpy(names, symbol, length);
+    memcpy(names + length, path, size - length);
+    call->payload = names;
+    call->size = size;
+    int status = ask(call);
+    free(names);
+    return status == 0;
+}
+
+/* Only the device's code holds the value that a variable is declared with. */
+static void initialise(variable *v) {
+    for (size_t at = 0; v->address && v->path && at < v->bytes; at += RF_MOST_VALUE_BYTES) {
+        exchange call = {NULL, RF_ASK_FIRST_VALUE, 0, {at}};
+        if (!ask_by_name(v->symbol, v->path, &call) || call.answer_size == 0 ||
+            call.answer_size > v->bytes - at)
+            break;
+        memcpy(v->address + at, call.answer, call.answer_size);
+    }
+    v->path = NULL;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */
@@ -67,27 +95,32 @@ EXPORTED void __cudaRegisterFunction(const char *path, const void *function, con
     leave(0);
 }
 
-static void *add_variable(const void *key, const char *symbol, size_t bytes, rf_memory_kind kind) {
+/* The host reads a managed variable without a call, so that cannot wait for its first value. */
+static void *add_variable(variable v, rf_memory_kind kind) {
     void *address = NULL;
     enter();
-    allocate(NULL, &address, bytes, kind, 0, symbol);
-    keep(&variables, &(variable){key ? key : address, address, bytes}, sizeof(variable));
+    allocate(NULL, &address, v.bytes, kind, 0, v.symbol);
+    v.key = v.key ? v.key : address;
+    v.address = address;
+    if (kind == RF_MEMORY_MANAGED)
+        initialise(&v);
+    keep(&variables, &v, sizeof v);
     leave(0);
     return address;
 }
 
 EXPORTED void __cudaRegisterVar(const char *path, const void *host, const char *unused,
                                 const char *symbol, int external, size_t bytes) {
-    (void)path, (void)unused;
+    (void)unused;
     if (!external)
-        add_variable(host, symbol, bytes, RF_MEMORY_VARIABLE);
+        add_variable((variable){host, NULL, bytes, symbol, path}, RF_MEMORY_VARIABLE);
 }
 
 EXPORTED void __cudaRegisterManagedVar(const char *path, void **host, const char *unused,
                                        const char *symbol, int external, size_t bytes) {
-    (void)path, (void)unused;
+    (void)unused;
     if (!external)
-        *host = add_variable(NULL, symbol, bytes, RF_MEMORY_MANAGED);
+        *host = add_variable((variable){NULL, NULL, bytes, symbol, path}, RF_MEMORY_MANAGED);
 }
 
 /* A cudaKernel_t is the host's function here. */
@@ -103,19 +136,13 @@ API cudaGetKernel(const void **result, const void *function) {
 }
 
 static void introduce(kernel *found) {
-    size_t symbol = strlen(found->symbol) + 1, size = symbol + strlen(found->path) + 1;
-    char *names = malloc(size);
-    if (!names)
-        return;
-    memcpy(names, found->symbol, symbol);
-    memcpy(names + symbol, found->path, size - symbol);
-    exchange call = {NULL, RF_ASK_KERNEL, .payload = names, .size = size};
-    if (ask(&call) == 0 && (found->places = malloc(call.answer_size + 1))) {
+    exchange call = {NULL, RF_ASK_KERNEL};
+    if (ask_by_name(found->symbol, found->path, &call) &&
+        (found->places = malloc(call.answer_size + 1))) {
         memcpy(found->places, call.answer, call.answer_size);
         found->place_count = call.answer_size / sizeof *found->places;
         found->index = call.reply.values[0];
     }
-    free(names);
 }
 
 const kernel *find_kernel(const void *function) {
@@ -127,11 +154,12 @@ const kernel *find_kernel(const void *function) {
 
 int find_variable(const void *symbol, size_t offset, size_t bytes, char **address) {
     enter();
-    const variable *found = look_up(&variables, symbol);
+    variable *found = look_up(&variables, symbol);
     if (!found || !found->address)
         return leave(RF_CUDA_INVALID_SYMBOL);
     if (offset > found->bytes || bytes > found->bytes - offset)
         return leave(RF_CUDA_INVALID_VALUE);
+    initialise(found);
     *address = found->address + offset;
     return leave(0);
 }

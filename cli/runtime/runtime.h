@@ -86,6 +86,32 @@ handle new_handle(void);
 int64_t stop_clock(void);
 void start_clock(int64_t time);
 
+/* copies.c */
+
+/* cudaMemcpy3DParms. Widths count elements where an array takes part, and otherwise bytes. */
+typedef struct box_end {
+    const array *array;
+    size_t x, y, z;
+    pitched memory;
+} box_end;
+
+typedef struct box_copy {
+    box_end from, to;
+    extent size;
+    int kind;
+} box_copy;
+
+/* cudaMemsetParams */
+typedef struct memset_node {
+    char *to;
+    size_t pitch;
+    unsigned value, element; /* the second in bytes */
+    size_t width, height;
+} memset_node;
+
+int copy_3d(const char *function, const box_copy *box, handle stream);
+int set_node(const memset_node *set, handle stream);
+
 /* errors.c */
 
 extern _Thread_local int last_error;
@@ -100,6 +126,18 @@ void redirect_imports(void);
 
 /* The function of that name, or else a stub. */
 void *function_or_stub(const char *name);
+
+/* launch.c */
+
+/* The start of cudaKernelNodeParams. */
+typedef struct kernel_node {
+    const void *function;
+    dim3 grid, block;
+    unsigned shared;
+    void **arguments;
+} kernel_node;
+
+int launch_node(const kernel_node *node, handle stream, const void *caller);
 
 /* memory.c */
 

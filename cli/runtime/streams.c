@@ -1,4 +1,4 @@
-/* Streams, events and captured graphs. */
+/* Streams, events and capture. */
 #include "runtime.h"
 
 enum { NON_BLOCKING = 1 };
@@ -130,50 +130,6 @@ API cudaStreamIsCapturing(handle stream, int *capturing) {
 }
 ALIAS(cudaStreamIsCapturing, _ptsz);
 
-/* A graph that is built node by node is not served, and so is empty. */
-API cudaGraphCreate(handle *graph) {
-    *graph = 0;
-    return 0;
-}
-
-API cudaGraphClone(handle *clone, handle graph) {
-    *clone = graph;
-    return 0;
-}
-
-/* An executable graph is a cell that holds its graph, so that it can be updated. */
-API cudaGraphInstantiate(handle **executable, handle graph) {
-    *executable = malloc(sizeof **executable);
-    if (!*executable)
-        return last_error = RF_CUDA_OUT_OF_MEMORY;
-    **executable = graph;
-    return ASK(__func__, RF_ASK_NOTHING);
-}
-ALIAS(cudaGraphInstantiate, WithFlags);
-ALIAS(cudaGraphInstantiate, WithParams);
-ALIAS(cudaGraphInstantiate, WithParams_ptsz);
-
-API cudaGraphExecUpdate(handle *executable, handle graph, int *result) {
-    *executable = graph;
-    return *result = 0;
-}
-
-API cudaGraphLaunch(const handle *executable, handle stream) {
-    if (!executable)
-        return last_error = RF_CUDA_INVALID_VALUE;
-    return ASK(__func__, *executable ? RF_ASK_LAUNCH_GRAPH : RF_ASK_UNSERVED, stream,
-               {*executable});
-}
-ALIAS(cudaGraphLaunch, _ptsz);
-
-API cudaGraphExecDestroy(handle *executable) {
-    free(executable);
-    return 0;
-}
-
-IGNORED(cudaGraphDestroy)
-IGNORED(cudaGraphUpload)
-ALIAS(cudaGraphUpload, _ptsz);
 IGNORED(cudaThreadExchangeStreamCaptureMode)
 
 /* A host function runs at once, after the host has waited for the stream. Whether it did is false

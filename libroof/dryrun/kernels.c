@@ -129,17 +129,44 @@ static void set_attributes(rf_simulation *s, rf_program_kernel *kernel) {
         a->most_threads -= RF_WARP_SIZE;
 }
 
+/* The payload's symbol, and the file that its path names. */
+static roof_status read_names(rf_simulation *s, rf_str *symbol, rf_code_file **file) {
+    const char *names = rf_arena_copy(&s->arena, s->payload);
+    *symbol = rf_str_of(names);
+    rf_str path = rf_str_skip(s->payload, symbol->length + 1);
+    return find_file(s, rf_str_head(path, path.length - 1), file);
+}
+
+roof_status rf_on_first_value(rf_simulation *s) {
+    rf_str symbol;
+    rf_code_file *file;
+    RF_TRY(read_names(s, &symbol, &file));
+    const rf_declaration *variable = NULL;
+    for (uint32_t unit = 0; !variable && !file->obstacle && unit < file->module.units.count; unit++)
+        variable = rf_module_variable(&file->module, unit, symbol);
+    rf_arena arena = {0};
+    const uint8_t *value = variable ? rf_first_value(variable, &arena) : NULL;
+    uint64_t offset = s->call.values[0];
+    if (value && offset < variable->bytes)
+        rf_buffer_add(&s->answer, rf_str_head((rf_str){(const char *)value + offset,
+                                                       (size_t)(variable->bytes - offset)},
+                                              RF_MOST_VALUE_BYTES));
+    s->arena.failed |= arena.failed;
+    rf_arena_free(&arena);
+    return ROOF_OK;
+}
+
 roof_status rf_on_kernel(rf_simulation *s) {
     rf_program_kernel *kernel = rf_arena_new(&s->arena, rf_program_kernel, 1);
     if (!kernel || !rf_push(&s->kernels)) /* NOLINT(bugprone-sizeof-expression): of pointers */
         return rf_fail_memory(s->error);
     s->reply.values[0] = s->kernels.count - 1;
     s->kernels.items[s->kernels.count - 1] = kernel;
-    const char *names = rf_arena_copy(&s->arena, s->payload);
-    rf_str symbol = rf_str_of(names), path = rf_str_skip(s->payload, symbol.length + 1);
-    *kernel = (rf_program_kernel){names, rf_demangle(&s->arena, symbol), .in_run = RF_NONE,
-                                  .footprint = NAN};
-    RF_TRY(find_file(s, rf_str_head(path, path.length - 1), &kernel->file));
+    rf_str symbol;
+    rf_code_file *file;
+    RF_TRY(read_names(s, &symbol, &file));
+    *kernel = (rf_program_kernel){symbol.data, rf_demangle(&s->arena, symbol), file,
+                                  .in_run = RF_NONE, .footprint = NAN};
     RF_TRY(read_kernel(s, kernel));
     set_attributes(s, kernel);
     for (size_t i = 0; kernel->function && i < kernel->function->parameters; i++) {

@@ -39,6 +39,8 @@ typedef enum rf_ask {
     RF_ASK_LAUNCH_GRAPH, /* graph */
     RF_ASK_TEXTURE,      /* address, three sizes, channels, the bytes of each, pitch, and whether it
                           * is normalized, wraps and is filtered */
+    RF_ASK_FIRST_VALUE,  /* offset; a variable's symbol and its file's path -> ; the bytes from
+                            there, up to RF_MOST_VALUE_BYTES */
     RF_ASK_COUNT
 } rf_ask;
 
@@ -70,7 +72,7 @@ enum {
     RF_CUDA_NOT_WHILE_CAPTURING = 900,
 };
 
-enum { RF_ATTRIBUTE_COUNT = 160, RF_MOST_PARAMETER_BYTES = 32768 };
+enum { RF_ATTRIBUTE_COUNT = 160, RF_MOST_PARAMETER_BYTES = 32768, RF_MOST_VALUE_BYTES = 65536 };
 
 typedef struct rf_call_message {
     uint32_t ask, thread;

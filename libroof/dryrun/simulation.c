@@ -29,6 +29,7 @@ static rf_handler *const handlers[RF_ASK_COUNT] = {
     [RF_ASK_PREFETCH] = rf_on_prefetch,
     [RF_ASK_TENSOR_MAP] = rf_on_tensor_map,
     [RF_ASK_TEXTURE] = rf_on_texture,
+    [RF_ASK_FIRST_VALUE] = rf_on_first_value,
     [RF_ASK_KERNEL] = rf_on_kernel,
     [RF_ASK_ATTRIBUTES] = rf_on_attributes,
     [RF_ASK_SET_ATTRIBUTE] = rf_on_set_attribute,
@@ -178,7 +179,8 @@ static roof_status take_call(rf_simulation *s) {
         return rf_fail_limit(s->error, NULL, 0, "the simulated run takes more than 70 years");
     bool named = s->call.function[0] != '\0';
     /* Variables are registered before main(), without a context. */
-    if (!s->has_context && (named || s->call.ask != RF_ASK_ALLOCATE)) {
+    bool registers = s->call.ask == RF_ASK_ALLOCATE || s->call.ask == RF_ASK_FIRST_VALUE;
+    if (!s->has_context && (named || !registers)) {
         rf_spend(s, rf_cost(s, RF_CONTEXT_TIME));
         s->has_context = true;
     }

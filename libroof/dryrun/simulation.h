@@ -220,7 +220,7 @@ double rf_signal_time(const rf_simulation *s);
 void rf_schedule_free(rf_schedule *schedule);
 
 /* kernels.c */
-rf_handler rf_on_kernel, rf_on_attributes, rf_on_set_attribute, rf_on_occupancy;
+rf_handler rf_on_kernel, rf_on_first_value, rf_on_attributes, rf_on_set_attribute, rf_on_occupancy;
 
 /* The kernel of the call's first value; NULL, with the call refused, if there is none. */
 rf_program_kernel *rf_called_kernel(rf_simulation *s);

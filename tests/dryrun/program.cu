@@ -27,7 +27,7 @@ __global__ void spread(float *x) {
 }
 
 __constant__ int trips;
-__managed__ int counter;
+__managed__ int counter, table[50000] = {5, 7}; // more than one message holds
 
 __global__ void repeat(float *x) {
     for (int i = 0; i < trips; i++)
@@ -213,6 +213,44 @@ static void graph() {
     time_by_events("stream", stream, launch_all);
 }
 
+// Four launches of one thread after a memset and a copy: side by side, then in a chain.
+static void nodes() {
+    float *x = floats(N), *y = floats(N);
+    cudaGraph_t built;
+    cudaGraphNode_t set, copy, squares[4];
+    cudaGraphCreate(&built, 0);
+    for (auto &node : squares) {
+        float *argument = x;
+        void *arguments[] = {&argument};
+        cudaKernelNodeParams launch = {(void *)square, 1, 1, 0, arguments};
+        cudaGraphAddKernelNode(&node, built, nullptr, 0, &launch);
+        argument = nullptr;
+    }
+    cudaMemsetParams ones = {y, 0, 0x3F800000, 4, N, 1};
+    cudaGraphAddMemsetNode(&set, built, nullptr, 0, &ones);
+    cudaGraphAddMemcpyNode1D(&copy, built, &set, 1, x, y, 4 * N, cudaMemcpyDeviceToDevice);
+    auto link = [&](cudaGraphNode_t *from, cudaGraphNode_t *to, size_t count) {
+#if CUDART_VERSION >= 13000
+        cudaGraphAddDependencies(built, from, to, nullptr, count);
+#else
+        cudaGraphAddDependencies(built, from, to, count);
+#endif
+    };
+    cudaGraphExec_t side_by_side, chained, circular;
+    for (auto &node : squares)
+        link(&copy, &node, 1);
+    cudaGraphInstantiate(&side_by_side, built);
+    link(squares + 1, squares, 3);
+    cudaGraphInstantiate(&chained, built);
+    link(squares, &set, 1);
+    say("circular", cudaGraphInstantiate(&circular, built));
+    time_by_events("side_by_side", 0, [&] { cudaGraphLaunch(side_by_side, 0); });
+    time_by_events("chained", 0, [&] { cudaGraphLaunch(chained, 0); });
+    float last;
+    cudaMemcpy(&last, y + N - 1, sizeof last, cudaMemcpyDeviceToHost);
+    say("set", last);
+}
+
 static void many() {
     float *x = floats(size_t(8) << 30);
     for (int i = 1; i <= 1000; i++)
@@ -243,7 +281,10 @@ static void textures() {
 
 static void first_values() {
     float *x = floats(1);
-    int few = 1;
+    int few = 1, first;
+    cudaMemcpyFromSymbol(&first, rounds, sizeof first);
+    say("rounds", first);
+    say("managed", table[1]);
     square<<<1, 1>>>(x);
     cudaMemcpyToSymbol(rounds, &few, sizeof few);
     square<<<1, 1>>>(x);
@@ -285,6 +326,7 @@ int main(int, char **argv) {
         {"first-values", first_values},
         {"mistakes", mistakes},
         {"graph", graph},
+        {"nodes", nodes},
         {"many", many},
         {"threads", threads},
         {"unserved", unserved},

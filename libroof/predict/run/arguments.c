@@ -102,7 +102,7 @@ static void read_constant(const rf_placed *variable, rf_arguments *arguments) {
         memset(arguments->constants_known + variable->address, 1, bytes);
 }
 
-static const uint8_t *read_table(const rf_declaration *variable, rf_arena *arena) {
+const uint8_t *rf_first_value(const rf_declaration *variable, rf_arena *arena) {
     bool readable = variable->initialiser.length > 0 && variable->bytes <= MOST_CONSTANT_BYTES;
     uint8_t *table = readable ? rf_arena_new(arena, uint8_t, variable->bytes + 1) : NULL;
     return table && read_initialiser(variable, table) ? table : NULL;
@@ -129,7 +129,7 @@ static roof_status add_variables(const rf_program *program, const rf_effects *ef
         buffer->name = rf_demangle(&arguments->arena, variable->name);
         buffer->bytes = variable->bytes;
         buffer->stored = effects->stored_variables[i];
-        buffer->table = buffer->stored ? NULL : read_table(variable, &arguments->arena);
+        buffer->table = buffer->stored ? NULL : rf_first_value(variable, &arguments->arena);
     }
     return ROOF_OK;
 }

@@ -88,6 +88,9 @@ roof_status rf_arguments_of(const rf_flow *flow, const roof_predict_query *query
                             roof_error *error);
 void rf_arguments_free(rf_arguments *arguments);
 
+/* The bytes that a variable is declared with; NULL if it has none, too many, or an address. */
+const uint8_t *rf_first_value(const rf_declaration *variable, rf_arena *arena);
+
 /* The tensor map that the host put at an address in a space other than the generic one. */
 bool rf_tensor_map_at(const rf_arguments *arguments, rf_space space, uint64_t address,
                       rf_tensor_map *map);
