@@ -106,6 +106,7 @@ API cudaGraphAddKernelNode(handle *added, handle graph, const handle *dependenci
     node item = {submit_kernel, {.kernel = *launch}, __builtin_return_address(0)};
     enter();
     int status = keep_arguments(&item.kernel);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): nodes last as long as the program. */
     return leave(status ? status : add(__func__, added, graph, dependencies, count, item));
 }
 
@@ -115,7 +116,7 @@ API cudaGraphAddMemcpyNode(handle *added, handle graph, const handle *dependenci
 }
 
 API cudaGraphAddMemcpyNode1D(handle *added, handle graph, const handle *dependencies, size_t count,
-                             char *to, char *from, size_t bytes, int kind) {
+                             void *to, void *from, size_t bytes, int kind) {
     box_copy box = {{.memory = {from}}, {.memory = {to}}, {bytes, 1, 1}, kind};
     return add(__func__, added, graph, dependencies, count, (node){submit_copy, {.copy = box}});
 }
@@ -126,6 +127,24 @@ API cudaGraphAddMemsetNode(handle *added, handle graph, const handle *dependenci
 }
 
 API cudaGraphAddEmptyNode(handle *added, handle graph, const handle *dependencies, size_t count) {
+    return add(__func__, added, graph, dependencies, count, (node){0});
+}
+
+/* cudaMemAllocNodeParams */
+typedef struct allocation_node {
+    char pool_and_access[104];
+    size_t bytes;
+    void *address;
+} allocation_node;
+
+/* As in a capture, the memory is taken at once and stays for the graph's launches. */
+API cudaGraphAddMemAllocNode(handle *added, handle graph, const handle *dependencies, size_t count,
+                             allocation_node *memory) {
+    int status = allocate(__func__, &memory->address, memory->bytes, RF_MEMORY_POOLED, 0, NULL);
+    return status ? status : add(__func__, added, graph, dependencies, count, (node){0});
+}
+
+API cudaGraphAddMemFreeNode(handle *added, handle graph, const handle *dependencies, size_t count) {
     return add(__func__, added, graph, dependencies, count, (node){0});
 }
 
