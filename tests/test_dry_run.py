@@ -144,6 +144,12 @@ class DryRun(unittest.TestCase):
         self.assertLess(result["predicted_launches"], 50)
         self.assertIn("take their time from the nearest", " ".join(result["notes"]))
 
+    def test_samples_follow_an_argument_that_grows(self):
+        result = self.run_scenario("growing")[0]
+        trip = total_of(result, "chain<2>") / 2**21
+        self.assertAlmostEqual(total_of(result, "chain<0>") / trip / 2**21, 1, delta=0.02)
+        self.assertAlmostEqual(total_of(result, "chain<1>") / trip / (100 * sum(range(401))), 1.02, delta=0.02)
+
     def test_threads(self):
         self.assertEqual(self.run_scenario("threads")[0]["kernels"][0]["calls"], 2)
 

@@ -117,7 +117,8 @@ class Accuracy(unittest.TestCase):
     @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
     def test_spills_are_as_wide_as_the_cubins_and_overlap(self) -> None:
         """Most of 120 doubles are loaded back on each trip, well before their turn in a chain of FMAs."""
-        each = lambda text: "".join(text.format(i=i, at=8 * i) for i in range(120))
+        def each(text: str) -> str:
+            return "".join(text.format(i=i, at=8 * i) for i in range(120))
         ptx = (".version 8.0\n.target sm_90\n.address_size 64\n.entry k(.param .u64 a, .param .u32 n) .maxnreg 64 {\n"
                ".reg .b64 %a; .reg .b32 %n; .reg .f64 %v<120>, %s; .reg .pred %p;\nld.param.u64 %a, [a];\nld.param.u32 %n, [n];\n"
                + each("ld.volatile.global.f64 %v{i}, [%a+{at}];\n") + 'L: .pragma "nounroll";\nld.volatile.global.f64 %s, [%a];\n'

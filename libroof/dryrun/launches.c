@@ -22,6 +22,7 @@ typedef struct launch {
     rf_program_kernel *kernel;
     rf_predicted_launch shape;
     double slots; /* blocks that run at once */
+    double drift; /* seconds beyond the sample that stands for it */
     used_buffer buffers[MOST_BUFFERS];
     size_t buffer_count;
 } launch;
@@ -187,12 +188,29 @@ static void describe(const rf_simulation *s, const launch *l, rf_buffer *key) {
     }
 }
 
-/* How far a prediction is from the launch, as a factor. */
+static void find_words(const rf_simulation *s, launch *l) {
+    size_t count = 0, size = sizeof *l->shape.words;
+    for (size_t at = 0; at + size <= s->payload.length && count < RF_COMPARED_WORDS; at += size)
+        if (l->kernel->effects.parameters[at] & RF_BYTE_NEEDED && !pointed_to(s, l, at / 8 * 8))
+            memcpy(&l->shape.words[count++], s->payload.data + at, size);
+}
+
+static double factor_between(double a, double b) {
+    return fmax(a / b, b / a);
+}
+
+/* How far a prediction is from the launch, as a factor. An argument may or may not be a size, so
+ * one that has doubled counts as a grid that has grown by a quarter. */
 static double distance(const rf_predicted_launch *a, const rf_predicted_launch *b) {
-    double ratio = rf_shape_volume(a->grid) / rf_shape_volume(b->grid);
+    double words = 1;
+    for (size_t i = 0; i < RF_COMPARED_WORDS; i++)
+        if (a->words[i] != b->words[i])
+            words = fmax(words, factor_between(fmax(fabs((double)a->words[i]), 1),
+                                               fmax(fabs((double)b->words[i]), 1)));
     bool alike = rf_shape_volume(a->block) == rf_shape_volume(b->block) &&
                  a->dynamic_shared == b->dynamic_shared && a->warm == b->warm;
-    return fmax(ratio, 1 / ratio) * (alike ? 1 : 2);
+    return fmax(factor_between(rf_shape_volume(a->grid), rf_shape_volume(b->grid)), cbrt(words)) *
+           (alike ? 1 : 2);
 }
 
 /* The latest of the nearest predictions, or RF_NONE if the launch is to get its own. */
@@ -212,15 +230,37 @@ static uint32_t sample_for(const rf_simulation *s, const launch *l) {
     return RF_NONE;
 }
 
-static roof_status find_prediction(rf_simulation *s, const launch *l, rf_buffer *key,
-                                   uint32_t *index) {
+/* What a launch takes beyond the kernel's latest prediction, if the last three lie on a line. A
+ * sample comes before the launches that it stands for, so it lags behind a loop that grows. */
+static double drift(const rf_simulation *s, const launch *l) {
+    static const double STRAIGHT = 0.25; /* how far two slopes may differ */
+    const rf_predicted_launch *last[3];
+    size_t count = l->kernel->predictions.count;
+    for (size_t i = 0; i < RF_COUNT(last); i++) {
+        last[i] = &s->predictions.items[l->kernel->predictions.items[count - 1 - i]];
+        if (rf_shape_volume(last[i]->grid) != rf_shape_volume(l->shape.grid))
+            return 0;
+    }
+    double slopes[2], turn = (double)last[0]->turn;
+    for (size_t i = 0; i < RF_COUNT(slopes); i++)
+        slopes[i] =
+            (last[i]->time - last[i + 1]->time) / (double)(last[i]->turn - last[i + 1]->turn);
+    double ahead = fmin((double)l->kernel->unlike, turn * SAMPLING_STEP) - turn;
+    return fabs(slopes[0] - slopes[1]) <= STRAIGHT * fabs(slopes[0]) ? slopes[0] * ahead : 0;
+}
+
+static roof_status find_prediction(rf_simulation *s, launch *l, rf_buffer *key, uint32_t *index) {
     describe(s, l, key);
     size_t known = rf_map_find(&s->launches, (rf_str){key->data, key->length});
     *index = known != RF_NOT_FOUND ? s->launch_predictions.items[known] : sample_for(s, l);
-    s->sampled_count += known == RF_NOT_FOUND && *index != RF_NONE;
+    bool sampled = known == RF_NOT_FOUND && *index != RF_NONE;
+    s->sampled_count += sampled;
+    if (sampled && *index == l->kernel->predictions.items[l->kernel->predictions.count - 1])
+        l->drift = drift(s, l);
     if (*index != RF_NONE)
         return ROOF_OK;
     *index = (uint32_t)s->predictions.count;
+    l->shape.turn = l->kernel->unlike;
     RF_TRY(rf_predict_launch(s, l->shape));
     describe(s, l, key);
     known = key->failed ? RF_NOT_FOUND : rf_map_add(&s->launches, (rf_str){key->data, key->length});
@@ -239,7 +279,7 @@ static roof_status submit(rf_simulation *s, const launch *l, uint32_t prediction
     /* Beyond the blocks that run at once, a sample's time goes with the size of the grid. */
     double scale = fmax(blocks, l->slots) / fmax(rf_shape_volume(predicted->grid), l->slots);
     rf_task task = {.activity = {.work = RF_WORK_KERNEL},
-                    .duration = fixed + (predicted->time - fixed) * scale,
+                    .duration = fixed + fmax(predicted->time + l->drift - fixed, 0) * scale,
                     .share = fmin(blocks / s->device->sms, 1),
                     .prediction = prediction};
     RF_TRY(rf_run_kernel(&s->run, rf_str_of(kernel->name), &kernel->in_run, s->error));
@@ -279,6 +319,7 @@ roof_status rf_on_launch(rf_simulation *s) {
         return rf_fail(s->error, "the program sent %zu bytes of parameters for %s",
                        s->payload.length, l.kernel->name);
     find_buffers(s, &l);
+    find_words(s, &l);
     l.shape.warm = is_warm(s, &l);
     rf_buffer key = {0};
     uint32_t prediction;

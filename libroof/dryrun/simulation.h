@@ -22,6 +22,8 @@ typedef struct rf_allocation {
     uint64_t last_pointer; /* through which that was */
 } rf_allocation;
 
+enum { RF_COMPARED_WORDS = 32 };
+
 /* One launch that was predicted, and stands for others. */
 typedef struct rf_predicted_launch {
     uint32_t kernel;
@@ -33,6 +35,9 @@ typedef struct rf_predicted_launch {
     double total, count; /* over the launches that it stands for */
     roof_report *report; /* NULL if there is no prediction */
     const char *command;
+    size_t turn;                      /* among its kernel's unlike launches, from 1 */
+    int32_t words[RF_COMPARED_WORDS]; /* the first of its parameters that decide an address or a
+                                         branch */
 } rf_predicted_launch;
 
 typedef struct rf_program_kernel {

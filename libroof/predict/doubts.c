@@ -103,6 +103,15 @@ static void name_approximation(rf_prediction *prediction, const rf_instruction *
     }
 }
 
+/* A search works too, though it stores only what it finds. */
+static bool repeats_a_loop(const rf_machine *machine) {
+    for (uint32_t i = 0; i < machine->flow->loop_count; i++)
+        if (machine->tally.visits[machine->flow->loops[i].blocks.first].warps >
+            machine->tally.entries[i])
+            return true;
+    return false;
+}
+
 static bool does_no_work(const rf_prediction *prediction) {
     const rf_program *program = prediction->flow->program;
     bool has_stores = false;
@@ -114,7 +123,7 @@ static bool does_no_work(const rf_prediction *prediction) {
         has_stores |= outside && rf_stores(instruction);
     }
     return has_stores && rf_printed_lines(prediction->sample) == 0 && !prediction->unknown &&
-           !(prediction->assumed & RF_ON_FLOW);
+           !(prediction->assumed & RF_ON_FLOW) && !repeats_a_loop(&prediction->sample->machine);
 }
 
 static void warn_stray(const rf_prediction *prediction, const rf_instruction *instruction,

@@ -63,6 +63,13 @@ __global__ void square(float *x) {
     *x = value;
 }
 
+template <int> __global__ void chain(float *x, int n) {
+    float value = *x;
+    for (int i = 0; i < n; i++)
+        value *= value;
+    *x = value;
+}
+
 template <typename T> static T *on_device(const std::vector<T> &values) {
     T *device;
     cudaMalloc(&device, values.size() * sizeof(T));
@@ -215,10 +222,13 @@ static void graph() {
 
 // Four launches of one thread after a memset and a copy: side by side, then in a chain.
 static void nodes() {
-    float *x = floats(N), *y = floats(N);
     cudaGraph_t built;
-    cudaGraphNode_t set, copy, squares[4];
+    cudaGraphNode_t taken, set, copy, squares[4];
+    cudaMemAllocNodeParams memory = {};
+    memory.bytesize = 4 * N;
     cudaGraphCreate(&built, 0);
+    cudaGraphAddMemAllocNode(&taken, built, nullptr, 0, &memory);
+    float *x = (float *)memory.dptr, *y = floats(N);
     for (auto &node : squares) {
         float *argument = x;
         void *arguments[] = {&argument};
@@ -227,7 +237,7 @@ static void nodes() {
         argument = nullptr;
     }
     cudaMemsetParams ones = {y, 0, 0x3F800000, 4, N, 1};
-    cudaGraphAddMemsetNode(&set, built, nullptr, 0, &ones);
+    cudaGraphAddMemsetNode(&set, built, &taken, 1, &ones);
     cudaGraphAddMemcpyNode1D(&copy, built, &set, 1, x, y, 4 * N, cudaMemcpyDeviceToDevice);
     auto link = [&](cudaGraphNode_t *from, cudaGraphNode_t *to, size_t count) {
 #if CUDART_VERSION >= 13000
@@ -255,6 +265,16 @@ static void many() {
     float *x = floats(size_t(8) << 30);
     for (int i = 1; i <= 1000; i++)
         scale<<<64, 256>>>(x, 16 * i);
+}
+
+// The grid stays the same, and only an argument says how long a launch is.
+static void growing() {
+    float *x = floats(1);
+    for (int n = 1; n <= 1 << 20; n *= 2)
+        chain<0><<<1, 1>>>(x, n);
+    for (int i = 1; i <= 400; i++)
+        chain<1><<<1, 1>>>(x, 100 * i);
+    chain<2><<<1, 1>>>(x, 1 << 21);
 }
 
 static void threads() {
@@ -328,6 +348,7 @@ int main(int, char **argv) {
         {"graph", graph},
         {"nodes", nodes},
         {"many", many},
+        {"growing", growing},
         {"threads", threads},
         {"unserved", unserved},
         {"forever", wait_forever},

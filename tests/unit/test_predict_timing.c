@@ -240,6 +240,9 @@ static void a_launch_that_stores_nothing_says_so(void **state) {
     (void)state;
     assert_contains(warning_of(PREDICT("setp.ge.s32 %p0, %i, %n; @%p0 bra E;" KEEP "E:")),
                     "does no work");
+    const roof_report *search =
+        PREDICT(LOOP(CHAIN32) "setp.ge.s32 %p0, %n, 0; @%p0 bra E;" KEEP "E:", .args = "_,_,100");
+    assert_int_equal(roof_value_count(roof_report_warnings(search)), 0);
 }
 
 static void a_conflict_comes_with_its_fix(void **state) {
