@@ -132,7 +132,10 @@ roof_status rf_on_allocate(rf_simulation *s) {
         return rf_fail_memory(s->error);
     rf_allocation *added = &s->allocations.items[place];
     memmove(added + 1, added, (s->allocations.count - 1 - place) * sizeof *added);
-    *added = (rf_allocation){{address, bytes}, kind, .used_at = NAN};
+    *added = (rf_allocation){{address, bytes},
+                             kind,
+                             .of_node = strstr(s->call.function, "Node") != NULL,
+                             .used_at = NAN};
     /* The host writes these without a call. */
     if (!is_on_device(kind))
         rf_contents_known(s, added, address, bytes);
@@ -161,8 +164,8 @@ roof_status rf_on_free(rf_simulation *s) {
     if (!freed || freed->memory.address != address || !frees(function, freed->kind))
         return rf_refuse(s, RF_CUDA_INVALID_VALUE,
                          "its pointer is not one that it can free, or is freed already");
-    /* A graph that is being captured will use the memory later. */
-    if (s->schedule.streams.items[s->stream].graph)
+    /* A graph will use the memory later. */
+    if (freed->of_node || s->schedule.streams.items[s->stream].graph)
         return ROOF_OK;
     s->reply.values[0] = freed->memory.bytes;
     if (function != RF_MEMORY_POOLED && s->schedule.all_ready > s->now)

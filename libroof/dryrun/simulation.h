@@ -17,6 +17,7 @@ typedef struct rf_allocation {
     rf_memory_kind kind;
     uint64_t version; /* of the known contents: no two are equal, and 0 is for none */
     bool computed;    /* a kernel may have written some of it */
+    bool of_node;     /* each launch of a graph allocates it again */
     bool migrated;    /* managed memory that is on the device now */
     double used_at;   /* the simulation's `bytes_through_l2` before its last use; NaN if none */
     uint64_t last_pointer; /* through which that was */

@@ -199,19 +199,18 @@ static void weigh_printing(rf_prediction *prediction) {
 
 static void weigh_sample(rf_prediction *prediction) {
     const rf_sample *sample = prediction->sample;
-    const char *text = NULL;
-    if (sample->sampling_error > TOLERATED_SAMPLING)
-        text = rf_arena_printf(
-            prediction->arena,
-            "the blocks differ, and %s of %s stand for all; the counts may be off by %s",
-            RF_SHOW(sample->blocks_run, COUNT), RF_SHOW(sample->blocks, COUNT),
-            RF_SHOW(2 * sample->sampling_error, SHARE));
-    else if (sample->blocks_run == 1 && sample->blocks > 1)
-        text = "a block takes so long to follow that only one was run; the others are assumed to "
-               "be like it";
-    if (text) {
+    if (sample->blocks_run == 1 && sample->blocks > 1)
+        list_once(prediction, false,
+                  "a block takes so long to follow that only one was run; the others are taken to "
+                  "be like it");
+    if (sample->sampling_error > TOLERATED_SAMPLING) {
         prediction->assumed |= RF_ON_FLOW;
-        list_once(prediction, false, text);
+        list_once(prediction, false,
+                  rf_arena_printf(
+                      prediction->arena,
+                      "the blocks differ, and %s of %s stand for all; the counts may be off by %s",
+                      RF_SHOW(sample->blocks_run, COUNT), RF_SHOW(sample->blocks, COUNT),
+                      RF_SHOW(2 * sample->sampling_error, SHARE)));
     }
 }
 

@@ -255,7 +255,9 @@ static void nodes() {
     link(squares, &set, 1);
     say("circular", cudaGraphInstantiate(&circular, built));
     time_by_events("side_by_side", 0, [&] { cudaGraphLaunch(side_by_side, 0); });
+    cudaFreeAsync(x, 0);
     time_by_events("chained", 0, [&] { cudaGraphLaunch(chained, 0); });
+    cudaFreeAsync(x, 0);
     float last;
     cudaMemcpy(&last, y + N - 1, sizeof last, cudaMemcpyDeviceToHost);
     say("set", last);

@@ -195,6 +195,18 @@ static void impossible_launches_say_why(void **state) {
         .budget = 1e5);
 }
 
+/* No trip can be skipped, as the test is not linear, and the budget covers only one block. */
+static void a_costly_block_is_run_once(void **state) {
+    (void)state;
+    const roof_report *report =
+        PREDICT("mov.u32 %r0, 0; L: st.global.u32 [%a], %r0; add.s32 %r0, %r0, 1;"
+                "shr.u32 %r1, %r0, 2; setp.lt.u32 %p0, %r1, %n; @%p0 bra L;",
+                .args = "_,_,300000", .grid = {8, 1, 1});
+    assert_count(report, "global_store_requests", 8 * 4 * 300000);
+    assert_contains(text_at(report, "0.assumptions.0"), "only one was run");
+    assert_true(passes(report, "global_store_requests>0", 0));
+}
+
 static void registers_are_estimated_or_read_from_a_log(void **state) {
     (void)state;
     const roof_report *report = PREDICT(FMA, .registers = -1);
@@ -272,6 +284,7 @@ int main(void) {
         cmocka_unit_test(arguments_are_read_as_typed),
         cmocka_unit_test(bad_ptx_names_its_line),
         cmocka_unit_test(impossible_launches_say_why),
+        cmocka_unit_test(a_costly_block_is_run_once),
         cmocka_unit_test(registers_are_estimated_or_read_from_a_log),
         cmocka_unit_test(it_is_robust),
     };

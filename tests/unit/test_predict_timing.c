@@ -160,17 +160,6 @@ static void warps_that_share_a_sum_keep_it_in_memory_too(void **state) {
     assert_true(finds(report, "accumulates-in-memory"));
 }
 
-/* No trip can be skipped, as the test is not linear, and the budget covers only one block. */
-static void a_costly_block_is_run_once(void **state) {
-    (void)state;
-    const roof_report *report =
-        PREDICT("mov.u32 %r0, 0; L: st.global.u32 [%a], %r0; add.s32 %r0, %r0, 1;"
-                "shr.u32 %r1, %r0, 2; setp.lt.u32 %p0, %r1, %n; @%p0 bra L;",
-                .args = "_,_,300000", .grid = {8, 1, 1});
-    assert_count(report, "global_store_requests", 8 * 4 * 300000);
-    assert_contains(text_at(report, "0.assumptions.0"), "only one was run");
-}
-
 #define TERM(offset) "ld.global.f32 %f1, [%d1+" offset "]; add.f32 %f0, %f0, %f1;"
 
 /* Four trips become one, whose 16 loads all use %f1 and are in flight half at a time. */
@@ -330,7 +319,6 @@ int main(void) {
         cmocka_unit_test(rows_that_overflow_l2_are_read_again),
         cmocka_unit_test(spills_are_local_traffic),
         cmocka_unit_test(warps_that_share_a_sum_keep_it_in_memory_too),
-        cmocka_unit_test(a_costly_block_is_run_once),
         cmocka_unit_test(asserts_on_loaded_data_do_not_fire),
         cmocka_unit_test(a_launch_that_stores_nothing_says_so),
         cmocka_unit_test(a_conflict_comes_with_its_fix),
