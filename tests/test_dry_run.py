@@ -126,6 +126,10 @@ class DryRun(unittest.TestCase):
         self.assertIn(f"program.cu:{line_of('x[i] *= 2')}: an access past the end of argument 1", warnings)
         self.assertIn(f"program.cu:{line_of('too many threads')}: scale<<<1, 2048>>> would fail", warnings)
 
+    def test_every_failed_call_is_counted(self):
+        result, _, said = self.run_scenario("many_mistakes")
+        self.assertEqual((result["failed_calls"], said), (301, {"cooperative": 720}))
+
     def test_a_graph_beats_its_launches(self):
         result, warnings, said = self.run_scenario("graph")
         self.assertEqual(warnings, "")
@@ -172,6 +176,8 @@ class DryRun(unittest.TestCase):
     def test_devices_are_compared(self):
         done = roofcalc("dry-run", "-d", "a100,h100", self.program, "--json", "--", "strided")
         self.assertIn("fastest on H100", json.loads(done.stdout)["headline"])
+        done = roofcalc("dry-run", "-d", "a100,h100", self.program, "--json", "--", "crash")
+        self.assertIn("cannot be ranked", json.loads(done.stdout)["headline"])
 
     def test_sources_are_built_and_match_their_recording(self):
         predicted = roofcalc("dry-run", "-d", "h100", "smooth.cu", "--nvcc", "-DPINNED", "--json", cwd=ROOT / "examples/tuning")

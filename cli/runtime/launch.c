@@ -8,7 +8,7 @@ typedef struct configuration {
     dim3 grid, block;
     size_t shared;
     handle stream;
-} configuration; /* the start of cudaLaunchConfig_t */
+} configuration;
 
 enum { DEEPEST_LAUNCH = 8 }; /* the arguments of a launch may make launches of their own */
 
@@ -104,8 +104,23 @@ API cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, voi
 }
 ALIAS(cudaLaunchCooperativeKernel, _ptsz);
 
-API cudaLaunchKernelExC(const configuration *c, const void *function, void **arguments) {
-    return launch(__func__, function, *c, arguments, false, CALLER);
+typedef struct launch_attribute {
+    int id, padding;
+    int value[16];
+} launch_attribute; /* cudaLaunchAttribute */
+
+typedef struct extended_configuration {
+    configuration shape;
+    const launch_attribute *attributes;
+    unsigned count;
+} extended_configuration; /* cudaLaunchConfig_t */
+
+API cudaLaunchKernelExC(const extended_configuration *c, const void *function, void **arguments) {
+    enum { COOPERATIVE = 2 };
+    bool cooperative = false;
+    for (unsigned i = 0; i < c->count; i++)
+        cooperative |= c->attributes[i].id == COOPERATIVE && c->attributes[i].value[0];
+    return launch(__func__, function, c->shape, arguments, cooperative, CALLER);
 }
 ALIAS(cudaLaunchKernelExC, _ptsz);
 
@@ -122,7 +137,8 @@ API cudaFuncGetAttributes(rf_kernel_attributes *attributes, const void *function
     enter();
     int status = ask_of_kernel(function, &call);
     if (status == 0 && call.answer)
-        memcpy(attributes, call.answer, sizeof *attributes);
+        memcpy(attributes, call.answer, /* older releases lack the fields on clusters */
+               runtime_major < 12 ? offsetof(rf_kernel_attributes, clusters) : sizeof *attributes);
     return leave(status);
 }
 

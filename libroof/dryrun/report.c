@@ -159,11 +159,9 @@ static void warn_of(const writer *w, const roof_value *section, const rf_inciden
 static void add_incidents(const writer *w, roof_value *section) {
     const rf_simulation *s = w->simulation;
     roof_value *unknown = rf_optional(rf_list(section, "unknown", "Work whose time is unknown"));
-    double failures = 0;
     for (size_t i = 0; i < s->incidents.count; i++) {
         const rf_incident *incident = &s->incidents.items[i];
         warn_of(w, section, incident);
-        failures += incident->kind == RF_INCIDENT_FAILURE ? (double)incident->count : 0;
         if (incident->kind < RF_INCIDENT_UNSERVED)
             continue;
         roof_value *row = rf_record(unknown, NULL, NULL);
@@ -172,7 +170,7 @@ static void add_incidents(const writer *w, roof_value *section) {
         rf_number(row, "calls", "Calls", ROOF_UNIT_COUNT, (double)incident->count);
         rf_number(row, "total", NULL, ROOF_UNIT_SECONDS, NAN);
     }
-    rf_number(section, "failed_calls", NULL, ROOF_UNIT_COUNT, failures);
+    rf_number(section, "failed_calls", NULL, ROOF_UNIT_COUNT, (double)s->failed_calls);
 }
 
 static void add_caveats(const writer *w, roof_value *section) {
@@ -312,25 +310,42 @@ roof_status rf_simulation_report(rf_simulation *s, int32_t exit_status, roof_rep
     return rf_timeline_add_results(report, &s->run, s->device, &query, &extras, error);
 }
 
+static size_t unknown_count(const roof_value *result) {
+    return roof_value_count(roof_value_find(result, "unknown"));
+}
+
+/* Why a run did less work than the others, or NULL. */
+static const char *why_unranked(const roof_value *result, size_t fewest_unknown) {
+    if (roof_value_number(roof_value_find(result, "failed_calls")) > 0)
+        return "some calls fail";
+    if (isnan(roof_value_number(roof_value_find(result, "exit_status"))))
+        return "did not finish";
+    return unknown_count(result) > fewest_unknown ? "some work has no time" : NULL;
+}
+
 void rf_dry_run_compare(roof_report *report) {
     const roof_value *results = roof_report_results(report), *fastest = NULL;
     roof_value *summary = rf_summary(report);
+    size_t fewest_unknown = SIZE_MAX;
+    for (size_t i = 0; i < roof_value_count(results); i++)
+        if (unknown_count(roof_value_at(results, i)) < fewest_unknown)
+            fewest_unknown = unknown_count(roof_value_at(results, i));
     double least = INFINITY;
     rf_bars *bars = rf_bars_add(summary, "Span of the GPU's work", ROOF_UNIT_SECONDS, ROOF_UNKNOWN);
     for (size_t i = 0; i < roof_value_count(results); i++) {
         const roof_value *result = roof_value_at(results, i);
         double span = roof_value_number(roof_value_find(result, "span"));
-        bool whole = roof_value_number(roof_value_find(result, "failed_calls")) == 0;
-        rf_bar(bars, roof_value_text(roof_value_find(result, "device")), span, RF_BLUE,
-               whole ? NULL : "some calls fail");
-        fastest = whole && span < least ? result : fastest;
+        const char *why = why_unranked(result, fewest_unknown);
+        rf_bar(bars, roof_value_text(roof_value_find(result, "device")), span, RF_BLUE, why);
+        fastest = !why && span < least ? result : fastest;
         least = fastest == result ? span : least;
     }
     rf_note(summary, "%s", NOTHING_COMPUTED);
     if (fastest)
-        rf_headline(summary, "The run is likely fastest on %s, where the GPU's work spans %s.",
-                    roof_value_text(roof_value_find(fastest, "device")), RF_SHOW(least, SECONDS));
+        rf_headline(summary, "The run is likely fastest on %s, where the GPU's work spans %s%s.",
+                    roof_value_text(roof_value_find(fastest, "device")), RF_SHOW(least, SECONDS),
+                    fewest_unknown ? " without the work whose time is unknown" : "");
     else
-        rf_headline(summary,
-                    "The devices cannot be ranked: on each, calls fail or the time is unknown.");
+        rf_headline(summary, "The devices cannot be ranked: on each, calls fail, the program does "
+                             "not finish, or the time is unknown.");
 }

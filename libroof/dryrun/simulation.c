@@ -3,7 +3,7 @@
 
 #include "occupancy/launch.h"
 
-enum { MOST_INCIDENTS = 200 }; /* of failures and warnings */
+enum { MOST_INCIDENTS = 200 }; /* of failures, and again of warnings */
 static const int64_t LATEST = INT64_C(1) << 61;
 
 static roof_status on_nothing(rf_simulation *s) {
@@ -54,8 +54,11 @@ void rf_incident_add(rf_simulation *s, rf_incident incident, rf_str key) {
                      (unsigned long long)incident.offset, RF_STR_ARGS(key));
     key = rf_str_of(rf_buffer_text(&whole));
     size_t index = rf_map_find(&s->incident_keys, key);
-    bool has_room = s->incidents.count < MOST_INCIDENTS || incident.kind >= RF_INCIDENT_UNSERVED;
+    size_t *kept = &s->kept_incidents[incident.kind];
+    bool has_room = *kept < MOST_INCIDENTS || incident.kind >= RF_INCIDENT_UNSERVED;
+    s->failed_calls += incident.kind == RF_INCIDENT_FAILURE;
     if (index == RF_NOT_FOUND && has_room && !s->arena.failed) {
+        ++*kept;
         index = rf_map_add(&s->incident_keys, key);
         incident.name = rf_arena_copy(&s->arena, rf_str_of(incident.name));
         incident.text = rf_arena_copy(&s->arena, rf_str_of(incident.text ? incident.text : ""));

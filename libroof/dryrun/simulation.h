@@ -140,6 +140,7 @@ struct rf_simulation {
     bool has_context, has_migrations, uses_threads;
     const char *unverified; /* a prediction's warning about the device, or NULL */
     size_t messages;
+    size_t failed_calls, kept_incidents[RF_INCIDENT_UNPREDICTED + 1]; /* by kind */
 
     RF_VECTOR(rf_allocation) allocations; /* by falling address, as the system hands them out */
     rf_map variables;

@@ -202,6 +202,17 @@ static void mistakes() {
     say("allocation", cudaMalloc(&huge, size_t(1) << 40));
 }
 
+// Each launch fails in its own way, and so does a cooperative grid that cannot all be resident.
+static void many_mistakes() {
+    float *x = floats(1);
+    for (int blocks = 1; blocks <= 300; blocks++)
+        scale<<<blocks, 2048>>>(x, 1);
+    cudaLaunchAttribute attribute = {cudaLaunchAttributeCooperative};
+    attribute.val.cooperative = 1;
+    cudaLaunchConfig_t configuration = {100000, 256, 0, 0, &attribute, 1};
+    say("cooperative", cudaLaunchKernelEx(&configuration, scale, x, 1));
+}
+
 static void graph() {
     cudaStream_t stream;
     cudaGraph_t captured;
@@ -347,6 +358,7 @@ int main(int, char **argv) {
         {"textures", textures},
         {"first-values", first_values},
         {"mistakes", mistakes},
+        {"many_mistakes", many_mistakes},
         {"graph", graph},
         {"nodes", nodes},
         {"many", many},
