@@ -45,12 +45,12 @@ typedef struct rf_run_case {
 /* What a rule concludes about its problem; {0} if it sees no sign of it. */
 typedef struct rf_verdict {
     const char *evidence;
-    double saving;                /* the most time that the fix can take off the run */
-    const char *working;          /* the sum that gives `saving`; NULL from summaries */
-    bool unchecked;               /* the input cannot rule the problem out */
+    double saving;       /* the most time that the fix can take off the run */
+    const char *working; /* the sum that gives `saving`; NULL from summaries */
+    bool unchecked;      /* the input cannot rule the problem out */
+    bool has_fix;        /* ranks it by its saving, though its problem is no fault of the loop */
     const char *summary, *advice; /* NULL for the problem's usual ones */
     double launches_saved;        /* those that the fix does away with */
-    bool has_fix; /* ranks it by its saving, though its problem is no fault of the loop */
 } rf_verdict;
 
 typedef rf_verdict rf_run_rule(const rf_run_case *facts);
