@@ -14,9 +14,9 @@ words() {
     printf '"%s"\n' 0 -1 1e308 1e-308 nan inf 2147483647 4294967296 9223372036854775807
 }
 
-# Recording a stack for every allocation takes longer than most parsers do. To
-# see those stacks, run the fuzzer on the failing input.
-export ASAN_OPTIONS="malloc_context_size=0:quarantine_size_mb=16:${ASAN_OPTIONS:-}"
+# Recording a whole stack for every allocation takes longer than most parsers do, but with fewer
+# than two frames no leak is found. To see the stacks, run the fuzzer on the failing input.
+export ASAN_OPTIONS="malloc_context_size=2:quarantine_size_mb=16:${ASAN_OPTIONS:-}"
 
 for fuzzer; do
     name=${fuzzer##*/fuzz_}
