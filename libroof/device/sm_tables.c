@@ -66,29 +66,40 @@ static void fill_rules(rf_sm_rules *rules, const rf_sm_limits *sm) {
 }
 
 /* Only for an SM that admits every block whose registers fit, as all have since Volta. */
+static rf_everyday_size everyday_size(const rf_sm_tables *tables, const rf_sm_limits *sm,
+                                      uint32_t warps) {
+    int32_t limit = tables->warp_blocks[warps], by_barriers = tables->barrier_blocks[1];
+    int32_t slots = limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm;
+    slots = by_barriers < slots ? by_barriers : slots;
+    unsigned own = (limit == slots ? ROOF_LIMITER_WARPS : 0U) |
+                   (sm->blocks_per_sm == slots ? ROOF_LIMITER_BLOCKS : 0U) |
+                   (by_barriers == slots ? ROOF_LIMITER_BARRIERS : 0U);
+    rf_everyday_size size = {limit,       sm->blocks_per_sm,
+                             by_barriers, (uint32_t)slots,
+                             warps,       ((1U << 31) + warps - 1) / warps};
+    for (unsigned spare = 0; spare < sizeof size.limiters; spare++)
+        size.limiters[spare] =
+            (uint8_t)((spare & 4 ? 0 : own) | (spare & 2 ? 0U : ROOF_LIMITER_REGISTERS) |
+                      (spare & 1 ? 0U : ROOF_LIMITER_SHARED));
+    return size;
+}
+
 static void fill_everyday(rf_sm_tables *tables, const rf_sm_limits *sm) {
     const rf_sm_rules *rules = &tables->rules[0];
     rf_everyday *everyday = &tables->everyday;
     int32_t room = (rules->block_shared[1] & -rules->shared_unit) - rules->shared_reserved;
     if (sm->registers_per_block < sm->registers_per_sm || rules->registers[1].per_sm > UINT16_MAX ||
-        room < 0 || rules->launch_warp_unit != rules->sub_partitions ||
+        room < 0 || sm->warps_per_sm > RF_EVERYDAY_WARPS ||
+        rules->launch_warp_unit != rules->sub_partitions ||
         sm->threads_per_block != RF_SM_MAX_BLOCK_WARPS * RF_WARP_SIZE)
         return;
     everyday->shared_bound = (uint64_t)room + 1;
     everyday->shared_rounding = rules->shared_reserved + rules->shared_unit - 1U;
     everyday->shared_mask = -(uint32_t)rules->shared_unit;
-    everyday->warps_per_sm = sm->warps_per_sm;
-    for (uint32_t warps = 1; warps <= RF_SM_MAX_BLOCK_WARPS; warps++) {
-        int32_t limit = tables->warp_blocks[warps], by_barriers = tables->barrier_blocks[1];
-        int32_t slots = limit < sm->blocks_per_sm ? limit : sm->blocks_per_sm;
-        slots = by_barriers < slots ? by_barriers : slots;
-        uint32_t limiters = (limit == slots ? ROOF_LIMITER_WARPS : 0U) |
-                            (sm->blocks_per_sm == slots ? ROOF_LIMITER_BLOCKS : 0U) |
-                            (by_barriers == slots ? ROOF_LIMITER_BARRIERS : 0U);
-        everyday->sizes[warps - 1] =
-            (rf_everyday_size){limit, sm->blocks_per_sm, by_barriers,
-                               slots, limiters,          ((1U << 31) + warps - 1) / warps};
-    }
+    for (int32_t warps = 0; warps <= sm->warps_per_sm; warps++)
+        everyday->occupancy[warps] = (double)warps / sm->warps_per_sm;
+    for (uint32_t warps = 1; warps <= RF_SM_MAX_BLOCK_WARPS; warps++)
+        everyday->sizes[warps - 1] = everyday_size(tables, sm, warps);
     for (int32_t count = 1; count <= RF_SM_MAX_REGISTERS; count++)
         everyday->registers[count - 1] = (rf_everyday_registers){
             (uint16_t)rf_round_up(count * RF_WARP_SIZE, rules->register_unit),

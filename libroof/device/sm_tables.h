@@ -38,19 +38,23 @@ typedef struct rf_sm_rules {
  * anything than a block may have. These tables answer it with the fewest instructions. */
 typedef struct rf_everyday_size {
     int32_t warps_limit, blocks_limit, barriers_limit;
-    int32_t slots;       /* the least of those */
-    uint32_t limiters;   /* the roof_limiter of each that equals `slots` */
-    uint32_t reciprocal; /* n / warps is n x this >> 31 */
+    uint32_t slots;             /* the least of those */
+    uint32_t warps, reciprocal; /* n / warps is n x `reciprocal` >> 31 */
+    /* The roof_limiter set, by which allow more blocks than fit: 4 for `slots`, 2 for registers and
+     * 1 for shared memory. */
+    uint8_t limiters[8];
 } rf_everyday_size;
 
 typedef struct rf_everyday_registers {
     uint16_t per_warp, sm_warps;
 } rf_everyday_registers;
 
+enum { RF_EVERYDAY_WARPS = 64 };
+
 typedef struct rf_everyday {
     uint64_t shared_bound; /* a launch's bytes are under this; 0 if the SM has no such launches */
-    uint32_t shared_rounding, shared_mask; /* to add and to mask with, for what is allocated */
-    double warps_per_sm;
+    uint32_t shared_rounding, shared_mask;   /* to add and to mask with, for what is allocated */
+    double occupancy[RF_EVERYDAY_WARPS + 1]; /* by the warps on an SM */
     rf_everyday_size sizes[RF_SM_MAX_BLOCK_WARPS];        /* by a block's warps less 1 */
     rf_everyday_registers registers[RF_SM_MAX_REGISTERS]; /* by a thread's less 1 */
 } rf_everyday;

@@ -117,28 +117,28 @@ roof_status roof_occupancy_compute(const roof_device *device, const roof_launch 
         return compute_any(device, launch, result, error);
     const rf_everyday *sm = &device->tables.everyday;
     const rf_everyday_registers *registers = &sm->registers[(uint32_t)launch->registers - 1];
-    uint32_t warps = ((uint32_t)launch->threads - 1) / RF_WARP_SIZE + 1;
-    const rf_everyday_size *size = &sm->sizes[warps - 1];
+    const rf_everyday_size *size = &sm->sizes[((uint32_t)launch->threads - 1) / RF_WARP_SIZE];
     uint32_t shared = allocated_shared(sm, launch);
 
+    /* Each field is stored as soon as it is known, so that no register has to be saved. */
     result->allocated_shared = (int32_t)shared;
-    int32_t by_shared = result->shared_limit =
-        RARELY(!shared) ? ROOF_UNLIMITED
-                        : (int32_t)((uint32_t)device->limits.shared_per_sm / shared);
-    result->allocated_registers = (int32_t)(registers->per_warp * warps);
-    int32_t by_registers = result->registers_limit =
-        (int32_t)((uint64_t)registers->sm_warps * size->reciprocal >> 31);
-    result->warps_limit = size->warps_limit;
-    result->blocks_limit = size->blocks_limit;
+    uint32_t by_shared =
+        RARELY(!shared) ? ROOF_UNLIMITED : (uint32_t)device->limits.shared_per_sm / shared;
+    result->shared_limit = (int32_t)by_shared;
+    result->allocated_registers = (int32_t)(registers->per_warp * size->warps);
+    uint32_t by_registers = (uint32_t)((uint64_t)registers->sm_warps * size->reciprocal >> 31);
+    result->registers_limit = (int32_t)by_registers;
+    memcpy(&result->warps_limit, &size->warps_limit, 2 * sizeof(int32_t)); /* and blocks_limit */
     result->barriers_limit = size->barriers_limit;
-    int32_t blocks = result->blocks_per_sm =
-        rf_least(rf_least(size->slots, by_registers), by_shared);
+    uint32_t blocks = size->slots < by_registers ? size->slots : by_registers;
+    blocks = by_shared < blocks ? by_shared : blocks;
     /* The sum has no branch, as which resource is the limit is too irregular to predict. */
-    uint32_t others = (uint32_t)(by_registers == blocks) + 2 * (uint32_t)(by_shared == blocks);
-    result->limiters =
-        (uint32_t)(size->slots == blocks) * size->limiters + others * ROOF_LIMITER_REGISTERS;
-    result->warps_per_sm = blocks * (int32_t)warps;
-    result->occupancy = result->warps_per_sm / sm->warps_per_sm;
+    uint32_t spare = 2U * (blocks < size->slots) + (blocks < by_registers);
+    result->limiters = size->limiters[2 * spare + (blocks < by_shared)];
+    result->blocks_per_sm = (int32_t)blocks;
+    uint32_t resident = blocks * size->warps;
+    result->warps_per_sm = (int32_t)resident;
+    result->occupancy = sm->occupancy[resident];
     return ROOF_OK;
 }
 
