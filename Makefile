@@ -1,6 +1,6 @@
 # make            roofcalc and libroof, static and shared, in build/
 # make demo       the main job; installs missing packages with apt
-# make test       the tests (ONLY=word picks some, UPDATE=1 rewrites transcripts); installs likewise
+# make test       the tests (ONLY=word or SKIP=word picks some, UPDATE=1 rewrites transcripts); installs likewise
 # make install    honours PREFIX and DESTDIR, as does make uninstall
 # make dist       a source tarball in build/
 # make bench      speed and memory against their targets (ONLY=word)
@@ -98,6 +98,8 @@ $(BUILD)/obj/libroof/%.o: INCLUDES = $(LIB_INCLUDES) -fPIC -fvisibility=hidden -
 $(BUILD)/obj/cli/%.o: INCLUDES = $(CLI_INCLUDES) -fPIC
 # cmocka gives every test a state, which few use.
 $(BUILD)/obj/tests/%.o: INCLUDES = $(TEST_INCLUDES) -Wno-unused-parameter
+# Unit tests spend their time in the library, so optimising them would only slow the build.
+$(BUILD)/obj/tests/unit/%.o: override CFLAGS += -O0
 # Packing the result's fields into vectors takes more instructions than storing each.
 $(BUILD)/obj/libroof/occupancy/compute.o: override CFLAGS += -fno-tree-slp-vectorize
 # The peer is a header, which is at its best inlined at -O3.
@@ -164,7 +166,7 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) run-tests
 
 run-tests: $(BUILD)/roofcalc $(UNIT_TESTS) $(LOCALES)
-	@$(PYTHON) tests/run.py --build $(BUILD) --only '$(ONLY)' $(if $(UPDATE),--update) $(UNIT_TESTS)
+	@$(PYTHON) tests/run.py --build $(BUILD) --only '$(ONLY)' $(addprefix --skip=,$(SKIP)) $(if $(UPDATE),--update) $(UNIT_TESTS)
 
 benchmarks: $(BUILD)/roofcalc $(BUILD)/bench/empty $(BENCHMARKS)
 

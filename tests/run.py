@@ -45,6 +45,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--only", default="", help="run the files whose path holds this")
+    parser.add_argument("--skip", action="append", default=[], help="but not those whose path holds this")
     parser.add_argument("--update", action="store_true", help="rewrite transcripts that differ")
     parser.add_argument("units", type=Path, nargs="*")
     options = parser.parse_args()
@@ -63,6 +64,7 @@ def main() -> int:
 
     patterns = ("tests/test_*.py", "tests/cli/*.md", "docs/*.md", "README.md")
     paths = options.units + [path for pattern in patterns for path in sorted(Path().glob(pattern)) if options.only in str(path)]
+    paths = [path for path in paths if not any(word in str(path) for word in options.skip)]
     totals: Counter[str] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for path, (counts, details) in zip(paths, pool.map(run, paths)):

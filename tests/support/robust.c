@@ -25,6 +25,17 @@ __attribute__((constructor)) static void choose_tests(void) {
 enum { ONLY_THREADS = 0 };
 #endif
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+enum { ADDRESS_SANITIZER = __has_feature(address_sanitizer) };
+
+/* Failing each allocation in turn takes quadratic time. So under the address sanitizer, which is
+ * slow already, the later ones are sampled; a plain build tries them all. */
+static size_t next_to_fail(size_t nth) {
+    return nth + 1 + (ADDRESS_SANITIZER ? nth / 32 : 0);
+}
+
 static bool is_doomed(void) {
     return countdown && --countdown == 0;
 }
@@ -96,7 +107,7 @@ static void assert_same(const attempt *one, uint64_t digest, const char *circums
 }
 
 static void fail_each_allocation(attempt one, uint64_t digest) {
-    for (size_t nth = 1, unused = 0; !unused; nth++) {
+    for (size_t nth = 1, unused = 0; !unused; nth = next_to_fail(nth)) {
         countdown = nth;
         make_attempt(&one);
         unused = countdown;
