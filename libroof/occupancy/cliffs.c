@@ -59,7 +59,8 @@ static int32_t most_that_fits(const roof_device *device, const roof_launch *laun
         return low - 1;
     while (low < high) {
         int32_t middle = high - (high - low) / 2;
-        if (cliff_at(device, launch, resource, middle).blocks_per_sm >= blocks)
+        roof_launch changed = rf_launch_with(*launch, resource, middle);
+        if (rf_limit_of(device, &changed, resource) >= blocks)
             low = middle;
         else
             high = middle - 1;

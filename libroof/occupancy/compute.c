@@ -17,24 +17,33 @@ static int32_t shared_limit(const roof_device *device, const roof_launch *launch
     return rf_shared_pool(device, launch, allocated) / (int32_t)allocated;
 }
 
+static int32_t registers_limit(const roof_device *device, const roof_launch *launch) {
+    if (launch->registers <= 0)
+        return ROOF_UNLIMITED;
+    int32_t warps = rf_block_warps(launch->threads);
+    rf_register_fit fit = rf_register_fit_of(rf_rules_of(device, launch), launch->registers);
+    return warps <= fit.per_block ? fit.per_sm / warps : 0;
+}
+
+int32_t rf_limit_of(const roof_device *device, const roof_launch *launch, roof_limiter resource) {
+    return (resource == ROOF_LIMITER_SHARED ? shared_limit : registers_limit)(device, launch);
+}
+
 roof_occupancy_result rf_occupancy_of(const roof_device *device, const roof_launch *launch) {
     const rf_sm_rules *rules = rf_rules_of(device, launch);
     int32_t warps = rf_block_warps(launch->threads), registers = launch->registers;
-    rf_register_fit fit = rf_register_fit_of(rules, registers);
     roof_occupancy_result result = {
         sizeof result,
         .warps_limit = device->tables.warp_blocks[rf_least(warps, RF_SM_MAX_BLOCK_WARPS + 1)],
         .blocks_limit = device->limits.blocks_per_sm,
-        .registers_limit = ROOF_UNLIMITED,
+        .registers_limit = registers_limit(device, launch),
         .shared_limit = shared_limit(device, launch),
         .barriers_limit = device->tables.barrier_blocks[launch->barriers],
         .allocated_registers = registers,
         .allocated_shared = rf_saturate(rf_allocated_shared(rules, launch)),
     };
-    if (registers > 0) {
-        result.registers_limit = warps <= fit.per_block ? fit.per_sm / warps : 0;
+    if (registers > 0)
         result.allocated_registers = rf_saturate(rf_warp_registers(rules, registers) * warps);
-    }
     const int32_t limits[RF_LIMITER_COUNT] = {result.warps_limit, result.blocks_limit,
                                               result.registers_limit, result.shared_limit,
                                               result.barriers_limit};

@@ -13,6 +13,9 @@
 bool rf_has_occupancy(const struct roof_device *device);
 
 roof_occupancy_result rf_occupancy_of(const struct roof_device *device, const roof_launch *launch);
+/* The blocks that ROOF_LIMITER_REGISTERS or ROOF_LIMITER_SHARED alone would allow. */
+int32_t rf_limit_of(const struct roof_device *device, const roof_launch *launch,
+                    roof_limiter resource);
 int32_t rf_best_block_size_up_to(const struct roof_device *device, const roof_launch *launch,
                                  int32_t most_threads);
 

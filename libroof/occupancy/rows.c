@@ -21,7 +21,7 @@ void rf_occupancy_extremes(const rf_answer *answers, size_t count, const rf_answ
 typedef struct tally {
     size_t spilling, cannot_run, uncounted, chosen, stated, compiled;
     bool kernels, devices_differ, builds_differ, static_shared, dynamic_shared, solved, unsolved;
-    bool binary, stacks, compared, shortened;
+    bool binary, stacks, compared, shortened, grids;
 } tally;
 
 static bool same_text(const char *a, const char *b) {
@@ -42,6 +42,7 @@ static tally tally_of(const rf_answer *answers, size_t count, bool compared) {
             compared ? answer->changes & RF_LARGER_STACK : entry->from_binary && entry->stack != 0;
         all.compiled += entry->compiled;
         all.shortened |= entry->names.brief != entry->names.full;
+        all.grids |= !isnan(entry->grid);
         all.kernels |= entry->kernel != NULL;
         all.devices_differ |= answer->device != answers->device;
         all.builds_differ |= entry->compiled && !same_text(entry->target, answers->entry->target);
@@ -171,7 +172,9 @@ static const char *columns_of(const roof_value *summary, const tally *all) {
         {"spill_store_bytes", all->compiled},
         {"stack_bytes", all->stacks},
         {"blocks_per_sm", all->solved && !all->compared && !all->binary},
-        {"occupancy waves limiters", all->solved && !all->compared},
+        {"occupancy", all->solved && !all->compared},
+        {"waves", all->grids && !all->compared},
+        {"limiters", all->solved && !all->compared},
         {"occupancy changes", all->compared},
     };
     const char *keys = "name";

@@ -38,7 +38,7 @@ void rf_terminal_printf(rf_terminal *terminal, rf_color color, const char *forma
 void rf_terminal_cell(rf_terminal *terminal, rf_color color, const char *text, size_t width,
                       bool align_right) {
     rf_str whole = rf_str_of(text), line = {text, strcspn(text, "\n")};
-    rf_str shown = rf_str_fit(line, width);
+    rf_str shown = line.length <= width ? line : rf_str_fit(line, width);
     bool cut = shown.length < whole.length && width > 0;
     if (cut)
         shown = rf_str_fit(line, width - 1);

@@ -67,7 +67,8 @@ static void write_row(rf_terminal *terminal, const rf_grid *grid, const column_s
         for (size_t i = 0; i < set->count; i++) {
             const column *c = &set->columns[i];
             rf_str part = rests[i];
-            if (line < MOST_CELL_LINES && !(row && grid->clipped_to[c->index]))
+            bool is_short = part.length <= c->width && !memchr(part.data, '\n', part.length);
+            if (!is_short && line < MOST_CELL_LINES && !(row && grid->clipped_to[c->index]))
                 part = rf_take_wrapped(&rests[i], c->width);
             else
                 rests[i].length = 0;
