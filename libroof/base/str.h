@@ -50,6 +50,11 @@ static inline bool rf_str_same(rf_str a, rf_str b) {
     return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
 }
 
+/* What follows the last slash. */
+static inline const char *rf_name_in_folder(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 /* How many decimal digits `text` starts with. */
 static inline size_t rf_str_digits(rf_str text) {
     size_t count = 0;

@@ -81,21 +81,19 @@ static bool both_exist_as_one(const rf_cmd_call *call, const char *path, const c
            same_id(ids[0], ids[1]);
 }
 
-static const char *name_in_folder(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static const char *folder_of(rf_cmd_call *call, const char *path) {
-    return rf_cmd_printf(call, "%.*s.", (int)(name_in_folder(path) - path), path);
+    return rf_cmd_printf(call, "%.*s.", (int)(rf_name_in_folder(path) - path), path);
 }
 
 /* A file that does not exist yet is known by its name and its folder. */
 static bool is_planned(rf_cmd_call *call, const char *path) {
+    bool exists = rf_cmd_look(call, path) == ROOF_FILE_REGULAR;
     for (size_t i = 0; i < call->outputs.count; i++) {
         const char *planned = call->outputs.items[i].path;
-        if (strcmp(planned, path) == 0 || both_exist_as_one(call, path, planned, ROOF_FILE_REGULAR))
+        if (strcmp(planned, path) == 0 ||
+            (exists && both_exist_as_one(call, path, planned, ROOF_FILE_REGULAR)))
             return true;
-        if (strcmp(name_in_folder(planned), name_in_folder(path)) == 0 &&
+        if (strcmp(rf_name_in_folder(planned), rf_name_in_folder(path)) == 0 &&
             both_exist_as_one(call, folder_of(call, path), folder_of(call, planned),
                               ROOF_FILE_FOLDER))
             return true;

@@ -1,8 +1,8 @@
 #include "device/sm_tables.h"
 
-#include "base/error.h"
 #include <roof/occupancy.h>
 
+#include "base/error.h"
 #include "device/device.h"
 
 static bool within(int32_t value, int32_t low, int32_t high) {
@@ -65,7 +65,6 @@ static void fill_rules(rf_sm_rules *rules, const rf_sm_limits *sm) {
     }
 }
 
-/* Only for an SM that admits every block whose registers fit, as all have since Volta. */
 static rf_everyday_size everyday_size(const rf_sm_tables *tables, const rf_sm_limits *sm,
                                       uint32_t warps) {
     int32_t limit = tables->warp_blocks[warps], by_barriers = tables->barrier_blocks[1];
@@ -84,6 +83,7 @@ static rf_everyday_size everyday_size(const rf_sm_tables *tables, const rf_sm_li
     return size;
 }
 
+/* Only for an SM that admits every block whose registers fit, as all have since Volta. */
 static void fill_everyday(rf_sm_tables *tables, const rf_sm_limits *sm) {
     const rf_sm_rules *rules = &tables->rules[0];
     rf_everyday *everyday = &tables->everyday;

@@ -61,7 +61,7 @@ const rf_builtin_model rf_builtin_models[] = {
 /* "meta-llama/Llama-3.1-8B-Instruct" is "Llama-3.1-8B". */
 static rf_str bare_name(const char *typed) {
     static const char *const suffixes[] = {"-hf", "-instruct", "-chat", "-it", "-base"};
-    rf_str name = rf_str_of(strrchr(typed, '/') ? strrchr(typed, '/') + 1 : typed);
+    rf_str name = rf_str_of(rf_name_in_folder(typed));
     for (size_t i = 0; i < RF_COUNT(suffixes); i++) {
         size_t length = strlen(suffixes[i]);
         if (name.length > length &&

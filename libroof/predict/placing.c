@@ -134,9 +134,7 @@ static void read_warnings(const rf_prediction *prediction, rf_str log, rf_str sy
                           rf_forecast *forecast) {
     for (rf_str text; rf_str_split(&log, '\n', &text);) {
         rf_log_line line = rf_log_line_read(text);
-        rf_str name = line.name;
-        bool own = name.length == 0 ||
-                   (name.length == symbol.length && !memcmp(name.data, symbol.data, name.length));
+        bool own = line.name.length == 0 || rf_str_same(line.name, symbol);
         if (line.kind != RF_LOG_LOSS || !own)
             continue;
         rf_warn(prediction->report, "ptxas warns of a loss of performance: %.*s",
